@@ -1,0 +1,76 @@
+#include "process/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+
+static volatile sig_atomic_t interruption;
+static int wake_pipe[2] = { -1, -1 };
+
+static void note_signal(int signal)
+{
+	int saved = errno;
+	if (signal != SIGCHLD && !interruption)
+		interruption = signal;
+	/* If the pipe is full, it is readable already. */
+	ssize_t ignored = write(wake_pipe[1], "", 1);
+	(void)ignored;
+	errno = saved;
+}
+
+static void catch_signal(int signal)
+{
+	struct sigaction action = { .sa_handler = note_signal, .sa_flags = SA_RESTART };
+	sigset_t unblocked;
+	sigemptyset(&unblocked);
+	sigaddset(&unblocked, signal);
+	sigaction(signal, &action, NULL);
+	sigprocmask(SIG_UNBLOCK, &unblocked, NULL);
+}
+
+void tb_signals_watch_children(void)
+{
+	if (wake_pipe[0] >= 0 || pipe(wake_pipe) != 0)
+		return;
+	for (int end = 0; end < 2; end++) {
+		fcntl(wake_pipe[end], F_SETFD, FD_CLOEXEC);
+		fcntl(wake_pipe[end], F_SETFL, O_NONBLOCK);
+	}
+	catch_signal(SIGCHLD);
+}
+
+void tb_signals_catch_interruptions(void)
+{
+	struct sigaction hangup;
+	tb_signals_watch_children();
+	catch_signal(SIGINT);
+	catch_signal(SIGTERM);
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+		catch_signal(SIGHUP);
+}
+
+int tb_interruption(void)
+{
+	return interruption;
+}
+
+int tb_signals_fd(void)
+{
+	return wake_pipe[0];
+}
+
+void tb_signals_drain(void)
+{
+	char bytes[64];
+	while (read(wake_pipe[0], bytes, sizeof(bytes)) > 0)
+		continue;
+}
+
+void tb_die_by_signal(int signal)
+{
+	sigaction(signal, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+	raise(signal);
+}

@@ -1,0 +1,30 @@
+/* Starting a program, with no shell in between. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "util/text.h"
+
+enum { TB_SPAWN_DESCRIPTORS = 4, TB_INHERIT = 0, TB_DEV_NULL = -1 };
+
+struct tb_spawn {
+	const char *program; /* looked up in PATH unless it holds a slash */
+	char *const *argv;
+	const struct tb_strings *env;
+	/* What the child gets as its descriptors 0 to 3: one of ours, TB_INHERIT or TB_DEV_NULL. */
+	int descriptors[TB_SPAWN_DESCRIPTORS];
+	/* A group of its own keeps Ctrl-C from it, and lets us end all that it starts. */
+	bool own_group;
+};
+
+bool tb_spawn(const struct tb_spawn *spawn, pid_t *pid, struct tb_error *err);
+/* A pipe that children do not inherit by accident, whose reading end never blocks. */
+bool tb_open_pipe(int ends[2], struct tb_error *err);
+/* Closes *fd unless it is -1, and sets it to -1. */
+void tb_close(int *fd);
+/* Appends what a pipe holds now and keeps about the last `keep` bytes. Closes it at its end. */
+void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep);
+/* "exited with status 2" or "was killed by signal 11 (Segmentation fault)". */
+char *tb_describe_ending(int wait_status);
+/* The last few lines of a program's output, on one line; NULL if it printed nothing. */
+char *tb_output_tail(const struct tb_text *output);

@@ -1,0 +1,22 @@
+/* What this process has used so far. A figure that the system does not give is NAN. */
+#pragma once
+
+#include "util/alloc.h"
+
+struct tb_thread_usage {
+	long id;
+	double cpu_ns;
+	double waiting_ns; /* runnable, but without a CPU */
+	bool runnable;
+};
+
+struct tb_usage {
+	TB_VECTOR(struct tb_thread_usage) threads;
+	double rss_bytes, peak_rss_bytes;
+};
+
+struct tb_usage tb_usage_now(void);
+void tb_usage_free(struct tb_usage *usage);
+/* What a thread of `after` has used since `before`. */
+struct tb_thread_usage tb_usage_since(const struct tb_usage *before,
+				      const struct tb_thread_usage *after);

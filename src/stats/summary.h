@@ -1,0 +1,19 @@
+/* Summaries of one set of samples. None changes its input; each is NAN for no samples. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct tb_interval {
+	double low, high;
+};
+
+/* A new array in ascending order. */
+double *tb_sorted_copy(const double *samples, size_t count);
+/* Interpolates linearly between neighbours, as NumPy does by default. */
+double tb_quantile(const double *samples, size_t count, double fraction);
+double tb_median(const double *samples, size_t count);
+/* The median absolute deviation, scaled to estimate a normal standard deviation. */
+double tb_robust_deviation(const double *samples, size_t count);
+/* The distribution-free 95% interval of the median. NAN below six samples, where none exists. */
+struct tb_interval tb_median_interval(const double *samples, size_t count);

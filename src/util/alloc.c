@@ -1,0 +1,75 @@
+#include "util/alloc.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <unistd.h>
+
+void tb_out_of_memory(void)
+{
+	fputs("error: out of memory\n  fix: raise the memory limit, or ask for less at once\n",
+	      stderr);
+	_exit(TB_EXIT_FAILED);
+}
+
+void *tb_must(void *allocated)
+{
+	if (!allocated)
+		tb_out_of_memory();
+	return allocated;
+}
+
+void *tb_alloc(size_t count, size_t size)
+{
+	return tb_must(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *tb_alloc_aligned(size_t count, size_t size)
+{
+	void *block = NULL;
+	size_t bytes;
+	if (__builtin_mul_overflow(count, size, &bytes) ||
+	    posix_memalign(&block, TB_CACHE_LINE, bytes ? bytes : 1) != 0)
+		tb_out_of_memory();
+	return memset(block, 0, bytes);
+}
+
+void *tb_grow(void *items, size_t count, size_t size)
+{
+	/* The capacity is implied: the next power of two. */
+	if ((count & (count - 1)) == 0) {
+		if (count > SIZE_MAX / 2 / size)
+			tb_out_of_memory();
+		items = tb_must(realloc(items, (count ? 2 * count : 1) * size));
+	}
+	memset((char *)items + count * size, 0, size);
+	return items;
+}
+
+char *tb_strdup(const char *text)
+{
+	return text ? tb_must(strdup(text)) : NULL;
+}
+
+char *tb_strndup(const char *text, size_t length)
+{
+	return tb_must(strndup(text, length));
+}
+
+char *tb_format(const char *format, ...)
+{
+	char *text;
+	va_list args;
+	va_start(args, format);
+	int length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0)
+		tb_out_of_memory();
+	return text;
+}
+
+void tb_replace(char **slot, char *owned)
+{
+	free(*slot);
+	*slot = owned;
+}

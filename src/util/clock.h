@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+static inline int64_t tb_clock_ns(clockid_t clock)
+{
+	struct timespec now = { 0 };
+	clock_gettime(clock, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static inline int64_t tb_now_ns(void)
+{
+	return tb_clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline int64_t tb_process_cpu_ns(void)
+{
+	return tb_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+static inline int64_t tb_thread_cpu_ns(void)
+{
+	return tb_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* A signal ends the sleep early. */
+static inline void tb_sleep_ns(int64_t ns)
+{
+	struct timespec pause = { ns / 1000000000, ns % 1000000000 };
+	nanosleep(&pause, NULL);
+}

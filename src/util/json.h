@@ -1,0 +1,45 @@
+/* cJSON with its traps closed: exact numbers, valid UTF-8, strict parsing, null for the unknown. */
+#pragma once
+
+#include <cjson/cJSON.h>
+
+#include "util/text.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
+#define TB_EACH_JSON(item, container) \
+	for (cJSON *item = tb_json_first(container); item; item = item->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Makes cJSON end the process when memory runs out, so that no member is silently dropped. */
+void tb_json_init(void);
+cJSON *tb_json_parse(const char *text, struct tb_error *err);
+/* Indented for people, and ending in a newline. */
+char *tb_json_print(const cJSON *json);
+
+static inline cJSON *tb_json_first(const cJSON *container)
+{
+	return container ? container->child : NULL;
+}
+
+/* A member by its exact name. Any getter accepts NULL for the object. */
+cJSON *tb_json_member(const cJSON *object, const char *name);
+/* Getters by a dotted path, such as "cpu.model". Absent or of another type: NULL, NAN or false. */
+cJSON *tb_json_at(const cJSON *object, const char *path);
+const char *tb_json_text(const cJSON *object, const char *path);
+const char *tb_json_text_or(const cJSON *object, const char *path, const char *fallback);
+double tb_json_number(const cJSON *object, const char *path);
+bool tb_json_true(const cJSON *object, const char *path);
+/* A scalar as people would write it, an array as a list of them; NULL for null or absent. */
+char *tb_json_show(const cJSON *value);
+
+/* Setters replace a member of that name, and own `value`. NULL, NAN and infinity become null. */
+cJSON *tb_json_set(cJSON *object, const char *name, cJSON *value);
+void tb_json_set_text(cJSON *object, const char *name, const char *text);
+void tb_json_take_text(cJSON *object, const char *name, char *owned);
+void tb_json_set_number(cJSON *object, const char *name, double number);
+void tb_json_set_bool(cJSON *object, const char *name, bool truth);
+void tb_json_set_strings(cJSON *object, const char *name, const struct tb_strings *list);
+/* Stores a copy of `value`, unless it is NULL. */
+void tb_json_set_copy(cJSON *object, const char *name, const cJSON *value);
+/* Appends a new object to an array. */
+cJSON *tb_json_push_object(cJSON *array);

@@ -1,0 +1,11 @@
+/* The LIST syntax of the command line. */
+#pragma once
+
+#include "util/text.h"
+
+enum { TB_MAX_LIST_VALUES = 4096 };
+
+/* Splits at commas, where "\," is a literal one, and trims each value. None may be empty. */
+bool tb_list_split(const char *list, struct tb_strings *values, struct tb_error *err);
+/* Appends, in decimal, the numbers that one value stands for: 4, 64Ki, 1-8 or 1-64:x2. */
+bool tb_list_expand(const char *value, struct tb_strings *numbers, struct tb_error *err);

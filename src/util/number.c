@@ -1,0 +1,121 @@
+#include "util/number.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "util/text.h"
+
+static const char *read_digits(const char *text, uint64_t *value)
+{
+	if (!text || *text < '0' || *text > '9')
+		return NULL;
+	for (*value = 0; *text >= '0' && *text <= '9'; text++)
+		if (__builtin_mul_overflow(*value, 10, value) ||
+		    __builtin_add_overflow(*value, *text - '0', value))
+			return NULL;
+	return text;
+}
+
+bool tb_parse_whole(const char *text, uint64_t *value)
+{
+	return tb_equal(read_digits(text, value), "");
+}
+
+bool tb_parse_size(const char *text, uint64_t *value)
+{
+	static const char *const suffixes[] = { "", "Ki", "Mi", "Gi", NULL };
+	int power = tb_index_of(suffixes, read_digits(text, value));
+	return power >= 0 && !__builtin_mul_overflow(*value, UINT64_C(1) << (10 * power), value);
+}
+
+bool tb_parse_real(const char *text, double *value)
+{
+	char *end;
+	if (!text || !*text || text[strspn(text, "0123456789.eE+-")] != '\0')
+		return false;
+	*value = strtod(text, &end);
+	return *end == '\0' && isfinite(*value);
+}
+
+double tb_leading_number(const char *text)
+{
+	char *end;
+	if (!text)
+		return NAN;
+	double value = strtod(text, &end);
+	return end != text && isfinite(value) ? value : NAN;
+}
+
+struct tb_shown tb_show_number(double value)
+{
+	struct tb_shown shown = { "-" };
+	double size = fabs(value);
+	if (!isfinite(value))
+		return shown;
+	if (size >= 1e15 || (size > 0 && size < 1e-6)) {
+		snprintf(shown.text, sizeof(shown.text), "%.3g", value);
+		return shown;
+	}
+	int decimals = size == 0 || size >= 99.95 ? 0 : 2 - (int)floor(log10(size * 1.0005));
+	snprintf(shown.text, sizeof(shown.text), "%.*f", decimals, value);
+	return shown;
+}
+
+static struct tb_shown with_unit(struct tb_shown number, const char *unit)
+{
+	struct tb_shown shown;
+	snprintf(shown.text, sizeof(shown.text), "%.24s%s%.36s", number.text, *unit ? " " : "",
+		 unit);
+	return shown;
+}
+
+double tb_unit_nanoseconds(const char *unit)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s", NULL };
+	int power = tb_index_of(units, unit);
+	return power < 0 ? NAN : pow(1000, power);
+}
+
+struct tb_shown tb_show_quantity(double value, const char *unit)
+{
+	static const char *const scaled[] = { "ns", "µs", "ms", "s" };
+	if (!isfinite(value))
+		return tb_show_number(NAN);
+	if (isnan(tb_unit_nanoseconds(unit)))
+		return with_unit(tb_show_number(value), unit ? unit : "");
+	size_t power = 0;
+	for (value *= tb_unit_nanoseconds(unit); fabs(value) >= 999.5 && power < 3; power++)
+		value /= 1000;
+	return with_unit(tb_show_number(value), scaled[power]);
+}
+
+struct tb_shown tb_show_bytes(double bytes)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	size_t power = 0;
+	if (!isfinite(bytes))
+		return tb_show_number(NAN);
+	for (; fabs(bytes) >= 1024 && power + 1 < TB_COUNT(units); power++)
+		bytes /= 1024;
+	return with_unit(bytes == floor(bytes) ? tb_show_exact(bytes) : tb_show_number(bytes),
+			 units[power]);
+}
+
+struct tb_shown tb_show_share(double fraction)
+{
+	struct tb_shown shown = { "-" };
+	if (isfinite(fraction))
+		snprintf(shown.text, sizeof(shown.text), "%.0f%%", fmin(100 * fraction, 1e15));
+	return shown;
+}
+
+struct tb_shown tb_show_exact(double value)
+{
+	struct tb_shown shown = { "-" };
+	for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
+		snprintf(shown.text, sizeof(shown.text), "%.*g", digits, value);
+		if (strtod(shown.text, NULL) == value)
+			break;
+	}
+	return shown;
+}

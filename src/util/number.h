@@ -1,0 +1,31 @@
+/* Numbers to and from text. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Digits only, to the end of the text. NULL is no number. */
+bool tb_parse_whole(const char *text, uint64_t *value);
+/* A whole number that may end in Ki, Mi or Gi. */
+bool tb_parse_size(const char *text, uint64_t *value);
+/* A finite decimal number, to the end of the text. */
+bool tb_parse_real(const char *text, double *value);
+/* The decimal number that `text` starts with, or NAN. */
+double tb_leading_number(const char *text);
+
+/* Returned by value, so that `tb_show_bytes(n).text` can be a printf argument. */
+struct tb_shown {
+	char text[64];
+};
+
+/* Three significant digits, never an exponent; "-" for NAN. */
+struct tb_shown tb_show_number(double value);
+/* With its unit, which is scaled if it is one of time. */
+struct tb_shown tb_show_quantity(double value, const char *unit);
+struct tb_shown tb_show_bytes(double bytes);
+/* A fraction as a whole percentage. */
+struct tb_shown tb_show_share(double fraction);
+/* The shortest text that reads back as the same double. */
+struct tb_shown tb_show_exact(double value);
+/* Nanoseconds in one `unit`, or NAN if it is no unit of time. */
+double tb_unit_nanoseconds(const char *unit);

@@ -1,0 +1,218 @@
+#include "util/text.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static void reserve(struct tb_text *text, size_t extra)
+{
+	if (text->data && text->length + extra < text->capacity)
+		return;
+	text->capacity = TB_MAX(2 * text->capacity, text->length + extra + 64);
+	text->data = tb_must(realloc(text->data, text->capacity));
+}
+
+void tb_text_bytes(struct tb_text *text, const char *bytes, size_t length)
+{
+	reserve(text, length);
+	memcpy(text->data + text->length, bytes, length);
+	text->length += length;
+	text->data[text->length] = '\0';
+}
+
+void tb_text_add(struct tb_text *text, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	int length = vsnprintf(NULL, 0, format, args);
+	va_end(args);
+	if (length < 0)
+		tb_out_of_memory();
+	reserve(text, (size_t)length);
+	va_start(args, format);
+	vsnprintf(text->data + text->length, (size_t)length + 1, format, args);
+	va_end(args);
+	text->length += (size_t)length;
+}
+
+void tb_text_separate(struct tb_text *text, const char *separator)
+{
+	if (text->length)
+		tb_text_bytes(text, separator, strlen(separator));
+}
+
+char *tb_text_take(struct tb_text *text)
+{
+	char *data = text->data ? text->data : tb_alloc(1, 1);
+	*text = (struct tb_text){ 0 };
+	return data;
+}
+
+void tb_strings_take(struct tb_strings *list, char *owned)
+{
+	list->items = tb_grow(list->items, list->count + 1, sizeof(*list->items));
+	list->items[list->count++] = owned;
+}
+
+void tb_strings_add(struct tb_strings *list, const char *text)
+{
+	tb_strings_take(list, tb_strdup(text));
+}
+
+bool tb_strings_has(const struct tb_strings *list, const char *text)
+{
+	return tb_index_of((const char *const *)list->items, text) >= 0;
+}
+
+void tb_strings_add_once(struct tb_strings *list, const char *text)
+{
+	if (!tb_strings_has(list, text))
+		tb_strings_add(list, text);
+}
+
+char *tb_strings_join(const struct tb_strings *list, const char *separator)
+{
+	struct tb_text text = { 0 };
+	for (size_t i = 0; i < list->count; i++)
+		tb_text_add(&text, "%s%s", i ? separator : "", list->items[i]);
+	return tb_text_take(&text);
+}
+
+void tb_strings_free(struct tb_strings *list)
+{
+	TB_EACH(item, list)
+		free(*item);
+	free(list->items);
+	*list = (struct tb_strings){ 0 };
+}
+
+bool tb_equal(const char *a, const char *b)
+{
+	return a && b && strcmp(a, b) == 0;
+}
+
+const char *tb_after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool tb_ends_with(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), tail = strlen(suffix);
+	return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+char *tb_trim(char *text)
+{
+	size_t start = 0, end = strlen(text);
+	while (end > 0 && isspace((unsigned char)text[end - 1]))
+		end--;
+	while (start < end && isspace((unsigned char)text[start]))
+		start++;
+	memmove(text, text + start, end - start);
+	text[end - start] = '\0';
+	return text;
+}
+
+bool tb_has_word(const char *list, const char *separators, const char *word)
+{
+	size_t wanted = strlen(word);
+	while (list && *list) {
+		size_t length = strcspn(list, separators);
+		if (length == wanted && strncmp(list, word, length) == 0)
+			return true;
+		list += length + (list[length] != '\0');
+	}
+	return false;
+}
+
+int tb_index_of(const char *const *words, const char *word)
+{
+	for (int i = 0; words && words[i]; i++)
+		if (tb_equal(words[i], word))
+			return i;
+	return -1;
+}
+
+const char *tb_plural(double count)
+{
+	return count == 1 ? "" : "s";
+}
+
+int tb_compare_naturally(const char *a, const char *b)
+{
+	while (*a && *b) {
+		size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
+		if (a_digits && b_digits && a_digits != b_digits)
+			return a_digits < b_digits ? -1 : 1;
+		size_t step = a_digits && b_digits ? a_digits : 1;
+		int order = strncmp(a, b, step);
+		if (order)
+			return order;
+		a += step;
+		b += step;
+	}
+	return (*a != '\0') - (*b != '\0');
+}
+
+char *tb_shell_quote(const char *word)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+	if (*word && word[strspn(word, plain)] == '\0')
+		return tb_strdup(word);
+	struct tb_text quoted = { 0 };
+	tb_text_add(&quoted, "'");
+	for (; *word; word++)
+		tb_text_bytes(&quoted, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+	tb_text_add(&quoted, "'");
+	return tb_text_take(&quoted);
+}
+
+enum { LONGEST_SUGGESTED = 40 };
+
+/* Edits from one word to the other, where swapping two neighbours counts as one. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t rows = strlen(a), columns = strlen(b);
+	size_t cost[LONGEST_SUGGESTED + 1][LONGEST_SUGGESTED + 1] = { 0 };
+	if (rows > LONGEST_SUGGESTED || columns > LONGEST_SUGGESTED)
+		return LONGEST_SUGGESTED;
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			if (i == 0 || j == 0) {
+				cost[i][j] = i + j;
+				continue;
+			}
+			size_t best = cost[i - 1][j - 1] + (tolower((unsigned char)a[i - 1]) !=
+							    tolower((unsigned char)b[j - 1]));
+			best = TB_MIN(best, TB_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				best = TB_MIN(best, cost[i - 2][j - 2] + 1);
+			cost[i][j] = best;
+		}
+	}
+	return cost[rows][columns];
+}
+
+void tb_error_suggest(struct tb_error *err, const char *typed, const char *const *known)
+{
+	const char *closest = NULL;
+	size_t least = strlen(typed) > 4 ? 3 : 2;
+	struct tb_text all = { 0 };
+	for (; known && *known; known++) {
+		size_t distance = edit_distance(typed, *known);
+		if (distance < least) {
+			least = distance;
+			closest = *known;
+		}
+		tb_text_separate(&all, ", ");
+		tb_text_add(&all, "%s", *known);
+	}
+	if (closest)
+		tb_error_fix(err, "did you mean %s?", closest);
+	else if (all.data)
+		tb_error_fix(err, "choose from %s", all.data);
+	free(all.data);
+}

@@ -1,0 +1,50 @@
+/* Strings: building, lists of them, and small tests. */
+#pragma once
+
+#include "util/alloc.h"
+
+/* A growing string. All zeros is an empty one. */
+struct tb_text {
+	char *data;
+	size_t length, capacity;
+};
+
+void tb_text_bytes(struct tb_text *text, const char *bytes, size_t length);
+void tb_text_add(struct tb_text *text, const char *format, ...) TB_PRINTF(2);
+/* Adds `separator` unless the text is still empty. */
+void tb_text_separate(struct tb_text *text, const char *separator);
+/* Hands the string over and leaves `text` empty. */
+TB_NEVER_NULL char *tb_text_take(struct tb_text *text);
+
+/* A list that owns its strings. `items` ends in NULL once anything is added, as argv does. */
+struct tb_strings {
+	char **items;
+	size_t count;
+};
+
+void tb_strings_take(struct tb_strings *list, char *owned);
+void tb_strings_add(struct tb_strings *list, const char *text);
+bool tb_strings_has(const struct tb_strings *list, const char *text);
+void tb_strings_add_once(struct tb_strings *list, const char *text);
+char *tb_strings_join(const struct tb_strings *list, const char *separator);
+void tb_strings_free(struct tb_strings *list);
+
+/* False when either is NULL. */
+bool tb_equal(const char *a, const char *b);
+/* What follows `prefix`, or NULL when `text` is NULL or starts otherwise. */
+const char *tb_after(const char *text, const char *prefix);
+bool tb_ends_with(const char *text, const char *suffix);
+/* Cuts white space off both ends, in place. */
+char *tb_trim(char *text);
+/* Whether `word` is one whole item of `list`, whose items end at any of `separators`. */
+bool tb_has_word(const char *list, const char *separators, const char *word);
+/* The position of `word` in a list that ends in NULL, or -1. */
+int tb_index_of(const char *const *words, const char *word);
+const char *tb_plural(double count);
+/* Orders "threads=2" before "threads=10". */
+int tb_compare_naturally(const char *a, const char *b);
+/* One word for a POSIX shell, quoted only where it must be. */
+char *tb_shell_quote(const char *word);
+
+/* Sets the fix to "did you mean ...?" when one of `known` is close, else to the list of them. */
+void tb_error_suggest(struct tb_error *err, const char *typed, const char *const *known);
