@@ -1,0 +1,46 @@
+project(
+  'tbench', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+system = host_machine.system()
+
+add_project_arguments(
+  '-D_GNU_SOURCE', '-D_DARWIN_C_SOURCE', '-DTB_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wundef',
+    '-Wwrite-strings', '-Wpointer-arith',
+    # Table rows leave their optional fields out.
+    '-Wno-missing-field-initializers',
+    # TSan cannot see fences; the data that they order is also published by releases.
+    '-Wno-tsan',
+  ),
+  language: 'c',
+)
+
+# No BLAS, OpenMP, C++ or CUDA library belongs here: workers load them at run time.
+dependencies = [
+  dependency('hwloc', version: '>=2.4'),
+  dependency('libcjson'),
+  dependency('threads'),
+  cc.find_library('m', required: false),
+  cc.find_library('dl', required: false),
+]
+libcpuid = dependency('libcpuid', required: get_option('libcpuid'))
+if libcpuid.found() and host_machine.cpu_family() in ['x86', 'x86_64']
+  dependencies += libcpuid
+  add_project_arguments('-DTB_HAVE_LIBCPUID', language: 'c')
+endif
+
+subdir('src')
+
+tbench = executable('tbench', main_source, dependencies: core, install: true)
+
+subdir('data')
+subdir('man')
+subdir('tools')
+subdir('tests')

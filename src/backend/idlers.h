@@ -1,0 +1,44 @@
+/*
+ * The idle workers of a work-stealing pool: who searches, who sleeps, and whom to wake.
+ *
+ * No wake-up is lost because of one rule. Whoever queues a task fences and then reads this state;
+ * the last searcher to stop changes this state, fences and then reads the queues. One of the two
+ * sees the other.
+ *
+ * While every worker is busy the state is zero and pushes and pops skip their fences. The first
+ * worker to run dry pays for that by fencing all threads at once (membarrier).
+ */
+#pragma once
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "util/alloc.h"
+
+struct tb_idlers {
+	alignas(TB_CACHE_LINE) _Atomic uint64_t state;
+	bool may_skip_fences;
+	alignas(TB_CACHE_LINE) atomic_uint tickets; /* wake-ups that no sleeper has taken yet */
+};
+
+void tb_idlers_init(struct tb_idlers *idlers);
+/* Wakes a sleeper, as a searcher, unless somebody searches already. */
+void tb_idlers_wake(struct tb_idlers *idlers);
+/* Wakes up to `count` sleepers, whoever searches. */
+void tb_idlers_wake_many(struct tb_idlers *idlers, unsigned count);
+/* The caller may steal from here on. */
+void tb_idlers_start_searching(struct tb_idlers *idlers);
+/* True when the caller must look at the queues, and call tb_idlers_wake() if any has a task. */
+bool tb_idlers_stop_searching(struct tb_idlers *idlers, bool to_sleep);
+/* Follows stopping to sleep. The caller returns as a searcher. */
+void tb_idlers_sleep(struct tb_idlers *idlers);
+/* Goes back to skipping fences if nobody is idle. For a worker that has long been busy. */
+void tb_idlers_calm_down(struct tb_idlers *idlers);
+
+static inline void tb_idlers_after_push(struct tb_idlers *idlers)
+{
+	atomic_signal_fence(memory_order_seq_cst);
+	if (atomic_load_explicit(&idlers->state, memory_order_relaxed) != 0)
+		tb_idlers_wake(idlers);
+}

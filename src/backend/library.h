@@ -1,0 +1,21 @@
+/* Shared libraries loaded at run time. They stay loaded: runtimes do not survive dlclose(). */
+#pragma once
+
+#include <stddef.h>
+
+#include "util/error.h"
+
+/* Where in a struct of function pointers a symbol goes. A table ends in a row with no name. */
+struct tb_symbol {
+	const char *name;
+	size_t offset;
+};
+
+/* NULL, with the loader's own words as the cause, on failure. */
+void *tb_library_open(const char *path, struct tb_error *err);
+/* Stores the symbol's address, or NULL, in the function pointer at `slot`. */
+bool tb_library_symbol(void *library, const char *name, void *slot);
+bool tb_library_bind(void *library, const struct tb_symbol *symbols, void *functions,
+		     struct tb_error *err);
+/* The real path of the library that holds `address`, or NULL. */
+char *tb_library_path(const void *address);

@@ -1,0 +1,65 @@
+/* A task pool: tbench's own, or a real runtime behind a module. Also included from C++. */
+#pragma once
+
+#include <stdint.h>
+
+#include "util/error.h"
+
+typedef void tb_task_fn(void *argument);
+typedef void tb_chunk_fn(void *argument, unsigned chunk);
+
+struct tb_task {
+	tb_task_fn *run;
+	void *argument;
+};
+
+/* Either way, `threads` threads do the work. */
+enum tb_pool_use {
+	TB_POOL_TASKS, /* submit(): the caller only submits */
+	TB_POOL_TEAM,  /* parallel_for(): the caller is one of them */
+};
+
+/* The first member of each pool's own struct. */
+struct tb_pool {
+	const struct tb_pool_ops *ops;
+	/* Set when the system refused a thread. With none started, tasks run inline. */
+	unsigned threads_started, threads_wanted;
+	int start_error;
+	/* A module's: the address of something in its runtime's library, and its version. */
+	const void *library_symbol;
+	const char *version;
+};
+
+struct tb_pool_ops {
+	struct tb_pool *(*create)(unsigned threads, enum tb_pool_use use, struct tb_error *err);
+	/* From any thread, and from tasks. */
+	void (*submit)(struct tb_pool *pool, tb_task_fn *run, void *argument);
+	/* Runs every chunk once and returns when all are done. Optional. */
+	void (*parallel_for)(struct tb_pool *pool, unsigned chunks, tb_chunk_fn *run,
+			     void *argument);
+	/* Optional: runs `body` where it may submit. OpenMP needs a parallel region around it. */
+	void (*host)(struct tb_pool *pool, tb_task_fn *body, void *argument);
+	/* Optional: how many tasks ran inside their own submit() call, where a runtime may do that.
+	 */
+	uint64_t (*inline_tasks)(struct tb_pool *pool);
+	/* Finishes the queued tasks first. Nothing outside the pool may submit any more. */
+	void (*destroy)(struct tb_pool *pool);
+};
+
+static inline void tb_pool_submit(struct tb_pool *pool, tb_task_fn *run, void *argument)
+{
+	pool->ops->submit(pool, run, argument);
+}
+
+static inline void tb_pool_host(struct tb_pool *pool, tb_task_fn *body, void *argument)
+{
+	if (pool->ops->host)
+		pool->ops->host(pool, body, argument);
+	else
+		body(argument);
+}
+
+static inline unsigned tb_pool_workers(unsigned threads, enum tb_pool_use use)
+{
+	return use == TB_POOL_TEAM ? threads - 1 : threads;
+}

@@ -1,0 +1,133 @@
+/* Square matrix products on a real BLAS. */
+#include <math.h>
+
+#include "backend/matrices.h"
+#include "bench/use_blas.h"
+#include "process/usage.h"
+#include "util/clock.h"
+
+enum { TIMED_NS = 30000000, WARM_UP_NS = 5000000 };
+
+struct gemm {
+	struct tb_blas blas;
+	struct tb_matrices matrices;
+};
+
+/* Multiplies at least once, for at least `ns`, and returns GFLOP/s. */
+static double multiply_for(struct gemm *gemm, int64_t ns)
+{
+	const struct tb_matrices *m = &gemm->matrices;
+	/* Small products are batched, so that reading the clock costs them nothing. */
+	int batch = 1 + (int)(1e6 / tb_gemm_flops(m->size + 8));
+	int64_t start = tb_now_ns(), elapsed, products = 0;
+	do {
+		for (int i = 0; i < batch; i++)
+			tb_blas_gemm(&gemm->blas, m->dtype == TB_F64, m->size, m->size, m->size,
+				     m->a, m->b, m->c);
+		products += batch;
+	} while ((elapsed = tb_now_ns() - start) < ns);
+	return tb_gemm_flops(m->size) * (double)products / (double)elapsed;
+}
+
+static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	struct gemm *gemm = state;
+	int size = (int)tb_trial_count(trial, "size");
+	enum tb_dtype dtype =
+		(enum tb_dtype)tb_index_of(tb_dtype_names, tb_trial_text(trial, "dtype"));
+	if (!tb_trial_fits_memory(trial, tb_matrices_bytes(size, dtype), err) ||
+	    !tb_check_threads_can_start(tb_trial_threads(trial) - 1, err) ||
+	    !tb_use_blas(&gemm->blas, trial, err) ||
+	    !tb_matrices_create(&gemm->matrices, size, dtype, err))
+		return false;
+	unsigned granted = tb_blas_set_threads(&gemm->blas, tb_trial_threads(trial));
+	tb_trial_counter(trial, "blas_threads", granted ? (double)granted : NAN);
+	tb_blas_warm_up(&gemm->blas, dtype == TB_F64);
+	multiply_for(gemm, WARM_UP_NS);
+	/* What gets checked must come from the timed products. */
+	tb_matrices_spoil(&gemm->matrices);
+	return true;
+}
+
+static bool gemm_run(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)err;
+	trial->value = multiply_for(state, TIMED_NS);
+	return true;
+}
+
+static bool others_fall_asleep(void)
+{
+	for (int tries = 0; tries < 40; tries++, tb_sleep_ns(10000000)) {
+		struct tb_usage usage = tb_usage_now();
+		size_t runnable = 0, known = usage.threads.count;
+		TB_EACH(thread, &usage.threads)
+			runnable += thread->runnable;
+		tb_usage_free(&usage);
+		if (runnable <= 1)
+			return known > 0;
+	}
+	return false;
+}
+
+/* Idle BLAS threads spin, so CPU time tells who works only if all were asleep beforehand. */
+static double count_working_threads(struct gemm *gemm)
+{
+	if (!others_fall_asleep())
+		return NAN;
+	struct tb_usage before = tb_usage_now();
+	multiply_for(gemm, 0);
+	struct tb_usage after = tb_usage_now();
+	double working = 0;
+	TB_EACH(thread, &after.threads)
+		working += tb_usage_since(&before, thread).cpu_ns > 0;
+	tb_usage_free(&after);
+	tb_usage_free(&before);
+	return working;
+}
+
+static bool gemm_verify(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	struct gemm *gemm = state;
+	if (!tb_matrices_check(&gemm->matrices, err))
+		return false;
+	if (tb_trial_is_first_round(trial))
+		tb_trial_counter(trial, "threads_ran", count_working_threads(gemm));
+	return true;
+}
+
+static void gemm_teardown(void *state)
+{
+	struct gemm *gemm = state;
+	tb_matrices_free(&gemm->matrices);
+	tb_blas_close(&gemm->blas);
+}
+
+static const struct tb_axis axes[] = {
+	{ .name = "backend", .help = "where it runs", .defaults = "cpu", .words = "cpu" },
+	TB_BLAS_AXIS("backend=cpu"),
+	{ .name = "dtype",
+	  .help = "the type of the inputs",
+	  .defaults = "f32,f64",
+	  .words = "f32,f64" },
+	{ .name = "size",
+	  .help = "rows and columns",
+	  .defaults = "256,512,1024",
+	  .min = 1,
+	  .max = 65536 },
+	{ 0 },
+};
+
+const struct tb_bench tb_bench_gemm = {
+	.name = "gemm",
+	.metric = "matrix product rate",
+	.unit = "GFLOP/s",
+	.higher_is_better = true,
+	.workload_version = 1,
+	.axes = axes,
+	.state_size = sizeof(struct gemm),
+	.setup = gemm_setup,
+	.run = gemm_run,
+	.verify = gemm_verify,
+	.teardown = gemm_teardown,
+};

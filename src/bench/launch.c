@@ -1,0 +1,151 @@
+/*
+ * PyTorch's at::launch benchmark. A thread outside the pool submits roots and then sleeps. Each
+ * root launches a child, which launches a grandchild, which increments one shared counter.
+ */
+#include <inttypes.h>
+#include <stdalign.h>
+
+#include "bench/use_pool.h"
+#include "util/clock.h"
+#include "util/thread.h"
+
+enum { MAX_DEPTH = 64, QUEUED_TASK_BYTES = 128 };
+
+/* The argument of a task. Read-only while tasks run. */
+struct level {
+	struct tb_pool *pool;
+	tb_task_fn *next_task;
+	void *next_argument;
+};
+
+struct goal {
+	alignas(TB_CACHE_LINE) _Atomic uint64_t leaves;
+	alignas(TB_CACHE_LINE) uint64_t wanted;
+	struct tb_latch reached;
+};
+
+struct launch {
+	struct goal goal;
+	alignas(TB_CACHE_LINE) struct level levels[MAX_DEPTH]; /* the submitter's is the first */
+	struct tb_pool *pool;
+	uint64_t roots, repeats, depth;
+	int64_t elapsed_ns;
+};
+
+static void leaf(void *argument)
+{
+	struct goal *goal = argument;
+	/* Read first: once the count is complete, the submitter goes on and changes it. */
+	uint64_t wanted = goal->wanted;
+	/* Acquire and release: the last leaf passes all the others' reads on to the latch. */
+	if (atomic_fetch_add_explicit(&goal->leaves, 1, memory_order_acq_rel) + 1 == wanted)
+		tb_latch_signal(&goal->reached);
+}
+
+static void link_of_chain(void *argument)
+{
+	const struct level *level = argument;
+	tb_pool_submit(level->pool, level->next_task, level->next_argument);
+}
+
+static void submit_and_wait(void *argument)
+{
+	struct launch *launch = argument;
+	const struct level first = launch->levels[0];
+	const uint64_t roots = launch->roots;
+	int64_t start = tb_now_ns();
+	for (uint64_t repeat = 0; repeat < launch->repeats; repeat++) {
+		launch->goal.wanted += roots;
+		for (uint64_t root = 0; root < roots; root++)
+			tb_pool_submit(first.pool, first.next_task, first.next_argument);
+		tb_latch_wait(&launch->goal.reached);
+	}
+	launch->elapsed_ns = tb_now_ns() - start;
+}
+
+static void launch_roots(struct launch *launch, uint64_t roots, uint64_t repeats)
+{
+	launch->roots = roots;
+	launch->repeats = roots ? repeats : 0;
+	tb_pool_host(launch->pool, submit_and_wait, launch);
+}
+
+static bool launch_setup(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	struct launch *launch = state;
+	uint64_t warm_up = tb_trial_count(trial, "warmup-iter"),
+		 roots = tb_trial_count(trial, "iter");
+	if (!tb_trial_fits_memory(trial, (double)TB_MAX(roots, warm_up) * QUEUED_TASK_BYTES, err) ||
+	    !tb_use_pool(&launch->pool, trial, TB_POOL_TASKS, err))
+		return false;
+	launch->depth = tb_trial_count(trial, "depth");
+	for (uint64_t i = 0; i + 1 < launch->depth; i++)
+		launch->levels[i] =
+			(struct level){ launch->pool, link_of_chain, &launch->levels[i + 1] };
+	launch->levels[launch->depth - 1] = (struct level){ launch->pool, leaf, &launch->goal };
+	launch_roots(launch, warm_up, 1);
+	return true;
+}
+
+static bool launch_run(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)err;
+	struct launch *launch = state;
+	launch_roots(launch, tb_trial_count(trial, "iter"),
+		     tb_trial_count(trial, "benchmark-iter"));
+	double tasks = (double)launch->roots * (double)launch->repeats * (double)launch->depth;
+	trial->value = (double)launch->elapsed_ns / tasks;
+	tb_trial_counter(trial, "tasks", tasks);
+	return true;
+}
+
+/* A lost task shows as a timeout. One that ran twice shows here, once the pool has drained. */
+static bool launch_verify(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)trial;
+	struct launch *launch = state;
+	tb_end_pool(&launch->pool);
+	uint64_t leaves = atomic_load_explicit(&launch->goal.leaves, memory_order_relaxed);
+	return leaves == launch->goal.wanted ||
+	       tb_fail(err, "wrong count: %" PRIu64 " leaf tasks ran, not %" PRIu64, leaves,
+		       launch->goal.wanted);
+}
+
+static void launch_teardown(void *state)
+{
+	tb_end_pool(&((struct launch *)state)->pool);
+}
+
+static const struct tb_axis axes[] = {
+	TB_POOL_AXIS,
+	{ .name = "depth",
+	  .help = "tasks in each chain",
+	  .neutral = "3",
+	  .min = 1,
+	  .max = MAX_DEPTH },
+	{ .name = "iter",
+	  .help = "roots in each repeat",
+	  .neutral = "100000",
+	  .min = 1,
+	  .max = 1000000000 },
+	{ .name = "warmup-iter", .help = "untimed roots", .neutral = "10", .max = 1000000000 },
+	{ .name = "benchmark-iter",
+	  .help = "timed repeats",
+	  .neutral = "3",
+	  .min = 1,
+	  .max = 1000000 },
+	{ 0 },
+};
+
+const struct tb_bench tb_bench_launch = {
+	.name = "launch",
+	.metric = "time per task",
+	.unit = "ns",
+	.workload_version = 1,
+	.axes = axes,
+	.state_size = sizeof(struct launch),
+	.setup = launch_setup,
+	.run = launch_run,
+	.verify = launch_verify,
+	.teardown = launch_teardown,
+};

@@ -1,0 +1,27 @@
+/* The command line, parsed. */
+#pragma once
+
+#include "probe/machine.h"
+#include "report/formats.h"
+#include "run/plan.h"
+
+struct tb_output {
+	const struct tb_format *format;
+	char *path;
+};
+
+struct tb_args {
+	struct tb_strings typed;    /* every argument, for the report */
+	struct tb_strings operands; /* those that are not options */
+	bool help, version, quiet, strict, list;
+	const char *label, *print;
+	const struct tb_format *format;
+	TB_VECTOR(struct tb_output) outputs;
+	struct tb_filter filter;
+	struct tb_machine_source source;
+	struct tb_plan_request plan;
+	uint64_t rounds; /* 0 when not given, as is the timeout */
+	double timeout;
+};
+
+void tb_args_free(struct tb_args *args);

@@ -1,0 +1,115 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/options.h"
+#include "cli/output.h"
+#include "process/signals.h"
+#include "process/worker.h"
+#include "run/observe.h"
+
+const struct tb_command tb_commands[] = {
+	{ "probe", TB_PROBE, NULL, "what this machine has, what I may use, what to set",
+	  tb_command_probe },
+	{ "run", TB_RUN, "[BENCHMARK...]", "measure benchmarks across thread counts",
+	  tb_command_run },
+	{ "compare", TB_COMPARE, "REPORT...", "judge reports against each other",
+	  tb_command_compare },
+	{ "show", TB_SHOW, "REPORT", "render a stored report", tb_command_show },
+	{ 0 },
+};
+
+static void do_nothing(int signal)
+{
+	(void)signal;
+}
+
+static void prepare_process(void)
+{
+	/* With one of these closed, a report or a worker's channel would take its number. */
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDONLY);
+	/* So that such writes fail, and we can say so. Children would inherit SIG_IGN, but not
+	 * this. */
+	signal(SIGPIPE, do_nothing);
+	signal(SIGXFSZ, do_nothing);
+	tb_json_init();
+}
+
+static int print(char *text, struct tb_error *err)
+{
+	return tb_print(text, err) ? TB_EXIT_OK : TB_EXIT_FAILED;
+}
+
+static int print_version(struct tb_error *err)
+{
+	return print(tb_strdup("tbench " TB_VERSION "\n"), err);
+}
+
+static int run_command(const struct tb_command *command, char **argv, struct tb_error *err)
+{
+	struct tb_args args = { 0 };
+	int status;
+	if (!tb_parse_arguments(command, argv, &args, err))
+		status = TB_EXIT_USAGE;
+	else if (args.help)
+		status = print(tb_help(command), err);
+	else if (args.version)
+		status = print_version(err);
+	else
+		status = tb_check_outputs(&args, err) ? command->run(&args, err) : TB_EXIT_FAILED;
+	tb_args_free(&args);
+	return status;
+}
+
+static const struct tb_command *find_command(const char *name, struct tb_error *err)
+{
+	struct tb_strings known = { 0 };
+	const struct tb_command *command = tb_commands;
+	for (; command->name && !tb_equal(command->name, name); command++)
+		tb_strings_add(&known, command->name);
+	if (!command->name) {
+		tb_error_cause(err, "there is no command called \"%.200s\"", name);
+		tb_error_suggest(err, name, (const char *const *)known.items);
+	}
+	tb_strings_free(&known);
+	return command->name ? command : NULL;
+}
+
+static int dispatch(char **argv, struct tb_error *err)
+{
+	if (!*argv) {
+		char *help = tb_help(NULL);
+		fputs(help, stderr);
+		free(help);
+		return TB_EXIT_USAGE;
+	}
+	if (tb_equal(*argv, TB_WORKER_COMMAND))
+		return tb_worker_serve(tb_observe, err) ? TB_EXIT_OK : TB_EXIT_USAGE;
+	if (tb_equal(*argv, "--version"))
+		return print_version(err);
+	bool wants_help = tb_has_word("help --help -h", " ", *argv);
+	if (wants_help && !argv[1])
+		return print(tb_help(NULL), err);
+	const struct tb_command *command = find_command(argv[wants_help], err);
+	if (!command)
+		return TB_EXIT_USAGE;
+	return wants_help ? print(tb_help(command), err) : run_command(command, argv + 1, err);
+}
+
+int main(int argc, char **argv)
+{
+	struct tb_error err = { 0 };
+	prepare_process();
+	int status = dispatch(argv + (argc > 0), &err);
+	if (err.cause[0] && status != TB_EXIT_OK) {
+		tb_say("error: %s", err.cause);
+		if (err.fix[0])
+			tb_say("  fix: %s", err.fix);
+	}
+	if (tb_interruption())
+		tb_die_by_signal(tb_interruption());
+	return status;
+}

@@ -1,0 +1,100 @@
+/* Not getopt_long(): the abbreviations that it accepts would break when an option is added. */
+#include "cli/options.h"
+
+static bool is_called(const struct tb_option *option, const char *name)
+{
+	return tb_equal(option->name, name) || tb_equal(option->alias, name);
+}
+
+static void explain_unknown(const struct tb_command *command, const char *name,
+			    struct tb_error *err)
+{
+	struct tb_strings known = { 0 };
+	unsigned elsewhere = 0;
+	for (const struct tb_option *option = tb_options; option->name; option++) {
+		if (option->commands & command->bit)
+			tb_strings_add(&known, option->name);
+		else if (is_called(option, name))
+			elsewhere |= option->commands;
+	}
+	tb_error_cause(err, "tbench %s has no option %.200s", command->name, name);
+	tb_error_suggest(err, name, (const char *const *)known.items);
+	if (!tb_after(err->fix, "did you mean"))
+		tb_error_fix(err, "see tbench %s --help", command->name);
+	for (const struct tb_command *other = tb_commands; other->name; other++)
+		if (elsewhere & other->bit)
+			tb_error_fix(err, "it belongs to tbench %s", other->name);
+	tb_strings_free(&known);
+}
+
+static const struct tb_option *find_option(const struct tb_command *command, const char *name,
+					   struct tb_error *err)
+{
+	for (const struct tb_option *option = tb_options; option->name; option++)
+		if ((option->commands & command->bit) && is_called(option, name))
+			return option;
+	explain_unknown(command, name, err);
+	return NULL;
+}
+
+/* Steps *argv to the last word that the option takes. */
+static bool parse_option(const struct tb_command *command, char ***argv, struct tb_args *args,
+			 struct tb_error *err)
+{
+	const char *word = **argv;
+	size_t length = strcspn(word, "=");
+	const char *value = word[length] ? word + length + 1 : NULL;
+	char *name = tb_strndup(word, length);
+	const struct tb_option *option = find_option(command, name, err);
+	free(name);
+	if (!option)
+		return false;
+	if (!option->metavar && value) {
+		tb_error_cause(err, "%s takes no value", option->name);
+		return tb_fail_fix(err, "write just %s", option->name);
+	}
+	/* In "-o --json" the value was forgotten; "-o=--json" still names such a file. */
+	if (option->metavar && !value && (*argv)[1] && !tb_after((*argv)[1], "--"))
+		value = *++*argv;
+	if (option->metavar && !value) {
+		tb_error_cause(err, "%s needs a value", option->name);
+		return tb_fail_fix(err, "write %s %s", option->name, option->metavar);
+	}
+	return option->parse(option, value, args, err) ||
+	       tb_fail_in(err, "%.*s", (int)length, word);
+}
+
+bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb_args *args,
+			struct tb_error *err)
+{
+	bool options_ended = false;
+	tb_strings_add(&args->typed, command->name);
+	for (char **word = argv; *word; word++)
+		tb_strings_add(&args->typed, *word);
+	for (; *argv; argv++) {
+		if (options_ended || (*argv)[0] != '-' || tb_equal(*argv, "-"))
+			tb_strings_add(&args->operands, *argv);
+		else if (tb_equal(*argv, "--"))
+			options_ended = true;
+		else if (!parse_option(command, &argv, args, err))
+			return false;
+	}
+	if (command->operands || args->operands.count == 0)
+		return true;
+	tb_error_cause(err, "tbench %s does not take the argument \"%.200s\"", command->name,
+		       args->operands.items[0]);
+	return tb_fail_fix(err, "see tbench %s --help", command->name);
+}
+
+void tb_args_free(struct tb_args *args)
+{
+	tb_strings_free(&args->typed);
+	tb_strings_free(&args->operands);
+	TB_EACH(output, &args->outputs)
+		free(output->path);
+	free(args->outputs.items);
+	tb_filter_free(&args->filter);
+	TB_EACH(sweep, &args->plan.sweeps)
+		free(sweep->name);
+	free(args->plan.sweeps.items);
+}

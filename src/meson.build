@@ -1,0 +1,47 @@
+# A folder includes only the folders above it.
+sources = files(
+  'util/alloc.c', 'util/cpuset.c', 'util/environment.c', 'util/error.c', 'util/file.c',
+  'util/filter.c', 'util/index.c', 'util/json.c', 'util/list.c', 'util/number.c',
+  'util/terminal.c', 'util/text.c', 'util/thread.c', 'util/unicode.c', 'util/write.c',
+
+  'process/signals.c', 'process/spawn.c', 'process/usage.c', 'process/worker.c',
+
+  'stats/rank.c', 'stats/summary.c',
+
+  'backend/blas.c', 'backend/blas_vendors.c', 'backend/deque.c', 'backend/idlers.c',
+  'backend/library.c', 'backend/matrices.c', 'backend/pool_fifo.c', 'backend/pool_inline.c',
+  'backend/pool_steal.c', 'backend/pools.c',
+
+  'probe/budget.c', 'probe/cgroup.c', 'probe/cpuid_dump.c', 'probe/hwloc_reader.c',
+  'probe/kinds.c', 'probe/limits.c', 'probe/machine.c', 'probe/machine_json.c', 'probe/sysfs.c',
+  'probe/topology.c', 'probe/x86_identity.c', 'probe/x86_topology.c',
+
+  'report/compare.c', 'report/document.c', 'report/format_json.c', 'report/format_text.c',
+  'report/formats.c', 'report/id.c', 'report/judge.c', 'report/read.c', 'report/report.c',
+  'report/series.c', 'report/view.c', 'report/view_comparison.c', 'report/view_probe.c',
+  'report/view_results.c',
+
+  'advice/advice.c', 'advice/thread_counts.c', 'advice/variables.c',
+
+  'bench/bench.c', 'bench/gemm.c', 'bench/launch.c', 'bench/use_blas.c', 'bench/use_pool.c',
+
+  'run/axis.c', 'run/observe.c', 'run/plan.c', 'run/progress.c', 'run/runner.c', 'run/tally.c',
+  'run/worker_env.c',
+
+  'cli/compare.c', 'cli/help.c', 'cli/input.c', 'cli/option_values.c', 'cli/options.c',
+  'cli/output.c', 'cli/parse.c', 'cli/probe.c', 'cli/run.c', 'cli/show.c',
+)
+
+# These have one file for each operating system.
+foreach stem : ['probe/host', 'process/usage', 'util/os']
+  sources += files('@0@_@1@.c'.format(stem, system))
+endforeach
+
+# Targets
+main_source = files('cli/main.c')
+source_root = include_directories('.')
+core = declare_dependency(
+  link_with: static_library('tbench', sources, dependencies: dependencies, pic: false),
+  include_directories: source_root,
+  dependencies: dependencies,
+)

@@ -1,0 +1,31 @@
+/* How many threads a process should use, and the evidence for it. */
+#pragma once
+
+#include "probe/limits.h"
+#include "probe/topology.h"
+
+struct tb_evidence {
+	const char *limit; /* "affinity", "cpuset", "quota", "slurm", "cpu-limit", "override",
+			      "cores" */
+	char *source;	   /* the file or variable */
+	double value;
+	char *text;
+};
+
+struct tb_budget {
+	hwloc_bitmap_t allowed;
+	/* The allowed CPUs of performance cores; if there are none, all allowed CPUs. */
+	hwloc_bitmap_t preferred;
+	unsigned allowed_cpus, allowed_cores, preferred_cores;
+	double cap; /* the tightest of the quota and the variables that act as one; or NAN */
+	unsigned threads, max_threads;
+	TB_VECTOR(struct tb_evidence) evidence;
+};
+
+struct tb_budget tb_budget_of(const struct tb_topology *topology, const struct tb_limits *limits,
+			      const struct tb_strings *env);
+void tb_budget_free(struct tb_budget *budget);
+
+/* The budget's own variables. Each gives NAN for a value that it cannot use, and for NULL. */
+double tb_read_num_threads(const char *value);
+double tb_read_cpu_limit(const char *value);

@@ -1,0 +1,20 @@
+/* Finds the folders of a process's cgroup and of its visible ancestors, in v1 or v2. */
+#pragma once
+
+#include "util/text.h"
+
+/* The texts of /proc/PID/cgroup, cpuset and mountinfo (or /proc/mounts). Any may be NULL. */
+struct tb_cgroup_files {
+	char *membership, *cpuset, *mounts;
+};
+
+struct tb_cgroup {
+	struct tb_strings levels; /* the process's own folder first, the mount point last */
+	bool v2;
+};
+
+/* `process` is "/proc/self" or "/proc/PID". */
+struct tb_cgroup_files tb_cgroup_files_read(const char *root, const char *process);
+void tb_cgroup_files_free(struct tb_cgroup_files *files);
+/* Has no levels if the controller is not mounted. Free them with tb_strings_free(). */
+struct tb_cgroup tb_cgroup_find(const struct tb_cgroup_files *files, const char *controller);

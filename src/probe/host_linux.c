@@ -1,0 +1,24 @@
+#include <sys/utsname.h>
+
+#include "probe/machine.h"
+#include "util/os.h"
+
+bool tb_host_read(struct tb_machine *machine, struct tb_error *err)
+{
+	struct utsname system;
+	if (!tb_tree_read(machine, "", err))
+		return false;
+	if (uname(&system) == 0) {
+		tb_replace(&machine->topology.architecture, tb_strdup(system.machine));
+		tb_replace(&machine->topology.hostname, tb_strdup(system.nodename));
+		tb_replace(&machine->topology.kernel, tb_strdup(system.release));
+	}
+	/* Sandboxes imitate /proc loosely; the system call is what binds us. */
+	hwloc_bitmap_t mask = tb_os_affinity();
+	if (mask) {
+		hwloc_bitmap_free(machine->limits.mask.cpus);
+		machine->limits.mask.cpus = mask;
+		tb_replace(&machine->limits.mask.source, tb_strdup("/proc/self/status"));
+	}
+	return true;
+}

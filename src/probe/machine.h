@@ -1,0 +1,33 @@
+/* Everything that probe finds out: of this machine, or of a saved one. */
+#pragma once
+
+#include "probe/budget.h"
+#include "util/json.h"
+
+/* At most one of the paths is set; with none, this machine is read. */
+struct tb_machine_source {
+	const char *sysroot, *topology, *cpuid;
+};
+
+struct tb_machine {
+	struct tb_topology topology;
+	struct tb_limits limits;
+	struct tb_budget budget;
+	struct tb_strings env;
+	const char *root; /* of its files: "" for this machine; NULL where there are none */
+	char *governor;
+	double load_average, other_runnable;
+};
+
+bool tb_machine_read(struct tb_machine *machine, const struct tb_machine_source *source,
+		     struct tb_error *err);
+void tb_machine_free(struct tb_machine *machine);
+/* The memory that a process may use, or NAN. */
+double tb_machine_memory(const struct tb_machine *machine);
+/* The report's "machine". */
+cJSON *tb_machine_json(const struct tb_machine *machine);
+
+/* This machine's topology and limits. Each operating system has its own, in host_*.c. */
+bool tb_host_read(struct tb_machine *machine, struct tb_error *err);
+/* The same from a tree of Linux files. */
+bool tb_tree_read(struct tb_machine *machine, const char *root, struct tb_error *err);

@@ -1,0 +1,62 @@
+/* What a report says to people, in blocks of plain text that each format lays out its own way. */
+#pragma once
+
+#include "report/report.h"
+
+enum tb_align { TB_LEFT, TB_RIGHT };
+
+struct tb_column {
+	char *heading; /* NULL in a table of facts, which has no heading line */
+	enum tb_align align;
+};
+
+struct tb_table {
+	TB_VECTOR(struct tb_column) columns;
+	struct tb_strings cells; /* row after row */
+};
+
+enum tb_block_kind { TB_HEADING, TB_PARAGRAPH, TB_CODE, TB_TABLE, TB_FINDING };
+
+struct tb_block {
+	enum tb_block_kind kind;
+	char *text;
+	struct tb_table *table;
+	const cJSON *finding;
+};
+
+struct tb_document {
+	struct tb_block *items;
+	size_t count;
+};
+
+void tb_document_add(struct tb_document *document, enum tb_block_kind kind, const char *format, ...)
+	TB_PRINTF(3);
+struct tb_table *tb_document_table(struct tb_document *document);
+/* A table of two columns with no headings, for tb_table_fact(). */
+struct tb_table *tb_document_facts(struct tb_document *document);
+/* Drops the columns and tables that were left empty, so that views can offer more than they fill.
+ */
+void tb_document_tidy(struct tb_document *document);
+void tb_document_free(struct tb_document *document);
+
+void tb_table_column(struct tb_table *table, const char *heading, enum tb_align align);
+/* Fills the next cell; a row ends after its last column. NULL leaves it empty. */
+void tb_table_cell(struct tb_table *table, const char *text);
+void tb_table_take(struct tb_table *table, char *owned);
+/* Takes `value`, and adds nothing if it is NULL or empty. */
+void tb_table_fact(struct tb_table *table, const char *name, char *value);
+
+static inline size_t tb_table_rows(const struct tb_table *table)
+{
+	return table->columns.count ? table->cells.count / table->columns.count : 0;
+}
+
+static inline const char *tb_table_at(const struct tb_table *table, size_t row, size_t column)
+{
+	return table->cells.items[row * table->columns.count + column];
+}
+
+static inline bool tb_table_has_headings(const struct tb_table *table)
+{
+	return table->columns.items[0].heading != NULL;
+}

@@ -1,0 +1,23 @@
+/* The table of output formats. */
+#pragma once
+
+#include "report/report.h"
+#include "util/terminal.h"
+
+typedef char *tb_render_fn(const struct tb_report *report, const struct tb_terminal *terminal);
+
+struct tb_format {
+	const char *name;
+	const char *extensions; /* that choose it for a file, with commas between; or NULL */
+	tb_render_fn *render;
+};
+
+/* Ends in a row with no name. */
+extern const struct tb_format tb_formats[];
+
+tb_render_fn tb_render_text, tb_render_json;
+
+const struct tb_format *tb_format_named(const char *name);
+/* By its extension, else JSON. */
+const struct tb_format *tb_format_for_file(const char *path);
+void tb_format_names(struct tb_strings *names);

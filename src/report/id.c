@@ -1,0 +1,49 @@
+#include "report/id.h"
+
+static void add_encoded(struct tb_text *id, const char *text)
+{
+	for (; text && *text; text++) {
+		if (*text == '/' || *text == '%')
+			tb_text_add(id, "%%%02X", (unsigned)*text);
+		else
+			tb_text_bytes(id, text, 1);
+	}
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp((*(const cJSON *const *)a)->string, (*(const cJSON *const *)b)->string);
+}
+
+char *tb_id_make(const char *name, const cJSON *axes)
+{
+	TB_VECTOR(const cJSON *) sorted = { 0 };
+	struct tb_text id = { 0 };
+	TB_EACH_JSON(axis, axes)
+		if (axis->string)
+			*TB_PUSH(&sorted) = axis;
+	if (sorted.items)
+		qsort(sorted.items, sorted.count, sizeof(*sorted.items), by_name);
+	add_encoded(&id, name);
+	TB_EACH(axis, &sorted) {
+		char *value = tb_json_show(*axis);
+		tb_text_add(&id, "/");
+		add_encoded(&id, (*axis)->string);
+		tb_text_add(&id, "=");
+		add_encoded(&id, value);
+		free(value);
+	}
+	free(sorted.items);
+	return tb_text_take(&id);
+}
+
+char *tb_id_without(const char *id, const char *axis)
+{
+	for (const char *slash = strchr(id, '/'); slash; slash = strchr(slash + 1, '/')) {
+		const char *value = tb_after(tb_after(slash + 1, axis), "=");
+		if (value)
+			return tb_format("%.*s%s", (int)(slash - id), id,
+					 value + strcspn(value, "/"));
+	}
+	return tb_strdup(id);
+}

@@ -1,0 +1,21 @@
+/* Rows that differ in one axis only: the points of a curve. */
+#pragma once
+
+#include "report/report.h"
+
+struct tb_series {
+	char *id;			       /* of its rows, without that axis */
+	TB_VECTOR(const struct tb_row *) rows; /* in ascending order of that axis */
+};
+
+struct tb_series_list {
+	struct tb_series *items;
+	size_t count;
+};
+
+/* Of the rows that are ok and have a number for `axis`. */
+struct tb_series_list tb_series_along(const struct tb_rows *rows, const char *axis);
+void tb_series_list_free(struct tb_series_list *list);
+const struct tb_row *tb_series_best(const struct tb_series *series);
+/* The first row that comes within 5% of the best. */
+const struct tb_row *tb_series_enough(const struct tb_series *series);

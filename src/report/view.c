@@ -1,0 +1,71 @@
+#include "report/view.h"
+
+#include <math.h>
+
+#include "stats/summary.h"
+
+char *tb_describe_machine(const cJSON *machine)
+{
+	struct tb_text text = { 0 };
+	double cores = tb_json_number(machine, "cpu.physical_cores"),
+	       threads = tb_json_number(machine, "budget.threads");
+	tb_text_add(&text, "%s", tb_json_text_or(machine, "cpu.model", ""));
+	if (!isnan(cores)) {
+		tb_text_separate(&text, ", ");
+		tb_text_add(&text, "%g core%s", cores, tb_plural(cores));
+	}
+	if (!isnan(threads)) {
+		tb_text_separate(&text, ", ");
+		tb_text_add(&text, "a budget of %g thread%s", threads, tb_plural(threads));
+	}
+	if (!text.length)
+		tb_replace(&text.data, NULL);
+	return text.data;
+}
+
+double tb_row_spread(const struct tb_row *row)
+{
+	double median = tb_row_median(row);
+	if (isnan(median))
+		return NAN;
+	struct tb_interval interval = tb_median_interval(row->samples.items, row->samples.count);
+	return fmax(interval.high - median, median - interval.low) / fabs(median);
+}
+
+char *tb_show_spread(double spread)
+{
+	if (!isfinite(spread))
+		return NULL;
+	return tb_format("±%.*f%%", spread < 0.0095 ? 1 : 0, 100 * spread);
+}
+
+void tb_view_findings(struct tb_document *document, const struct tb_report *report)
+{
+	for (int severity = TB_ERROR; severity >= TB_INFO; severity--) {
+		TB_EACH_JSON(finding, tb_json_at(report->json, "findings")) {
+			int stated =
+				tb_index_of(tb_severity_names, tb_json_text(finding, "severity"));
+			if (TB_MAX(stated, TB_INFO) == severity)
+				*TB_PUSH(document) =
+					(struct tb_block){ .kind = TB_FINDING, .finding = finding };
+		}
+	}
+}
+
+struct tb_document tb_view(const struct tb_report *report)
+{
+	struct tb_document document = { 0 };
+	if (cJSON_IsFalse(tb_json_at(report->json, "complete")))
+		tb_document_add(
+			&document, TB_PARAGRAPH,
+			"Incomplete: the run was interrupted, and this is what it had finished.");
+	if (tb_report_is(report, "probe")) {
+		tb_view_probe(&document, report);
+	} else {
+		tb_view_results(&document, report);
+		tb_view_comparison(&document, report);
+		tb_view_findings(&document, report);
+	}
+	tb_document_tidy(&document);
+	return document;
+}

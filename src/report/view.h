@@ -1,0 +1,19 @@
+/* Turns a report into a document. Each kind of report has a view_*.c. */
+#pragma once
+
+#include "report/document.h"
+
+/* The document borrows from the report. */
+struct tb_document tb_view(const struct tb_report *report);
+
+void tb_view_probe(struct tb_document *document, const struct tb_report *report);
+void tb_view_results(struct tb_document *document, const struct tb_report *report);
+void tb_view_comparison(struct tb_document *document, const struct tb_report *report);
+void tb_view_findings(struct tb_document *document, const struct tb_report *report);
+
+/* "AMD EPYC, 2 cores, budget 2 threads", or NULL for a machine of which nothing is known. */
+char *tb_describe_machine(const cJSON *machine);
+/* Half the 95% interval of the median, as a share of it: its wider side. NAN if there is none. */
+double tb_row_spread(const struct tb_row *row);
+/* "±2%", or NULL for NAN. */
+char *tb_show_spread(double spread);

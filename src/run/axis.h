@@ -1,0 +1,33 @@
+/* The values that one axis takes in a run. */
+#pragma once
+
+#include "bench/bench.h"
+#include "probe/budget.h"
+
+/* --axis NAME=LIST, --env NAME=LIST, or a shorthand such as --threads LIST. */
+struct tb_sweep {
+	char *name;
+	const char *list;
+	const char *option; /* as the user typed it, for messages */
+	bool is_variable;
+};
+
+struct tb_value {
+	char *text;  /* what the worker gets */
+	char *label; /* what the id shows */
+};
+
+struct tb_values {
+	struct tb_value *items;
+	size_t count;
+};
+
+/* Every benchmark has it. */
+extern const struct tb_axis tb_threads_axis;
+
+/* Reads `list`, or the axis' defaults if it is NULL. Drops repeats. */
+bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct tb_budget *budget,
+		    struct tb_values *values, struct tb_error *err);
+void tb_values_free(struct tb_values *values);
+/* A number if the text is one in its plain form, and else a string. */
+cJSON *tb_value_json(const char *text);

@@ -1,0 +1,205 @@
+#include "run/plan.h"
+
+#include "report/id.h"
+
+/* One axis of one benchmark, and where the walk over its values stands. */
+struct dimension {
+	struct tb_axis axis;
+	const struct tb_sweep *sweep; /* NULL when it takes its defaults */
+	struct tb_values values;
+	const struct tb_value *chosen; /* NULL where it does not apply */
+};
+
+struct planner {
+	const struct tb_plan_request *request;
+	const struct tb_filter *filter;
+	const struct tb_budget *budget;
+	struct tb_plan *plan;
+	size_t visited;
+	struct tb_strings known_axes, used_axes;
+	const struct tb_bench *bench;
+	TB_VECTOR(struct dimension) dimensions;
+};
+
+const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, const char *name)
+{
+	TB_EACH(sweep, &request->sweeps)
+		if (tb_equal(sweep->name, name))
+			return sweep;
+	return NULL;
+}
+
+static const struct tb_value *chosen_before(const struct planner *planner, size_t end,
+					    const char *name, size_t length)
+{
+	for (const struct dimension *earlier = planner->dimensions.items; end-- > 0; earlier++)
+		if (earlier->chosen && strlen(earlier->axis.name) == length &&
+		    strncmp(earlier->axis.name, name, length) == 0)
+			return earlier->chosen;
+	return NULL;
+}
+
+static bool applies(const struct planner *planner, size_t index)
+{
+	const struct tb_axis *axis = &planner->dimensions.items[index].axis;
+	if (chosen_before(planner, index, axis->name, strlen(axis->name)))
+		return false;
+	if (!axis->only_when)
+		return true;
+	size_t length = strcspn(axis->only_when, "=");
+	const struct tb_value *other = chosen_before(planner, index, axis->only_when, length);
+	return other && tb_has_word(axis->only_when + length + 1, ",", other->text);
+}
+
+static void free_case(struct tb_case *item)
+{
+	free(item->id);
+	cJSON_Delete(item->values);
+	cJSON_Delete(item->labels);
+	cJSON_Delete(item->variables);
+}
+
+static void add_case(struct planner *planner)
+{
+	struct tb_case item = { planner->bench, NULL, cJSON_CreateObject(), cJSON_CreateObject(),
+				cJSON_CreateObject() };
+	cJSON *in_id = cJSON_CreateObject();
+	TB_EACH(dimension, &planner->dimensions) {
+		const char *name = dimension->axis.name;
+		const struct tb_value *value = dimension->chosen;
+		if (!value)
+			continue;
+		bool neutral = tb_equal(value->label, dimension->axis.neutral);
+		tb_strings_add_once(&planner->used_axes, name);
+		tb_json_set(item.values, name, tb_value_json(value->text));
+		if (!neutral)
+			tb_json_set(in_id, name, tb_value_json(value->label));
+		if (!neutral || dimension->values.count > 1)
+			tb_json_set(item.labels, name, tb_value_json(value->label));
+		if (dimension->sweep && dimension->sweep->is_variable)
+			tb_json_set_text(item.variables, name, value->text);
+	}
+	item.id = tb_id_make(planner->bench->name, in_id);
+	cJSON_Delete(in_id);
+	if (tb_filter_passes(planner->filter, item.id))
+		*TB_PUSH(planner->plan) = item;
+	else
+		free_case(&item);
+}
+
+static bool walk(struct planner *planner, size_t index, struct tb_error *err)
+{
+	if (index >= planner->dimensions.count) {
+		if (++planner->visited > TB_MAX_CASES) {
+			tb_error_cause(err, "the axes multiply to more than the limit of %d cases",
+				       TB_MAX_CASES);
+			return tb_fail_fix(err,
+					   "shorten the lists, or step by a factor, as in 1-64:x2");
+		}
+		add_case(planner);
+		return true;
+	}
+	struct dimension *dimension = &planner->dimensions.items[index];
+	dimension->chosen = NULL;
+	if (!applies(planner, index))
+		return walk(planner, index + 1, err);
+	TB_EACH(value, &dimension->values) {
+		dimension->chosen = value;
+		if (!walk(planner, index + 1, err))
+			return false;
+	}
+	return true;
+}
+
+static bool add_dimension(struct planner *planner, const struct tb_axis *axis, struct tb_error *err)
+{
+	struct dimension *dimension = TB_PUSH(&planner->dimensions);
+	const struct tb_sweep *sweep = dimension->sweep =
+		tb_request_sweep(planner->request, axis->name);
+	dimension->axis = *axis;
+	tb_strings_add_once(&planner->known_axes, axis->name);
+	return tb_axis_values(axis, sweep ? sweep->list : NULL, planner->budget, &dimension->values,
+			      err) ||
+	       tb_fail_in(err, "%s", sweep ? sweep->option : axis->name);
+}
+
+static bool plan_bench(struct planner *planner, const struct tb_bench *bench, struct tb_error *err)
+{
+	bool planned = true;
+	planner->bench = bench;
+	for (const struct tb_axis *axis = bench->axes; planned && axis->name; axis++)
+		planned = add_dimension(planner, axis, err);
+	TB_EACH(sweep, &planner->request->sweeps)
+		if (sweep->is_variable)
+			planned = planned &&
+				  add_dimension(planner, &(struct tb_axis){ .name = sweep->name },
+						err);
+	planned = planned && add_dimension(planner, &tb_threads_axis, err) && walk(planner, 0, err);
+	TB_EACH(dimension, &planner->dimensions)
+		tb_values_free(&dimension->values);
+	planner->dimensions.count = 0;
+	return planned;
+}
+
+static bool check_names(const struct tb_plan_request *request, struct tb_error *err)
+{
+	TB_EACH(name, &request->benchmarks) {
+		if (tb_bench_named(*name))
+			continue;
+		struct tb_strings known = { 0 };
+		for (const struct tb_bench *const *bench = tb_benches; *bench; bench++)
+			tb_strings_add(&known, (*bench)->name);
+		tb_error_cause(err, "there is no benchmark called \"%.200s\"", *name);
+		tb_error_suggest(err, *name, (const char *const *)known.items);
+		tb_strings_free(&known);
+		return false;
+	}
+	return true;
+}
+
+static bool check_sweeps_used(const struct planner *planner, struct tb_error *err)
+{
+	TB_EACH(sweep, &planner->request->sweeps) {
+		if (tb_strings_has(&planner->used_axes, sweep->name))
+			continue;
+		tb_error_cause(err, "%s: none of the chosen cases has the axis %.200s",
+			       sweep->option, sweep->name);
+		if (tb_strings_has(&planner->known_axes, sweep->name))
+			return tb_fail_fix(
+				err,
+				"it goes with other values of another axis: see tbench run --help");
+		tb_error_suggest(err, sweep->name, (const char *const *)planner->known_axes.items);
+		return false;
+	}
+	return true;
+}
+
+bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter *filter,
+		  const struct tb_budget *budget, struct tb_plan *plan, struct tb_error *err)
+{
+	struct planner planner = {
+		.request = request, .filter = filter, .budget = budget, .plan = plan
+	};
+	bool planned = check_names(request, err);
+	for (const struct tb_bench *const *bench = tb_benches; planned && *bench; bench++)
+		if (!request->benchmarks.count ||
+		    tb_strings_has(&request->benchmarks, (*bench)->name))
+			planned = plan_bench(&planner, *bench, err);
+	planned = planned && check_sweeps_used(&planner, err);
+	if (planned && plan->count == 0) {
+		tb_error_cause(err, "--filter and --exclude leave none of the %zu cases",
+			       planner.visited);
+		planned = tb_fail_fix(err, "see their ids with tbench run --list");
+	}
+	free(planner.dimensions.items);
+	tb_strings_free(&planner.known_axes);
+	tb_strings_free(&planner.used_axes);
+	return planned;
+}
+
+void tb_plan_free(struct tb_plan *plan)
+{
+	TB_EACH(item, plan)
+		free_case(item);
+	free(plan->items);
+}

@@ -1,0 +1,31 @@
+/* From benchmarks and axes to the list of cases. */
+#pragma once
+
+#include "run/axis.h"
+#include "util/filter.h"
+
+enum { TB_MAX_CASES = 20000 };
+
+struct tb_plan_request {
+	struct tb_strings benchmarks; /* none means all */
+	TB_VECTOR(struct tb_sweep) sweeps;
+};
+
+struct tb_case {
+	const struct tb_bench *bench;
+	char *id;
+	cJSON *values;	  /* of every axis, for the worker */
+	cJSON *labels;	  /* of the axes that the report shows */
+	cJSON *variables; /* from --env */
+};
+
+struct tb_plan {
+	struct tb_case *items;
+	size_t count;
+};
+
+bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter *filter,
+		  const struct tb_budget *budget, struct tb_plan *plan, struct tb_error *err);
+void tb_plan_free(struct tb_plan *plan);
+/* The sweep of that name, or NULL. */
+const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, const char *name);

@@ -1,0 +1,30 @@
+/* Measures a plan in interleaved rounds, with a fresh worker for every observation. */
+#pragma once
+
+#include "probe/machine.h"
+#include "run/progress.h"
+#include "run/tally.h"
+
+struct tb_runner_options {
+	double timeout_seconds;
+	bool quiet;
+};
+
+struct tb_runner {
+	const struct tb_machine *machine;
+	struct tb_runner_options options;
+	TB_VECTOR(struct tb_tally) tallies;
+	struct tb_progress progress;
+	uint64_t random;
+	size_t rounds_done, rounds_wanted;
+	const struct tb_tally *current;
+	int64_t current_start_ns;
+};
+
+void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
+		    const struct tb_machine *machine, const struct tb_runner_options *options);
+/* Goes on until `rounds` are done in all. False when a signal cut it short. */
+bool tb_runner_measure(struct tb_runner *runner, size_t rounds);
+/* Replaces the report's rows with what has been measured. */
+void tb_runner_fill(const struct tb_runner *runner, struct tb_report *report);
+void tb_runner_free(struct tb_runner *runner);

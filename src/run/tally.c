@@ -1,0 +1,96 @@
+#include "run/tally.h"
+
+#include <math.h>
+
+#include "stats/summary.h"
+
+struct tb_tally tb_tally_new(const struct tb_case *of)
+{
+	const struct tb_bench *bench = of->bench;
+	struct tb_row row = {
+		.id = tb_strdup(of->id),
+		.benchmark = tb_strdup(bench->name),
+		.metric = tb_strdup(bench->metric),
+		.unit = tb_strdup(bench->unit),
+		.higher_is_better = bench->higher_is_better,
+		.workload_version = bench->workload_version,
+		.axes = cJSON_Duplicate(of->labels, true),
+		.details = cJSON_CreateObject(),
+	};
+	return (struct tb_tally){ .of = of, .row = row, .counter_rounds = cJSON_CreateObject() };
+}
+
+static void stop(struct tb_tally *tally, enum tb_status status, const char *reason, const char *fix)
+{
+	tally->row.status = status;
+	tb_replace(&tally->row.reason, tb_strdup(reason));
+	tb_replace(&tally->row.fix, fix && *fix ? tb_strdup(fix) : NULL);
+}
+
+void tb_tally_fail(struct tb_tally *tally, const struct tb_error *why)
+{
+	stop(tally, TB_FAILED, why->cause, why->fix);
+}
+
+void tb_tally_add(struct tb_tally *tally, const cJSON *reply)
+{
+	const char *status = tb_json_text(reply, "status");
+	TB_EACH_JSON(detail, tb_json_at(reply, "details"))
+		tb_json_set_copy(tally->row.details, detail->string, detail);
+	if (!tb_equal(status, "ok")) {
+		/* A back end that worked in earlier rounds is not absent: it broke. */
+		bool skipped = tb_equal(status, "skipped") && tally->rounds == 0;
+		tally->absent = skipped ? tb_strdup(tb_json_text(reply, "absent")) : NULL;
+		stop(tally, skipped ? TB_SKIPPED : TB_FAILED, tb_json_text(reply, "reason"),
+		     tb_json_text(reply, "fix"));
+		return;
+	}
+	tally->rounds++;
+	*TB_PUSH(&tally->row.samples) = tb_json_number(reply, "value");
+	TB_EACH_JSON(counter, tb_json_at(reply, "counters")) {
+		cJSON *values = tb_json_member(tally->counter_rounds, counter->string);
+		if (!values)
+			values = tb_json_set(tally->counter_rounds, counter->string,
+					     cJSON_CreateArray());
+		if (cJSON_IsNumber(counter))
+			cJSON_AddItemToArray(values, cJSON_CreateNumber(counter->valuedouble));
+	}
+}
+
+static double summarise(const cJSON *values)
+{
+	TB_VECTOR(double) numbers = { 0 };
+	TB_EACH_JSON(value, values)
+		*TB_PUSH(&numbers) = value->valuedouble;
+	bool is_peak =
+		tb_after(values->string, "peak_") || tb_equal(values->string, "threads_seen");
+	double summary = tb_quantile(numbers.items, numbers.count, is_peak ? 1 : 0.5);
+	free(numbers.items);
+	return summary;
+}
+
+void tb_tally_rows(const struct tb_tally *tally, struct tb_rows *rows)
+{
+	struct tb_row *row = TB_PUSH(rows);
+	*row = tb_row_copy(&tally->row);
+	if (row->status == TB_OK && tally->rounds == 0) {
+		row->status = TB_SKIPPED;
+		row->reason = tb_strdup("the run was interrupted before its first round");
+	}
+	row->counters = cJSON_CreateObject();
+	tb_json_set_number(row->counters, "threads_seen", NAN);
+	tb_json_set_number(row->counters, "peak_rss_bytes", NAN);
+	if (row->status != TB_OK) {
+		row->samples.count = 0;
+		return;
+	}
+	TB_EACH_JSON(values, tally->counter_rounds)
+		tb_json_set_number(row->counters, values->string, summarise(values));
+}
+
+void tb_tally_free(struct tb_tally *tally)
+{
+	tb_row_free(&tally->row);
+	cJSON_Delete(tally->counter_rounds);
+	free(tally->absent);
+}

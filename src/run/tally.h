@@ -1,0 +1,28 @@
+/* What the rounds so far have shown of one case. */
+#pragma once
+
+#include "report/report.h"
+#include "run/plan.h"
+
+struct tb_tally {
+	const struct tb_case *of;
+	struct tb_row row;
+	cJSON *counter_rounds; /* each counter's values */
+	char *absent;	       /* the axis whose value made it a skip */
+	size_t rounds;
+	int64_t spent_ns;
+};
+
+struct tb_tally tb_tally_new(const struct tb_case *of);
+/* Takes in a worker's reply. */
+void tb_tally_add(struct tb_tally *tally, const cJSON *reply);
+/* One failure fails the case: the rounds that survived would be a flattering selection. */
+void tb_tally_fail(struct tb_tally *tally, const struct tb_error *why);
+/* Appends a copy of its row as it stands. */
+void tb_tally_rows(const struct tb_tally *tally, struct tb_rows *rows);
+void tb_tally_free(struct tb_tally *tally);
+
+static inline bool tb_tally_is_running(const struct tb_tally *tally)
+{
+	return tally->row.status == TB_OK;
+}

@@ -1,0 +1,44 @@
+#include "run/worker_env.h"
+
+#include "util/environment.h"
+#include "util/number.h"
+
+/* Leftovers that would make a case run something other than what its id says. */
+static const char *const cleared[] = {
+	/* These bind the thread that merely loads an OpenMP runtime. */
+	"OMP_PROC_BIND",
+	"OMP_PLACES",
+	"GOMP_CPU_AFFINITY",
+	"KMP_AFFINITY",
+	"KMP_HW_SUBSET",
+	/* These override or cap the thread count. */
+	"OMP_THREAD_LIMIT",
+	"OMP_DYNAMIC",
+	"MKL_NUM_THREADS",
+	"MKL_DOMAIN_NUM_THREADS",
+	"BLIS_NUM_THREADS",
+	"BLIS_NT",
+	"BLIS_JC_NT",
+	"BLIS_PC_NT",
+	"BLIS_IC_NT",
+	"BLIS_JR_NT",
+	"BLIS_IR_NT",
+	/* This makes every launch synchronous. */
+	"CUDA_LAUNCH_BLOCKING",
+};
+
+struct tb_strings tb_worker_env(const struct tb_machine *machine, const struct tb_case *of)
+{
+	struct tb_strings env = { 0 };
+	TB_EACH(entry, &machine->env)
+		tb_strings_add(&env, *entry);
+	for (size_t i = 0; i < TB_COUNT(cleared); i++)
+		tb_env_unset(&env, cleared[i]);
+	/* OpenBLAS starts its threads at load, and lowering the count later ends none of them. */
+	tb_env_set(&env, "OPENBLAS_NUM_THREADS", "1");
+	tb_env_set(&env, "OMP_NUM_THREADS",
+		   tb_show_exact(tb_json_number(of->values, "threads")).text);
+	TB_EACH_JSON(variable, of->variables)
+		tb_env_set(&env, variable->string, variable->valuestring);
+	return env;
+}
