@@ -1,0 +1,1 @@
+doubles = [shared_module('faulty_blas', 'faulty_blas.c')]

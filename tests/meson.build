@@ -1,0 +1,52 @@
+check = dependency('check', required: get_option('tests'))
+if not check.found()
+  subdir_done()
+endif
+
+sanitizer = get_option('b_sanitize')
+test_env = {
+  'TBENCH_BUILD': meson.project_build_root(),
+  'TBENCH_SANITIZER': sanitizer,
+  'CK_DEFAULT_TIMEOUT': '120',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  'TSAN_OPTIONS': 'halt_on_error=1',
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+
+# Each unit/test_NAME.c defines the suite that unit/main.c runs.
+foreach name : ['text', 'stats', 'pools', 'matrices']
+  program = executable(
+    'test_' + name, 'unit/main.c', 'unit/test_@0@.c'.format(name), dependencies: [core, check],
+  )
+  test('unit-' + name, program, env: test_env, timeout: 600, suite: 'unit')
+endforeach
+
+subdir('doubles')
+
+# The distribution's Python comes first: it is the one that its pytest package serves.
+python = disabler()
+foreach name : ['/usr/bin/python3', 'python3']
+  candidate = find_program(name, required: false, native: true)
+  if candidate.found()
+    if run_command(candidate, '-c', 'import pytest, jsonschema', check: false).returncode() == 0
+      python = candidate
+      break
+    endif
+  endif
+endforeach
+if is_disabler(python)
+  assert(not get_option('tests').enabled(), 'the tests need python3-pytest and python3-jsonschema')
+  warning('no pytest or jsonschema: the tests of the command line are left out')
+  subdir_done()
+endif
+
+cli_tests = ['usage', 'probe', 'run', 'faults', 'compare']
+# The others start no thread of tbench's own, or need runtimes that TSan cannot see into.
+threaded_tests = ['run']
+foreach name : sanitizer == 'thread' ? threaded_tests : cli_tests
+  test(
+    name, python,
+    args: ['-m', 'pytest', '-q', '-ra', '-p', 'no:cacheprovider', files('cli/test_@0@.py'.format(name))],
+    env: test_env, depends: [tbench, doubles], timeout: 600, suite: 'cli',
+  )
+endforeach

@@ -1,0 +1,97 @@
+/* The p-values are from SciPy 1.10.1: mannwhitneyu() and wilcoxon(), one-sided. */
+#include <math.h>
+
+#include "stats/rank.h"
+#include "unit.h"
+
+static const double base[] = { 21.0, 21.4, 20.8, 22.9, 21.7, 20.1, 23.5, 21.2, 22.2, 20.6 };
+static const double other[] = {
+	23.03, 22.51, 24.87, 21.95, 25.62, 23.38, 22.74, 24.16, 26.49, 21.33
+};
+
+#define ASSERT_NEAR(got, wanted) ck_assert_double_eq_tol(got, wanted, 1e-9 * fabs(wanted))
+
+START_TEST(summaries_match_scipy)
+{
+	ASSERT_NEAR(tb_median(base, 10), 21.3);
+	ASSERT_NEAR(tb_quantile(base, 10, 0.99), 23.446);
+	ASSERT_NEAR(tb_robust_deviation(base, 10), 0.889561331103);
+	/* binom.ppf(0.025, 10, 0.5) is 2: the second sample from each end. */
+	ASSERT_NEAR(tb_median_interval(base, 10).low, 20.6);
+	ASSERT_NEAR(tb_median_interval(base, 10).high, 22.9);
+	ASSERT_NEAR(tb_median_interval(base, 6).low, 20.1);
+	ck_assert_double_nan(tb_median_interval(base, 5).low);
+}
+END_TEST
+
+START_TEST(mann_whitney_matches_scipy)
+{
+	struct tb_shift shift = tb_shift_unpaired(base, 10, other, 10, 0.5);
+	ASSERT_NEAR(shift.estimate, 1.95);
+	ASSERT_NEAR(shift.p_above, 0.0116153196649);
+	ASSERT_NEAR(shift.p_below, 0.999837623677);
+	ASSERT_NEAR(shift.least_p, 1.0 / 184756);
+	/* The tables' critical value for ten a side is 23: the 24th difference from each end. */
+	ASSERT_NEAR(shift.interval.low, 0.66);
+	ASSERT_NEAR(shift.interval.high, 3.47);
+}
+END_TEST
+
+START_TEST(wilcoxon_matches_scipy)
+{
+	double differences[10];
+	for (int i = 0; i < 10; i++)
+		differences[i] = other[i] - base[i];
+	struct tb_shift shift = tb_shift_paired(differences, 10, 0.5);
+	ASSERT_NEAR(shift.estimate, 2.035);
+	ASSERT_NEAR(shift.p_above, 0.0185546875);
+	ASSERT_NEAR(shift.least_p, 1.0 / 1024);
+	/* The critical value for ten pairs is 8. */
+	ASSERT_NEAR(shift.interval.low, 0.635);
+	ASSERT_NEAR(shift.interval.high, 3.625);
+}
+END_TEST
+
+START_TEST(long_series_match_scipy)
+{
+	double a[300], b[200], differences[300];
+	for (int i = 0; i < 300; i++) {
+		a[i] = i * 7919 % 1009 / 100.0;
+		differences[i] = a[i] - 4.0003;
+	}
+	for (int i = 0; i < 200; i++)
+		b[i] = i * 104729 % 1013 / 100.0 + 0.505;
+	ASSERT_NEAR(tb_shift_unpaired(a, 300, b, 200, 0).p_above, 0.0372154782067);
+	ASSERT_NEAR(tb_shift_paired(differences, 300, 0).p_above, 1.31509711952e-08);
+}
+END_TEST
+
+START_TEST(ties_count_against_a_claim)
+{
+	const double same[] = { 3, 3, 3, 3, 3, 3, 3, 3 };
+	struct tb_shift shift = tb_shift_unpaired(same, 8, same, 8, 0);
+	ck_assert_double_eq(shift.estimate, 0);
+	ck_assert_double_eq(shift.p_above, 1);
+	ck_assert_double_eq(shift.p_below, 1);
+}
+END_TEST
+
+START_TEST(holm_steps_down_and_never_falls)
+{
+	double p[] = { 0.04, 0.01, 0.03, 0.005, 0.9 };
+	const double adjusted[] = { 0.09, 0.04, 0.09, 0.025, 0.9 };
+	tb_holm_adjust(p, 5);
+	for (int i = 0; i < 5; i++)
+		ASSERT_NEAR(p[i], adjusted[i]);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_test(tests, summaries_match_scipy);
+	tcase_add_test(tests, mann_whitney_matches_scipy);
+	tcase_add_test(tests, wilcoxon_matches_scipy);
+	tcase_add_test(tests, long_series_match_scipy);
+	tcase_add_test(tests, ties_count_against_a_claim);
+	tcase_add_test(tests, holm_steps_down_and_never_falls);
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Shared by ./dev and the scripts here, which set $root to the checkout first.
+
+build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-dev libcjson-dev
+	libopenblas0-pthread libtbb-dev)
+case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
+test_packages=(check python3-pytest python3-jsonschema python3-scipy libopenblas0-openmp
+	libopenblas0-serial libblis4-openmp libomp-dev hwloc-nox xz-utils)
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+is_installed() {
+	dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'
+}
+
+# Installs the Debian packages that are missing. Elsewhere it lists them and stops.
+need() {
+	[ -z "${TBENCH_NO_INSTALL:-}" ] || return 0
+	if ! command -v apt-get >/dev/null; then
+		echo "This is not Debian or Ubuntu. Install what these Debian packages hold:" >&2
+		echo "  $*" >&2
+		echo "Then run this again with TBENCH_NO_INSTALL=1." >&2
+		exit 3
+	fi
+	local package missing=()
+	for package in "$@"; do
+		is_installed "$package" || missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then
+		echo "Ask an administrator to run: apt-get install ${missing[*]}" >&2
+		exit 3
+	fi
+	echo "Installing: ${missing[*]}" >&2
+	as_root apt-get update -qq >&2
+	# hwloc recommends plugins that look for GPUs and displays.
+	as_root env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+	# What was configured without these packages must look again.
+	rm -f "$root"/build*/.options
+}
+
+# build FOLDER [MESON_OPTION...]: configures and compiles, quietly unless that fails.
+build() {
+	local folder=$root/$1 log status=0
+	shift
+	log=$(mktemp)
+	if [ ! -f "$folder/build.ninja" ]; then
+		echo "Building in ${folder#"$root"/}/" >&2
+		meson setup "$folder" "$root" "$@" >"$log" 2>&1 || status=$?
+	elif [ ! -f "$folder/.options" ] || { [ $# -gt 0 ] && [ "$(cat "$folder/.options")" != "$*" ]; }; then
+		meson setup --reconfigure "$folder" "$root" "$@" >"$log" 2>&1 || status=$?
+	fi
+	if [ $status = 0 ]; then
+		[ $# = 0 ] && [ -f "$folder/.options" ] || echo "$*" >"$folder/.options"
+		ninja -C "$folder" >"$log" 2>&1 || status=$?
+	fi
+	[ $status = 0 ] || cat "$log" >&2
+	rm -f "$log"
+	return $status
+}

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Formatting, linters, types and strict warnings, over the source, the tests and the tools.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+# shellcheck source=tools/common.sh
+. "$root/tools/common.sh"
+cd "$root"
+need "${build_packages[@]}" "${test_packages[@]}" clang clang-format clang-tidy shellcheck flake8 mypy
+
+echo "clang-format"
+find src tests tools \( -name '*.[ch]' -o -name '*.cpp' \) -exec clang-format --dry-run --Werror {} +
+
+echo "shellcheck"
+find dev .ci/run tools tests -type f \( -name '*.sh' -o -name dev -o -name run \) -exec shellcheck -x {} +
+
+echo "flake8 and mypy"
+flake8 --max-line-length 100 tests tools
+mypy --strict --cache-dir build-lint/mypy tools/*.py
+
+echo "warnings as errors"
+build build-lint -Dwerror=true -Dtests=enabled
+
+echo "clang-tidy"
+# Everything that this configuration compiles, less the files that the build generates.
+sed -n 's|^ *"file": "\.\./\([^"]*\)".*|\1|p' build-lint/compile_commands.json | sort -u |
+	xargs -P "$(nproc)" -n 8 clang-tidy -p build-lint --quiet \
+		--extra-arg=-Wno-unknown-warning-option 2>&1 | { grep -v ' generated\.$' || true; }
