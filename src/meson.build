@@ -6,24 +6,29 @@ sources = files(
 
   'process/signals.c', 'process/spawn.c', 'process/usage.c', 'process/worker.c',
 
-  'stats/rank.c', 'stats/summary.c',
+  'stats/overlap.c', 'stats/rank.c', 'stats/summary.c',
 
-  'backend/blas.c', 'backend/blas_vendors.c', 'backend/deque.c', 'backend/idlers.c',
-  'backend/library.c', 'backend/matrices.c', 'backend/pool_fifo.c', 'backend/pool_inline.c',
-  'backend/pool_steal.c', 'backend/pools.c',
+  'backend/blas.c', 'backend/blas_vendors.c', 'backend/cpu_queue.c', 'backend/cuda_device.c',
+  'backend/cuda_load.c', 'backend/cuda_ops.c', 'backend/cuda_search.c', 'backend/deque.c',
+  'backend/device_cpu.c', 'backend/idlers.c', 'backend/library.c', 'backend/matrices.c',
+  'backend/pool_fifo.c', 'backend/pool_inline.c', 'backend/pool_steal.c', 'backend/pools.c',
+  'backend/stream_pool.c',
 
-  'probe/budget.c', 'probe/cgroup.c', 'probe/cpuid_dump.c', 'probe/hwloc_reader.c',
-  'probe/kinds.c', 'probe/limits.c', 'probe/machine.c', 'probe/machine_json.c', 'probe/sysfs.c',
-  'probe/topology.c', 'probe/x86_identity.c', 'probe/x86_topology.c',
+  'probe/budget.c', 'probe/cgroup.c', 'probe/cpuid_dump.c', 'probe/gpus.c',
+  'probe/hwloc_reader.c', 'probe/kinds.c', 'probe/limits.c', 'probe/machine.c',
+  'probe/machine_json.c', 'probe/sysfs.c', 'probe/topology.c', 'probe/x86_identity.c',
+  'probe/x86_topology.c',
 
   'report/compare.c', 'report/document.c', 'report/format_json.c', 'report/format_text.c',
   'report/formats.c', 'report/id.c', 'report/judge.c', 'report/read.c', 'report/report.c',
   'report/series.c', 'report/view.c', 'report/view_comparison.c', 'report/view_probe.c',
-  'report/view_results.c',
+  'report/view_recommendations.c', 'report/view_results.c',
 
-  'advice/advice.c', 'advice/thread_counts.c', 'advice/variables.c',
+  'advice/advice.c', 'advice/streams.c', 'advice/thread_counts.c', 'advice/variables.c',
 
-  'bench/bench.c', 'bench/gemm.c', 'bench/launch.c', 'bench/use_blas.c', 'bench/use_pool.c',
+  'bench/bench.c', 'bench/crew.c', 'bench/gemm.c', 'bench/launch.c', 'bench/stream_costs.c',
+  'bench/stream_rig.c', 'bench/stream_script.c', 'bench/stream_verify.c', 'bench/streams.c',
+  'bench/use_blas.c', 'bench/use_device.c', 'bench/use_pool.c',
 
   'run/axis.c', 'run/observe.c', 'run/plan.c', 'run/progress.c', 'run/runner.c', 'run/tally.c',
   'run/worker_env.c',
@@ -38,6 +43,13 @@ foreach stem : ['probe/host', 'process/usage', 'util/os']
 endforeach
 
 # Targets
+sources += custom_target(
+  'kernels',
+  input: 'backend/kernels.ptx',
+  output: 'kernels.c',
+  command: [find_program('../tools/embed.sh'), 'tb_cuda_kernels', '@INPUT@'],
+  capture: true,
+)
 main_source = files('cli/main.c')
 source_root = include_directories('.')
 core = declare_dependency(

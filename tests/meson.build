@@ -14,7 +14,7 @@ test_env = {
 }
 
 # Each unit/test_NAME.c defines the suite that unit/main.c runs.
-foreach name : ['text', 'stats', 'pools', 'matrices']
+foreach name : ['text', 'stats', 'pools', 'matrices', 'stream_pool']
   program = executable(
     'test_' + name, 'unit/main.c', 'unit/test_@0@.c'.format(name), dependencies: [core, check],
   )
@@ -22,6 +22,7 @@ foreach name : ['text', 'stats', 'pools', 'matrices']
 endforeach
 
 subdir('doubles')
+subdir('helpers')
 
 # The distribution's Python comes first: it is the one that its pytest package serves.
 python = disabler()
@@ -40,13 +41,15 @@ if is_disabler(python)
   subdir_done()
 endif
 
-cli_tests = ['usage', 'probe', 'run', 'faults', 'compare']
+cli_tests = ['usage', 'probe', 'run', 'faults', 'compare', 'streams', 'cuda', 'cuda_toolkit']
+need_idle_cpus = ['cuda']
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.
-threaded_tests = ['run']
+threaded_tests = ['run', 'streams', 'cuda']
 foreach name : sanitizer == 'thread' ? threaded_tests : cli_tests
   test(
     name, python,
     args: ['-m', 'pytest', '-q', '-ra', '-p', 'no:cacheprovider', files('cli/test_@0@.py'.format(name))],
-    env: test_env, depends: [tbench, doubles], timeout: 600, suite: 'cli',
+    env: test_env, depends: [tbench, doubles, helpers], timeout: 600, suite: 'cli',
+    is_parallel: name not in need_idle_cpus,
   )
 endforeach

@@ -7,6 +7,11 @@ static const struct {
 	{ "probe run", tb_rule_bad_thread_variable },
 	{ "run", tb_rule_cases_exceed_budget },
 	{ "run", tb_rule_threads_refused },
+	{ "run", tb_rule_streams_collide },
+	{ "run", tb_rule_streams_exceed_queues },
+	{ "run", tb_rule_launch_bound },
+	{ "run", tb_rule_device_full },
+	{ "run", tb_rule_smallest_pool },
 };
 
 void tb_advise(struct tb_report *report)
@@ -14,4 +19,32 @@ void tb_advise(struct tb_report *report)
 	for (size_t i = 0; i < TB_COUNT(rules); i++)
 		if (tb_has_word(rules[i].kinds, " ", tb_json_text_or(report->json, "kind", "")))
 			rules[i].apply(report);
+}
+
+const struct tb_row *tb_worst_row(const struct tb_report *report,
+				  double (*score)(const struct tb_row *row), double least)
+{
+	const struct tb_row *worst = NULL;
+	TB_EACH(row, &report->results)
+		if (row->status == TB_OK && score(row) >= least &&
+		    (!worst || score(row) > score(worst)))
+			worst = row;
+	return worst;
+}
+
+cJSON *tb_recommend(struct tb_report *report, const struct tb_series *series, const char *axis)
+{
+	const struct tb_row *enough = tb_series_enough(series), *best = tb_series_best(series),
+			    *first = series->rows.items[0];
+	cJSON *list = tb_json_at(report->json, "recommendations");
+	cJSON *json = tb_json_push_object(
+		list ? list : tb_json_set(report->json, "recommendations", cJSON_CreateArray()));
+	tb_json_set_text(json, "id", series->id);
+	tb_json_set_text(json, "benchmark", enough->benchmark);
+	tb_json_set_text(json, "axis", axis);
+	tb_json_set_number(json, "value", tb_json_number(enough->axes, axis));
+	tb_json_set_number(json, "best", tb_json_number(best->axes, axis));
+	tb_json_set_number(json, "least", tb_json_number(first->axes, axis));
+	tb_json_set_number(json, "gain", tb_row_gain(enough, first));
+	return json;
 }

@@ -7,6 +7,7 @@
 const struct tb_bench *const tb_benches[] = {
 	&tb_bench_launch,
 	&tb_bench_gemm,
+	&tb_bench_streams,
 	NULL,
 };
 

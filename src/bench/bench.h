@@ -19,8 +19,9 @@ struct tb_axis {
 	void (*list_words)(struct tb_strings *words, bool defaults_only);
 	bool is_path; /* [LABEL=]PATH */
 	/*
-	 * "NAME=VALUE,VALUE": it exists only in cases where that earlier axis has such a value. Of
-	 * two axes with one name, the first that applies is used.
+	 * Conditions like "NAME=VALUE,VALUE", with spaces between: the axis exists only in cases
+	 * whose earlier axes meet them all. Of two axes with one name, the first that applies is
+	 * used.
 	 */
 	const char *only_when;
 };
@@ -52,7 +53,7 @@ struct tb_bench {
 
 /* Ends in NULL. */
 extern const struct tb_bench *const tb_benches[];
-extern const struct tb_bench tb_bench_launch, tb_bench_gemm;
+extern const struct tb_bench tb_bench_launch, tb_bench_gemm, tb_bench_streams;
 
 const struct tb_bench *tb_bench_named(const char *name);
 

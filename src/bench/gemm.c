@@ -1,7 +1,7 @@
-/* Square matrix products on a real BLAS. */
+/* Square matrix products on a real BLAS: called directly, or through streams and on a GPU. */
 #include <math.h>
 
-#include "backend/matrices.h"
+#include "bench/stream_rig.h"
 #include "bench/use_blas.h"
 #include "process/usage.h"
 #include "util/clock.h"
@@ -11,6 +11,8 @@ enum { TIMED_NS = 30000000, WARM_UP_NS = 5000000 };
 struct gemm {
 	struct tb_blas blas;
 	struct tb_matrices matrices;
+	bool streamed;
+	struct tb_rig rig;
 };
 
 /* Multiplies at least once, for at least `ns`, and returns GFLOP/s. */
@@ -29,12 +31,40 @@ static double multiply_for(struct gemm *gemm, int64_t ns)
 	return tb_gemm_flops(m->size) * (double)products / (double)elapsed;
 }
 
+/* On a GPU the threads submit. On the CPU one thread submits, and each product gets them all. */
+static bool start_rig(struct gemm *gemm, struct tb_trial *trial, int size, enum tb_dtype dtype,
+		      struct tb_error *err)
+{
+	unsigned streams = (unsigned)tb_trial_count(trial, "streams"),
+		 threads = tb_trial_threads(trial);
+	unsigned submitters = tb_trial_is(trial, "backend", "cuda") ? threads : 1;
+	struct tb_rig_options options = { .work = TB_WORK_GEMM,
+					  .threads = submitters,
+					  .logical = (streams + submitters - 1) / submitters,
+					  .pool.size = streams,
+					  .blocks = 1,
+					  .size = size,
+					  .dtype = dtype,
+					  .blas_threads = threads };
+	gemm->streamed = true;
+	return tb_rig_open(&gemm->rig, &options, trial, err) &&
+	       tb_rig_start(&gemm->rig, trial, err);
+}
+
 static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct gemm *gemm = state;
 	int size = (int)tb_trial_count(trial, "size");
 	enum tb_dtype dtype =
 		(enum tb_dtype)tb_index_of(tb_dtype_names, tb_trial_text(trial, "dtype"));
+	bool on_gpu = tb_trial_is(trial, "backend", "cuda");
+	if (!on_gpu && dtype != TB_F32 && dtype != TB_F64) {
+		tb_error_cause(err, "CBLAS has no %s product", tb_dtype_names[dtype]);
+		tb_error_fix(err, "add --backend cuda");
+		return tb_trial_skip(trial, "backend");
+	}
+	if (on_gpu || tb_trial_count(trial, "streams") > 1)
+		return start_rig(gemm, trial, size, dtype, err);
 	if (!tb_trial_fits_memory(trial, tb_matrices_bytes(size, dtype), err) ||
 	    !tb_check_threads_can_start(tb_trial_threads(trial) - 1, err) ||
 	    !tb_use_blas(&gemm->blas, trial, err) ||
@@ -51,8 +81,14 @@ static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err
 
 static bool gemm_run(void *state, struct tb_trial *trial, struct tb_error *err)
 {
-	(void)err;
-	trial->value = multiply_for(state, TIMED_NS);
+	struct gemm *gemm = state;
+	if (!gemm->streamed) {
+		trial->value = multiply_for(gemm, TIMED_NS);
+		return true;
+	}
+	if (!tb_rig_run(&gemm->rig, trial, err))
+		return false;
+	trial->value *= tb_gemm_flops(gemm->rig.options.size) / 1e9;
 	return true;
 }
 
@@ -89,6 +125,8 @@ static double count_working_threads(struct gemm *gemm)
 static bool gemm_verify(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct gemm *gemm = state;
+	if (gemm->streamed)
+		return tb_rig_verify(&gemm->rig, trial, err);
 	if (!tb_matrices_check(&gemm->matrices, err))
 		return false;
 	if (tb_trial_is_first_round(trial))
@@ -99,22 +137,36 @@ static bool gemm_verify(void *state, struct tb_trial *trial, struct tb_error *er
 static void gemm_teardown(void *state)
 {
 	struct gemm *gemm = state;
+	tb_rig_close(&gemm->rig);
 	tb_matrices_free(&gemm->matrices);
 	tb_blas_close(&gemm->blas);
 }
 
+#define DTYPE_AXIS(values, condition)                                                    \
+	{                                                                                \
+		.name = "dtype", .help = "the type of the inputs", .defaults = (values), \
+		.words = "f32,f64,tf32,f16,bf16", .only_when = (condition)               \
+	}
+#define SIZE_AXIS(values, condition)                                                        \
+	{                                                                                   \
+		.name = "size", .help = "rows and columns", .defaults = (values), .min = 1, \
+		.max = 65536, .only_when = (condition)                                      \
+	}
+
 static const struct tb_axis axes[] = {
-	{ .name = "backend", .help = "where it runs", .defaults = "cpu", .words = "cpu" },
+	TB_BACKEND_AXIS,
+	TB_DEVICE_AXIS,
 	TB_BLAS_AXIS("backend=cpu"),
-	{ .name = "dtype",
-	  .help = "the type of the inputs",
-	  .defaults = "f32,f64",
-	  .words = "f32,f64" },
-	{ .name = "size",
-	  .help = "rows and columns",
-	  .defaults = "256,512,1024",
+	DTYPE_AXIS("f32,f64", "backend=cpu"),
+	DTYPE_AXIS("f32,tf32,f16,bf16,f64", "backend=cuda"),
+	SIZE_AXIS("256,512,1024", "backend=cpu"),
+	SIZE_AXIS("1024,4096", "backend=cuda"),
+	{ .name = "streams",
+	  .help = "streams that multiply at once",
+	  .neutral = "1",
 	  .min = 1,
-	  .max = 65536 },
+	  .max = 1024 },
+	TB_ONE_SUBMITTER_AXIS,
 	{ 0 },
 };
 

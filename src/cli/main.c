@@ -5,6 +5,7 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
+#include "probe/gpus.h"
 #include "process/signals.h"
 #include "process/worker.h"
 #include "run/observe.h"
@@ -87,7 +88,10 @@ static int dispatch(char **argv, struct tb_error *err)
 		return TB_EXIT_USAGE;
 	}
 	if (tb_equal(*argv, TB_WORKER_COMMAND))
-		return tb_worker_serve(tb_observe, err) ? TB_EXIT_OK : TB_EXIT_USAGE;
+		return tb_worker_serve(tb_equal(argv[1], TB_GPUS_JOB) ? tb_gpus_query : tb_observe,
+				       err)
+			       ? TB_EXIT_OK
+			       : TB_EXIT_USAGE;
 	if (tb_equal(*argv, "--version"))
 		return print_version(err);
 	bool wants_help = tb_has_word("help --help -h", " ", *argv);

@@ -1,4 +1,7 @@
 /* Parsers for the values of options. */
+#include <unistd.h>
+
+#include "backend/cuda_search.h"
 #include "cli/options.h"
 #include "util/list.h"
 #include "util/number.h"
@@ -148,4 +151,21 @@ bool tb_parse_sweep(const struct tb_option *option, const char *value, struct tb
 		return true;
 	tb_error_cause(err, "the axis %s is given twice", sweep.name);
 	return tb_fail_fix(err, "put all its values in one list, with commas between them");
+}
+
+/* It travels in the environment, since the workers do the loading. */
+bool tb_parse_cuda_path(const struct tb_option *option, const char *value, struct tb_args *args,
+			struct tb_error *err)
+{
+	(void)option, (void)args;
+	if (access(value, X_OK) != 0) {
+		tb_error_cause(err, "%.300s is not a folder that can be read", value);
+		return tb_fail_fix(
+			err, "name the folder that holds libcublas.so.*, or the toolkit above it");
+	}
+	const char *known = getenv(TB_CUDA_PATH_VARIABLE);
+	char *folders = tb_format("%s:%s", value, known ? known : "");
+	setenv(TB_CUDA_PATH_VARIABLE, folders, 1);
+	free(folders);
+	return true;
 }

@@ -16,6 +16,8 @@ const struct tb_option tb_options[] = {
 
 	{ "--threads", "LIST", TB_RUN, tb_parse_sweep,
 	  "thread counts, auto or max (default: a ladder up to max)", .repeats = false },
+	{ "--streams", "LIST", TB_RUN, tb_parse_sweep,
+	  "sizes of the stream pool", .repeats = false },
 	{ "--backend", "LIST", TB_RUN, tb_parse_sweep,
 	  "back ends; one that is named must work", .choices = "cpu,cuda" },
 	{ "--axis", "NAME=LIST", TB_RUN, tb_parse_sweep,
@@ -30,8 +32,11 @@ const struct tb_option tb_options[] = {
 	  "launch: timed repeats (3)", .repeats = false },
 	{ "--rounds", "N", TB_RUN, tb_parse_count,
 	  "observations of each case (10)", FIELD(rounds), .min = 1, .max = 100000 },
-	{ "--timeout", "SECONDS", TB_RUN, tb_parse_number,
-	  "the limit for one observation (120)", FIELD(timeout), .min = 0.001, .max = 1e7 },
+	{ "--timeout", "SECONDS", TB_RUN | TB_PROBE, tb_parse_number,
+	  "for one observation (120), or the GPU driver's answer (60)",
+	  FIELD(timeout), .min = 0.001, .max = 1e7 },
+	{ "--cuda-path", "DIR", TB_RUN | TB_PROBE, tb_parse_cuda_path,
+	  "look here first for the CUDA driver, cuBLAS and cuDNN", .repeats = true },
 	{ "--list", NULL, TB_RUN, tb_parse_flag,
 	  "print the ids of the cases, and measure nothing", FIELD(list) },
 

@@ -16,6 +16,8 @@ int tb_command_probe(const struct tb_args *args, struct tb_error *err)
 	struct tb_machine machine;
 	int status = TB_EXIT_FAILED;
 	if (tb_machine_read(&machine, &args->source, err)) {
+		if (!args->print)
+			tb_machine_find_gpus(&machine, args->timeout);
 		struct tb_report *report = tb_report_new("probe", &args->typed, args->label,
 							 tb_machine_json(&machine));
 		tb_advise(report);

@@ -84,14 +84,15 @@ static int measure(const struct tb_args *args, const struct tb_machine *machine,
 	return status;
 }
 
-static int plan_and_measure(const struct tb_args *args, const struct tb_machine *machine,
+static int plan_and_measure(const struct tb_args *args, struct tb_machine *machine,
 			    struct tb_error *err)
 {
 	struct tb_plan_request request = args->plan;
 	struct tb_plan plan = { 0 };
 	int status = TB_EXIT_USAGE;
 	request.benchmarks = args->operands;
-	if (tb_plan_make(&request, &args->filter, &machine->budget, &plan, err))
+	tb_machine_find_gpus(machine, args->timeout);
+	if (tb_plan_make(&request, &args->filter, machine, &plan, err))
 		status = args->list ? list_cases(&plan, err) : measure(args, machine, &plan, err);
 	tb_plan_free(&plan);
 	return status;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "probe/gpus.h"
 #include "probe/hwloc_reader.h"
 #include "probe/sysfs.h"
 #include "probe/x86.h"
@@ -9,7 +10,7 @@
 #include "util/file.h"
 #include "util/number.h"
 
-enum { CPUID_DUMP_LIMIT = 64 << 20 };
+enum { CPUID_DUMP_LIMIT = 64 << 20, GPU_TIMEOUT_SECONDS = 60 };
 
 /* /proc/loadavg is "0.20 0.18 0.12 RUNNABLE/ALL LAST_PID". */
 static void read_load(struct tb_machine *machine, const char *root)
@@ -85,6 +86,15 @@ bool tb_machine_read(struct tb_machine *machine, const struct tb_machine_source 
 	return true;
 }
 
+void tb_machine_find_gpus(struct tb_machine *machine, double timeout_seconds)
+{
+	if (tb_equal(machine->root, ""))
+		machine->cuda = tb_gpus_of_this_machine(
+			&machine->env, timeout_seconds > 0 ? timeout_seconds : GPU_TIMEOUT_SECONDS);
+	else
+		machine->cuda = tb_gpus_of_saved_machine(machine->root);
+}
+
 double tb_machine_memory(const struct tb_machine *machine)
 {
 	double installed = machine->topology.memory_bytes;
@@ -98,4 +108,5 @@ void tb_machine_free(struct tb_machine *machine)
 	tb_budget_free(&machine->budget);
 	tb_strings_free(&machine->env);
 	free(machine->governor);
+	cJSON_Delete(machine->cuda);
 }

@@ -17,10 +17,13 @@ struct tb_machine {
 	const char *root; /* of its files: "" for this machine; NULL where there are none */
 	char *governor;
 	double load_average, other_runnable;
+	cJSON *cuda; /* NULL until tb_machine_find_gpus() */
 };
 
 bool tb_machine_read(struct tb_machine *machine, const struct tb_machine_source *source,
 		     struct tb_error *err);
+/* Apart from the rest, since it can take seconds. A timeout of 0 is the default. */
+void tb_machine_find_gpus(struct tb_machine *machine, double timeout_seconds);
 void tb_machine_free(struct tb_machine *machine);
 /* The memory that a process may use, or NAN. */
 double tb_machine_memory(const struct tb_machine *machine);

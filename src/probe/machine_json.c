@@ -154,6 +154,7 @@ cJSON *tb_machine_json(const struct tb_machine *machine)
 	tb_json_set(json, "cpu", cpu_json(machine));
 	tb_json_set(json, "budget", budget_json(machine));
 	tb_json_set(json, "limits", limits_json(machine));
+	tb_json_set_copy(json, "cuda", machine->cuda);
 	tb_json_set(json, "bad_variables", bad_variables_json(&machine->env));
 	return json;
 }

@@ -65,6 +65,7 @@ struct tb_document tb_view(const struct tb_report *report)
 		tb_view_results(&document, report);
 		tb_view_comparison(&document, report);
 		tb_view_findings(&document, report);
+		tb_view_recommendations(&document, report);
 	}
 	tb_document_tidy(&document);
 	return document;

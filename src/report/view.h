@@ -9,6 +9,7 @@ struct tb_document tb_view(const struct tb_report *report);
 void tb_view_probe(struct tb_document *document, const struct tb_report *report);
 void tb_view_results(struct tb_document *document, const struct tb_report *report);
 void tb_view_comparison(struct tb_document *document, const struct tb_report *report);
+void tb_view_recommendations(struct tb_document *document, const struct tb_report *report);
 void tb_view_findings(struct tb_document *document, const struct tb_report *report);
 
 /* "AMD EPYC, 2 cores, budget 2 threads", or NULL for a machine of which nothing is known. */

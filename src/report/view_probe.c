@@ -91,6 +91,44 @@ static void add_limits(struct tb_table *facts, const cJSON *limits)
 					periods));
 }
 
+static char *describe_gpu(const cJSON *gpu)
+{
+	struct tb_text text = { 0 };
+	tb_text_add(&text, "%s, %s, capability %s", tb_json_text_or(gpu, "name", "unnamed"),
+		    tb_show_bytes(tb_json_number(gpu, "memory_bytes")).text,
+		    tb_json_text_or(gpu, "capability", "unknown"));
+	add_count(&text, tb_json_number(gpu, "sms"), "SM");
+	add_count(&text, tb_json_number(gpu, "copy_engines"), "copy engine");
+	add_count(&text, tb_json_number(gpu, "priority_levels"), "priority level");
+	if (!isnan(tb_json_number(gpu, "numa_node")))
+		tb_text_add(&text, ", node %g", tb_json_number(gpu, "numa_node"));
+	if (tb_json_text(gpu, "nearby_cpus"))
+		tb_text_add(&text, ", near CPUs %s", tb_json_text(gpu, "nearby_cpus"));
+	if (tb_json_text(gpu, "uuid"))
+		tb_text_add(&text, ", %s", tb_json_text(gpu, "uuid"));
+	return tb_text_take(&text);
+}
+
+static void add_gpus(struct tb_table *facts, const cJSON *cuda)
+{
+	if (!tb_json_true(cuda, "available")) {
+		tb_table_fact(facts, "CUDA", tb_strdup(tb_json_text(cuda, "reason")));
+		return;
+	}
+	tb_table_fact(facts, "CUDA",
+		      tb_format("%s, driver %s, cuBLAS %s, cuDNN %s",
+				tb_json_text_or(cuda, "cuda_version", "unknown"),
+				tb_json_text_or(cuda, "driver_version", "unknown"),
+				tb_json_text_or(cuda, "cublas_version", "not usable"),
+				tb_json_text_or(cuda, "cudnn_version", "not found")));
+	tb_table_fact(facts, "", tb_strdup(tb_json_text(cuda, "cublas_reason")));
+	TB_EACH_JSON(gpu, tb_json_at(cuda, "devices")) {
+		char *name = tb_format("GPU %g", tb_json_number(gpu, "index"));
+		tb_table_fact(facts, name, describe_gpu(gpu));
+		free(name);
+	}
+}
+
 static void add_answer(struct tb_document *document, const cJSON *budget)
 {
 	double threads = tb_json_number(budget, "threads");
@@ -123,4 +161,5 @@ void tb_view_probe(struct tb_document *document, const struct tb_report *report)
 	tb_table_fact(facts, "ISA", tb_json_show(tb_json_at(cpu, "features")));
 	tb_table_fact(facts, "Memory", describe_memory(machine));
 	add_limits(facts, tb_json_at(machine, "limits"));
+	add_gpus(facts, tb_json_at(machine, "cuda"));
 }

@@ -23,7 +23,11 @@ static const struct {
 } counters[] = {
 	{ "inline_share", "inline", tb_show_share },
 	{ "threads_ran", "ran", show_count },
+	{ "overlap", "overlap", tb_show_number },
+	{ "collisions", "collisions", show_count },
+	{ "hardware_queues", "queues", show_count },
 	{ "latency_ns", "latency", show_time },
+	{ "bytes_per_handle", "per handle", tb_show_bytes },
 };
 
 /* Beyond this a file is not one of ours, and its ids say more than its axes. */
@@ -81,6 +85,11 @@ static void add_row(struct tb_table *table, const struct tb_strings *axes, const
 		double value = tb_json_number(row->counters, counters[i].name);
 		tb_table_cell(table, isnan(value) ? NULL : counters[i].show(value).text);
 	}
+	/* Where waiting modes are compared, the CPU that each burns is the point. */
+	tb_table_cell(table,
+		      tb_json_member(row->axes, "wait")
+			      ? tb_show_number(tb_json_number(row->counters, "cpus_used")).text
+			      : NULL);
 }
 
 static void add_table(struct tb_document *document, const struct group *group,
@@ -99,6 +108,7 @@ static void add_table(struct tb_document *document, const struct group *group,
 	tb_table_column(table, "speed-up", TB_RIGHT);
 	for (size_t i = 0; i < TB_COUNT(counters); i++)
 		tb_table_column(table, counters[i].heading, TB_RIGHT);
+	tb_table_column(table, "host CPUs", TB_RIGHT);
 	TB_EACH(row, &group->rows)
 		if ((*row)->status != TB_SKIPPED)
 			add_row(table, &axes, *row, gains[*row - all->items]);

@@ -79,13 +79,27 @@ static bool add_path(const char *item, struct tb_values *values, struct tb_error
 	return added;
 }
 
+/* With no GPU, device 0 stays in the plan to be skipped with the reason. */
+static bool add_all_gpus(const struct tb_machine *machine, struct tb_values *values,
+			 struct tb_error *err)
+{
+	int count = cJSON_GetArraySize(tb_json_at(machine->cuda, "devices"));
+	for (int gpu = 0; gpu < TB_MAX(count, 1); gpu++)
+		add_count(values, (unsigned)gpu, err);
+	return true;
+}
+
 static bool add_item(const struct tb_axis *axis, const char *item, const struct tb_strings *words,
-		     const struct tb_budget *budget, struct tb_values *values, struct tb_error *err)
+		     const struct tb_machine *machine, struct tb_values *values,
+		     struct tb_error *err)
 {
 	if (is_threads(axis) && (tb_equal(item, "auto") || tb_equal(item, "max")))
 		return add_count(values,
-				 tb_equal(item, "auto") ? budget->threads : budget->max_threads,
+				 tb_equal(item, "auto") ? machine->budget.threads
+							: machine->budget.max_threads,
 				 err);
+	if (tb_equal(axis->name, "device") && axis->max && tb_equal(item, "all"))
+		return add_all_gpus(machine, values, err);
 	if (axis->is_path)
 		return add_path(item, values, err);
 	if (tb_strings_has(words, item) || (!words->count && !axis->max))
@@ -120,7 +134,7 @@ static void add_thread_ladder(const struct tb_budget *budget, struct tb_values *
 		qsort(values->items, values->count, sizeof(*values->items), by_number);
 }
 
-bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct tb_budget *budget,
+bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct tb_machine *machine,
 		    struct tb_values *values, struct tb_error *err)
 {
 	struct tb_strings items = { 0 }, words = { 0 };
@@ -134,9 +148,9 @@ bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct t
 	else if (axis->neutral)
 		tb_strings_add(&items, axis->neutral);
 	if (!list && is_threads(axis) && !axis->defaults)
-		add_thread_ladder(budget, values, err);
+		add_thread_ladder(&machine->budget, values, err);
 	for (size_t i = 0; valid && i < items.count; i++) {
-		valid = add_item(axis, items.items[i], &words, budget, values, err);
+		valid = add_item(axis, items.items[i], &words, machine, values, err);
 		if (valid && values->count > TB_MAX_LIST_VALUES) {
 			tb_error_cause(err, "the list has more than %d values", TB_MAX_LIST_VALUES);
 			valid = tb_fail_fix(err, "name fewer");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/bench.h"
-#include "probe/budget.h"
+#include "probe/machine.h"
 
 /* --axis NAME=LIST, --env NAME=LIST, or a shorthand such as --threads LIST. */
 struct tb_sweep {
@@ -26,7 +26,7 @@ struct tb_values {
 extern const struct tb_axis tb_threads_axis;
 
 /* Reads `list`, or the axis' defaults if it is NULL. Drops repeats. */
-bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct tb_budget *budget,
+bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct tb_machine *machine,
 		    struct tb_values *values, struct tb_error *err);
 void tb_values_free(struct tb_values *values);
 /* A number if the text is one in its plain form, and else a string. */

@@ -13,7 +13,7 @@ struct dimension {
 struct planner {
 	const struct tb_plan_request *request;
 	const struct tb_filter *filter;
-	const struct tb_budget *budget;
+	const struct tb_machine *machine;
 	struct tb_plan *plan;
 	size_t visited;
 	struct tb_strings known_axes, used_axes;
@@ -29,26 +29,25 @@ const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, c
 	return NULL;
 }
 
-static const struct tb_value *chosen_before(const struct planner *planner, size_t end,
-					    const char *name, size_t length)
+static const char *chosen_before(const struct planner *planner, size_t end, const char *name)
 {
 	for (const struct dimension *earlier = planner->dimensions.items; end-- > 0; earlier++)
-		if (earlier->chosen && strlen(earlier->axis.name) == length &&
-		    strncmp(earlier->axis.name, name, length) == 0)
-			return earlier->chosen;
+		if (earlier->chosen && tb_equal(earlier->axis.name, name))
+			return earlier->chosen->text;
 	return NULL;
 }
 
 static bool applies(const struct planner *planner, size_t index)
 {
 	const struct tb_axis *axis = &planner->dimensions.items[index].axis;
-	if (chosen_before(planner, index, axis->name, strlen(axis->name)))
-		return false;
-	if (!axis->only_when)
-		return true;
-	size_t length = strcspn(axis->only_when, "=");
-	const struct tb_value *other = chosen_before(planner, index, axis->only_when, length);
-	return other && tb_has_word(axis->only_when + length + 1, ",", other->text);
+	char *conditions = tb_strdup(axis->only_when), *rest = conditions;
+	bool met = !chosen_before(planner, index, axis->name);
+	for (char *values; met && (values = strsep(&rest, " "));) {
+		const char *chosen = chosen_before(planner, index, strsep(&values, "="));
+		met = chosen && tb_has_word(values, ",", chosen);
+	}
+	free(conditions);
+	return met;
 }
 
 static void free_case(struct tb_case *item)
@@ -118,8 +117,8 @@ static bool add_dimension(struct planner *planner, const struct tb_axis *axis, s
 		tb_request_sweep(planner->request, axis->name);
 	dimension->axis = *axis;
 	tb_strings_add_once(&planner->known_axes, axis->name);
-	return tb_axis_values(axis, sweep ? sweep->list : NULL, planner->budget, &dimension->values,
-			      err) ||
+	return tb_axis_values(axis, sweep ? sweep->list : NULL, planner->machine,
+			      &dimension->values, err) ||
 	       tb_fail_in(err, "%s", sweep ? sweep->option : axis->name);
 }
 
@@ -175,10 +174,10 @@ static bool check_sweeps_used(const struct planner *planner, struct tb_error *er
 }
 
 bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter *filter,
-		  const struct tb_budget *budget, struct tb_plan *plan, struct tb_error *err)
+		  const struct tb_machine *machine, struct tb_plan *plan, struct tb_error *err)
 {
 	struct planner planner = {
-		.request = request, .filter = filter, .budget = budget, .plan = plan
+		.request = request, .filter = filter, .machine = machine, .plan = plan
 	};
 	bool planned = check_names(request, err);
 	for (const struct tb_bench *const *bench = tb_benches; planned && *bench; bench++)

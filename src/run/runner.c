@@ -56,6 +56,7 @@ static cJSON *make_request(const struct tb_runner *runner, const struct tb_case 
 	tb_json_set_copy(request, "axes", of->values);
 	cJSON *context = tb_json_set(request, "context", cJSON_CreateObject());
 	tb_json_set_number(context, "round", (double)runner->rounds_done);
+	tb_json_set_number(context, "cpus", runner->machine->budget.max_threads);
 	tb_json_set_number(context, "memory_bytes", tb_machine_memory(runner->machine));
 	return request;
 }

@@ -25,6 +25,10 @@ static const char *const cleared[] = {
 	"BLIS_IR_NT",
 	/* This makes every launch synchronous. */
 	"CUDA_LAUNCH_BLOCKING",
+	/* These change what a dtype means. */
+	"NVIDIA_TF32_OVERRIDE",
+	"CUBLAS_EMULATE_SINGLE_PRECISION",
+	"CUBLAS_EMULATE_DOUBLE_PRECISION",
 };
 
 struct tb_strings tb_worker_env(const struct tb_machine *machine, const struct tb_case *of)

@@ -14,6 +14,8 @@ TBENCH = str(BUILD / "tbench")
 SHARED = ROOT.parent / "shared"
 SANITIZER = os.environ.get("TBENCH_SANITIZER", "none")
 FAULTY_BLAS = BUILD / "tests/doubles/libfaulty_blas.so"
+FAKE_CUDA = BUILD / "tests/doubles/cuda"
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 CPUS = sorted(os.sched_getaffinity(0))
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is not here")

@@ -1,6 +1,9 @@
 """Reports with chosen samples, for the tests of what reads them."""
 import json
+import subprocess
 from pathlib import Path
+
+from harness import BUILD, parse
 
 
 def tight(middle, count=10):
@@ -30,3 +33,9 @@ def write(path, results, **changes):
                 "findings": [], **changes}
     Path(path).write_text(json.dumps(document, ensure_ascii=False, indent=1))
     return path
+
+
+def advise(results, **changes):
+    """The report, with the findings that tbench's rules give it."""
+    return parse(subprocess.check_output(
+        [BUILD / "tests/helpers/advise", write("unadvised.json", results, **changes)], text=True))

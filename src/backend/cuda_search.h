@@ -1,0 +1,12 @@
+/* Finds NVIDIA's libraries: in TBENCH_CUDA_PATH, then by the loader, then in the usual folders. */
+#pragma once
+
+#include "util/error.h"
+
+#define TB_CUDA_PATH_VARIABLE "TBENCH_CUDA_PATH"
+#define TB_CUDA_DRIVER "libcuda.so.1"
+
+/* Answers without loading it. */
+bool tb_cuda_library_exists(const char *name);
+/* `companion`, if not NULL, is a library that it needs and that may lie beside it. */
+void *tb_cuda_library_open(const char *name, const char *companion, struct tb_error *err);

@@ -1,0 +1,41 @@
+/* The kernel that every stream back end runs. kernels.ptx holds the same for CUDA. */
+#pragma once
+
+#include <stdint.h>
+
+enum { TB_CHAIN_LINKS = 3 };
+
+/* Counts kernels that must run in order. */
+struct tb_cell {
+	uint32_t finished, faults;
+};
+
+/* Nanoseconds on the device's own clock. Only the CPU back end sets `cpu`. */
+struct tb_stamp {
+	uint64_t start, end, cpu;
+};
+
+/* The pointers are to device memory. */
+struct tb_step {
+	/* The kernel counts a fault here unless `finished`, modulo `period`, is `position`. */
+	struct tb_cell *lane;
+	uint32_t position, period;
+	/* Likewise for a chain that crosses streams, if not NULL. */
+	struct tb_cell *chain;
+	uint32_t link;
+	/* It then computes tb_spin(grain), and counts a fault unless that gives `expected`. */
+	uint32_t grain, expected;
+	unsigned blocks;
+	struct tb_stamp *stamps; /* one for each block; or NULL */
+};
+
+/* Fixed work that cannot be hurried: each multiplication needs the one before. */
+static inline uint32_t tb_spin(uint32_t grain)
+{
+	uint32_t value = 1;
+	for (; grain > 0; grain--) {
+		value = value * 1664525U + grain;
+		__asm__ volatile("" : "+r"(value));
+	}
+	return value;
+}

@@ -1,0 +1,37 @@
+/* What to use, by the measurements. */
+#include <math.h>
+
+#include "report/view.h"
+#include "util/number.h"
+
+static void add_row(struct tb_table *table, const cJSON *advice)
+{
+	double rule = tb_json_number(advice, "rule_of_thumb");
+	const char *limit = tb_json_text(advice, "limit"),
+		   *evidence = tb_json_text(advice, "evidence");
+	tb_table_cell(table, tb_json_text(advice, "id"));
+	tb_table_take(table, tb_format("%s=%g", tb_json_text_or(advice, "axis", "?"),
+				       tb_json_number(advice, "value")));
+	tb_table_take(table, tb_format("%.2f× of %g", tb_json_number(advice, "gain"),
+				       tb_json_number(advice, "least")));
+	tb_table_cell(table, isnan(rule) ? NULL : tb_show_exact(rule).text);
+	tb_table_take(table, limit ? tb_format("%s%s%s", limit, evidence ? ": " : "",
+					       evidence ? evidence : "")
+				   : NULL);
+}
+
+void tb_view_recommendations(struct tb_document *document, const struct tb_report *report)
+{
+	const cJSON *list = tb_json_at(report->json, "recommendations");
+	if (!tb_json_first(list))
+		return;
+	tb_document_add(document, TB_HEADING, "The smallest count within 5%% of the best");
+	struct tb_table *table = tb_document_table(document);
+	tb_table_column(table, "for", TB_LEFT);
+	tb_table_column(table, "use", TB_LEFT);
+	tb_table_column(table, "speed", TB_RIGHT);
+	tb_table_column(table, "budget", TB_RIGHT);
+	tb_table_column(table, "what stops the scaling", TB_LEFT);
+	TB_EACH_JSON(advice, list)
+		add_row(table, advice);
+}

@@ -1,0 +1,164 @@
+/* cuBLAS and cuDNN. A handle belongs to the thread that made it and is bound to one stream, once.
+ */
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "fake.h"
+
+struct handle {
+	pthread_t owner;
+	void *stream;
+	bool bound, has_workspace;
+};
+
+static int create(void **made)
+{
+	struct handle *handle = *made = calloc(1, sizeof(*handle));
+	handle->owner = pthread_self();
+	fake_count_objects(1);
+	return 0;
+}
+
+static int check_owner(const struct handle *handle)
+{
+	return pthread_equal(handle->owner, pthread_self())
+		       ? 0
+		       : fake_misuse("another thread's handle");
+}
+
+static int bind_once(struct handle *handle, void *stream)
+{
+	if (handle->bound)
+		return fake_misuse("a handle on the wrong stream: it was bound before");
+	*handle = (struct handle){ handle->owner, stream, true, false };
+	return check_owner(handle);
+}
+
+static int destroy(struct handle *handle)
+{
+	int status = check_owner(handle);
+	fake_reserve(handle->has_workspace ? -FAKE_HANDLE_BYTES : 0);
+	fake_count_objects(-1);
+	free(handle);
+	return status;
+}
+
+int cublasCreate_v2(void **handle)
+{
+	static atomic_bool loaded;
+	FAKE_ENTER(true);
+	if (!atomic_exchange(&loaded, true) && !fake_reserve(FAKE_LIBRARY_BYTES))
+		return TB_CUBLAS_STATUS_ALLOC_FAILED;
+	return create(handle);
+}
+
+int cublasDestroy_v2(void *handle)
+{
+	FAKE_ENTER(true);
+	return destroy(handle);
+}
+
+int cublasSetStream_v2(void *handle, void *stream)
+{
+	FAKE_ENTER(true);
+	return bind_once(handle, stream);
+}
+
+int cublasGetProperty(int which, int *value)
+{
+	*value = 13 + which;
+	return 0;
+}
+
+static size_t size_of(int type)
+{
+	return type == TB_CUDA_R_64F ? 8 : type == TB_CUDA_R_32F ? 4 : 2;
+}
+
+static double element(const void *matrix, int type, size_t at)
+{
+	if (size_of(type) > 2)
+		return type == TB_CUDA_R_64F ? ((const double *)matrix)[at]
+					     : ((const float *)matrix)[at];
+	int bits = ((const uint16_t *)matrix)[at], fraction = type == TB_CUDA_R_16F ? 10 : 7;
+	int exponent = ((bits & 0x7FFF) >> fraction) - (type == TB_CUDA_R_16F ? 15 : 127);
+	return (bits >> 15 ? -1 : 1) *
+	       ldexp((bits & ((1 << fraction) - 1)) | 1 << fraction, exponent - fraction);
+}
+
+static void run_gemm(const struct fake_op *op)
+{
+	size_t n = op->arguments[2];
+	int type = (int)op->arguments[3];
+	const void *a = fake_resolve(op->arguments[0], n * n * size_of(type)),
+		   *b = fake_resolve(op->arguments[1], n * n * size_of(type));
+	void *c = fake_resolve(op->written, n * n * (type == TB_CUDA_R_64F ? 8 : 4));
+	for (size_t i = 0; a && b && c && i < n * n; i++) {
+		double sum = i == n && fake_breaks("product");
+		for (size_t k = 0; k < n; k++)
+			sum += element(a, type, k * n + i % n) * element(b, type, i / n * n + k);
+		if (type == TB_CUDA_R_64F)
+			((double *)c)[i] = sum;
+		else
+			((float *)c)[i] = (float)sum;
+	}
+}
+
+/* The combinations of cuBLAS's manual that give a result of 32 or 64 bits. */
+static bool is_supported(int input, int output, int compute)
+{
+	if (input == TB_CUDA_R_64F)
+		return output == input && compute == TB_CUBLAS_COMPUTE_64F;
+	return output == TB_CUDA_R_32F &&
+	       (compute == TB_CUBLAS_COMPUTE_32F ||
+		(compute == TB_CUBLAS_COMPUTE_32F_FAST_TF32 && input == output));
+}
+
+int cublasGemmEx(void *made, int ta, int tb, int m, int n, int k, const void *alpha, const void *a,
+		 int a_type, int lda, const void *b, int b_type, int ldb, const void *beta, void *c,
+		 int c_type, int ldc, int compute, int algorithm)
+{
+	FAKE_ENTER(true);
+	struct handle *handle = made;
+	if (check_owner(handle))
+		return TB_CUBLAS_STATUS_INVALID_VALUE;
+	if (!handle->bound || !fake_stream_exists(handle->stream))
+		return fake_misuse("a handle on the wrong stream: it is bound to none");
+	if (ta || tb || m != n || k != n || lda != n || ldb != n || ldc != n || a_type != b_type ||
+	    algorithm != TB_CUBLAS_GEMM_DEFAULT || !is_supported(a_type, c_type, compute) ||
+	    element(alpha, c_type, 0) != 1 || element(beta, c_type, 0) != 0)
+		return TB_CUBLAS_STATUS_NOT_SUPPORTED;
+	if (!handle->has_workspace && !(handle->has_workspace = fake_reserve(FAKE_HANDLE_BYTES)))
+		return TB_CUBLAS_STATUS_ALLOC_FAILED;
+	return fake_enqueue(handle->stream,
+			    &(struct fake_op){ .run = run_gemm,
+					       .written = (uintptr_t)c,
+					       .arguments = { (uintptr_t)a, (uintptr_t)b,
+							      (uint64_t)n, (uint64_t)a_type } });
+}
+
+int cudnnCreate(void **handle)
+{
+	FAKE_ENTER(true);
+	fake_reserve(1 << 20);
+	return create(handle);
+}
+
+int cudnnDestroy(void *handle)
+{
+	FAKE_ENTER(true);
+	fake_reserve(-(1 << 20));
+	return destroy(handle);
+}
+
+int cudnnSetStream(void *handle, void *stream)
+{
+	FAKE_ENTER(true);
+	return bind_once(handle, stream);
+}
+
+size_t cudnnGetVersion(void)
+{
+	return (size_t)fake_setting("FAKE_CUDNN_VERSION", 91900);
+}

@@ -1,0 +1,1 @@
+helpers = [executable('advise', 'advise.c', dependencies: core)]
