@@ -36,6 +36,15 @@ if libcpuid.found() and host_machine.cpu_family() in ['x86', 'x86_64']
   add_project_arguments('-DTB_HAVE_LIBCPUID', language: 'c')
 endif
 
+# Relative to the executable, so that an installed prefix can be moved.
+to_prefix = ''
+foreach part : get_option('bindir').split('/')
+  to_prefix += '../'
+endforeach
+add_project_arguments(
+  '-DTB_MODULE_DIR="@0@"'.format(to_prefix / get_option('libdir') / 'tbench'), language: 'c',
+)
+
 subdir('src')
 
 tbench = executable('tbench', main_source, dependencies: core, install: true)

@@ -10,31 +10,39 @@ sources = files(
 
   'backend/blas.c', 'backend/blas_vendors.c', 'backend/cpu_queue.c', 'backend/cuda_device.c',
   'backend/cuda_load.c', 'backend/cuda_ops.c', 'backend/cuda_search.c', 'backend/deque.c',
-  'backend/device_cpu.c', 'backend/idlers.c', 'backend/library.c', 'backend/matrices.c',
-  'backend/pool_fifo.c', 'backend/pool_inline.c', 'backend/pool_steal.c', 'backend/pools.c',
-  'backend/stream_pool.c',
+  'backend/device_cpu.c', 'backend/fma.c', 'backend/idlers.c', 'backend/library.c',
+  'backend/matrices.c', 'backend/pool_fifo.c', 'backend/pool_inline.c', 'backend/pool_steal.c',
+  'backend/pools.c', 'backend/steal_region.c', 'backend/stream_pool.c', 'backend/workspace.c',
 
   'probe/budget.c', 'probe/cgroup.c', 'probe/cpuid_dump.c', 'probe/gpus.c',
-  'probe/hwloc_reader.c', 'probe/kinds.c', 'probe/limits.c', 'probe/machine.c',
-  'probe/machine_json.c', 'probe/sysfs.c', 'probe/topology.c', 'probe/x86_identity.c',
+  'probe/hwloc_reader.c', 'probe/kinds.c', 'probe/launcher.c', 'probe/limits.c',
+  'probe/machine.c', 'probe/machine_json.c', 'probe/placement.c', 'probe/runtime_readers.c',
+  'probe/runtime_table.c', 'probe/runtimes.c', 'probe/save.c', 'probe/shares.c', 'probe/sysctl.c',
+  'probe/sysfs.c', 'probe/topology.c', 'probe/variables.c', 'probe/x86_identity.c',
   'probe/x86_topology.c',
 
-  'report/compare.c', 'report/document.c', 'report/format_json.c', 'report/format_text.c',
-  'report/formats.c', 'report/id.c', 'report/judge.c', 'report/read.c', 'report/report.c',
-  'report/series.c', 'report/view.c', 'report/view_comparison.c', 'report/view_probe.c',
-  'report/view_recommendations.c', 'report/view_results.c',
+  'report/compare.c', 'report/core_map.c', 'report/document.c', 'report/format_json.c',
+  'report/format_text.c', 'report/formats.c', 'report/id.c', 'report/judge.c', 'report/read.c',
+  'report/report.c', 'report/series.c', 'report/view.c', 'report/view_comparison.c',
+  'report/view_probe.c', 'report/view_recommendations.c', 'report/view_results.c',
+  'report/view_runtimes.c',
 
-  'advice/advice.c', 'advice/streams.c', 'advice/thread_counts.c', 'advice/variables.c',
+  'advice/advice.c', 'advice/conditions.c', 'advice/defaults.c', 'advice/quality.c',
+  'advice/scaling.c', 'advice/streams.c', 'advice/suite.c', 'advice/thread_counts.c',
+  'advice/variables.c',
 
-  'bench/bench.c', 'bench/crew.c', 'bench/gemm.c', 'bench/launch.c', 'bench/stream_costs.c',
+  'bench/bench.c', 'bench/bound_crew.c', 'bench/callers.c', 'bench/crew.c', 'bench/forkjoin.c',
+  'bench/gemm.c', 'bench/launch.c', 'bench/reference.c', 'bench/stream_costs.c',
   'bench/stream_rig.c', 'bench/stream_script.c', 'bench/stream_verify.c', 'bench/streams.c',
-  'bench/use_blas.c', 'bench/use_device.c', 'bench/use_pool.c',
+  'bench/triad.c', 'bench/use_blas.c', 'bench/use_device.c', 'bench/use_pool.c', 'bench/wake.c',
+  'bench/workspace.c',
 
-  'run/axis.c', 'run/observe.c', 'run/plan.c', 'run/progress.c', 'run/runner.c', 'run/tally.c',
-  'run/worker_env.c',
+  'run/axis.c', 'run/case_cpus.c', 'run/conditions.c', 'run/observe.c', 'run/plan.c',
+  'run/progress.c', 'run/runner.c', 'run/tally.c', 'run/worker_env.c',
 
-  'cli/compare.c', 'cli/help.c', 'cli/input.c', 'cli/option_values.c', 'cli/options.c',
-  'cli/output.c', 'cli/parse.c', 'cli/probe.c', 'cli/run.c', 'cli/show.c',
+  'cli/compare.c', 'cli/exec.c', 'cli/help.c', 'cli/input.c', 'cli/option_values.c',
+  'cli/options.c', 'cli/output.c', 'cli/parse.c', 'cli/probe.c', 'cli/run.c', 'cli/setup.c',
+  'cli/show.c',
 )
 
 # These have one file for each operating system.
@@ -57,3 +65,5 @@ core = declare_dependency(
   include_directories: source_root,
   dependencies: dependencies,
 )
+
+subdir('backend/modules')

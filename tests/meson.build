@@ -41,7 +41,10 @@ if is_disabler(python)
   subdir_done()
 endif
 
-cli_tests = ['usage', 'probe', 'run', 'faults', 'compare', 'streams', 'cuda', 'cuda_toolkit']
+cli_tests = [
+  'usage', 'probe', 'machines', 'budget', 'settings', 'real_runtimes', 'run', 'faults', 'streams',
+  'cuda', 'cuda_toolkit', 'compare',
+]
 need_idle_cpus = ['cuda']
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.
 threaded_tests = ['run', 'streams', 'cuda']

@@ -71,6 +71,6 @@ int main(int argc, char **argv)
 	/* The wide product that small ones need before they reach full speed. */
 	multiply(1024, WIDE, 512);
 	rate_over(0.01, size);
-	printf("%g\n", rate_over(0.03, size));
+	printf("%g\n", rate_over(0.02, size));
 	return 0;
 }

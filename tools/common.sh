@@ -2,9 +2,9 @@
 # Shared by ./dev and the scripts here, which set $root to the checkout first.
 
 build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-dev libcjson-dev
-	libopenblas0-pthread libtbb-dev)
+	libopenblas0-pthread libopenblas0-openmp libtbb-dev)
 case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
-test_packages=(check python3-pytest python3-jsonschema python3-scipy libopenblas0-openmp
+test_packages=(check python3-pytest python3-jsonschema python3-scipy
 	libopenblas0-serial libblis4-openmp libomp-dev hwloc-nox xz-utils)
 
 as_root() {

@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
@@ -36,7 +37,34 @@ def gemm() -> None:
         print(f"{dtype} size {size} threads {threads}: {statistics.median(ratios):.3f}")
 
 
-MEASUREMENTS: list[Callable[[], None]] = [gemm]
+def pools() -> None:
+    """each pool's cost over steal's, interleaved in one run; needs ./dev build --with aten"""
+    rows = run("launch", "forkjoin", "wake", "--threads=1,2", "--rounds=30",
+               "--axis=pool=steal,fifo,openmp,libomp,tbb,aten", "--filter=threads=2",
+               "--filter=launch/pool=(steal|fifo)/threads=1", "--exclude=pool=aten/shape=tree")
+    for name, row in rows.items():
+        steal = rows[name.replace(f"pool={row['axes']['pool']}", "pool=steal")]
+        notes = [f"{key} {row['counters'][key]:.3f}" for key in
+                 ("inline_share", "caller_share", "idle_cpus") if key in row["counters"]]
+        print(f"{name:46} {row['median']:9.1f} ns {row['median'] / steal['median']:7.2f}x", *notes)
+
+
+def medians_of_hyperfine(*commands: str, runs: int) -> list[float]:
+    with tempfile.NamedTemporaryFile() as export:
+        output_of("hyperfine", "--shell=none", "--style=none", "--warmup=1", f"--runs={runs}",
+                  f"--export-json={export.name}", *commands)
+        return [row["median"] for row in json.load(export)["results"]]
+
+
+def probe() -> None:
+    """tbench probe's time over lstopo's, taking turns"""
+    turns = [medians_of_hyperfine(f"{TBENCH} probe", "lstopo-no-graphics --no-io", runs=20)
+             for _ in range(15)]
+    ours, theirs = (1e3 * statistics.median(side) for side in zip(*turns))
+    print(f"probe {ours:.2f} ms, lstopo {theirs:.2f} ms: {ours / theirs:.2f}")
+
+
+MEASUREMENTS: list[Callable[[], None]] = [gemm, pools, probe]
 
 
 def main() -> int:

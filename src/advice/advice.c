@@ -1,23 +1,48 @@
 #include "advice/advice.h"
 
 static const struct {
-	const char *kinds; /* of report */
+	const char *occasions;
 	tb_rule_fn *apply;
 } rules[] = {
-	{ "probe run", tb_rule_bad_thread_variable },
+	{ "probe exec run watch", tb_rule_bad_thread_variable },
+	{ "probe exec", tb_rule_launcher },
+	{ "probe exec", tb_rule_runtimes_exceed_budget },
+	{ "probe exec", tb_rule_task_limit },
+	{ "probe exec", tb_rule_binding_shrinks_mask },
+	{ "probe exec", tb_rule_pod_without_limit },
+	{ "probe exec", tb_rule_workers_exceed_budget },
+	{ "pin", tb_rule_pinning_under_quota },
+	{ "probe", tb_rule_variables_override },
+	{ "probe", tb_rule_variable_breaks_runtime },
+	{ "probe", tb_rule_efficiency_cores },
+	{ "probe", tb_rule_slurm_not_enforced },
+	{ "probe run", tb_rule_power_saving },
+	{ "probe", tb_rule_machine_loaded },
 	{ "run", tb_rule_cases_exceed_budget },
 	{ "run", tb_rule_threads_refused },
 	{ "run", tb_rule_streams_collide },
 	{ "run", tb_rule_streams_exceed_queues },
 	{ "run", tb_rule_launch_bound },
 	{ "run", tb_rule_device_full },
+	{ "run", tb_rule_fastest_runtime },
+	{ "run", tb_rule_paying_grain },
+	{ "run", tb_rule_team_per_caller },
+	{ "run", tb_rule_workspace_spills },
+	{ "run", tb_rule_core_kinds },
+	{ "run", tb_rule_other_load },
+	{ "run", tb_rule_run_throttled },
+	{ "run", tb_rule_old_blas_kernel },
+	{ "run", tb_rule_blas_ignores_variable },
+	{ "run", tb_rule_noisy_samples },
+	{ "run", tb_rule_two_peaks },
 	{ "run", tb_rule_smallest_pool },
+	{ "run", tb_rule_best_threads },
 };
 
-void tb_advise(struct tb_report *report)
+void tb_advise(struct tb_report *report, const char *occasion)
 {
 	for (size_t i = 0; i < TB_COUNT(rules); i++)
-		if (tb_has_word(rules[i].kinds, " ", tb_json_text_or(report->json, "kind", "")))
+		if (tb_has_word(rules[i].occasions, " ", occasion))
 			rules[i].apply(report);
 }
 

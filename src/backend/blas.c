@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "backend/library.h"
+#include "util/file.h"
 
 enum { COLUMN_MAJOR = 102, NO_TRANSPOSE = 111 };
 
@@ -58,6 +59,23 @@ static void *open_default(struct tb_error *err)
 	return NULL;
 }
 
+/* Debian gives all builds one name, in folders of their own; Fedora adds a letter. */
+static void *open_openmp_build(struct tb_error *err)
+{
+	struct tb_strings paths = { 0 };
+	void *library = NULL;
+	tb_root_glob("", "/usr/lib/*/openblas-openmp/libopenblas.so.0", &paths);
+	tb_strings_add(&paths, "libopenblaso.so.0");
+	for (size_t i = 0; !library && i < paths.count; i++)
+		library = tb_library_open(paths.items[i], err);
+	tb_strings_free(&paths);
+	if (!library) {
+		tb_error_cause(err, "the OpenMP build of OpenBLAS is not installed");
+		tb_error_fix(err, "install libopenblas0-openmp");
+	}
+	return library;
+}
+
 static void *open_named(const char *path, struct tb_error *err)
 {
 	void *library = tb_library_open(path, err);
@@ -71,7 +89,9 @@ static void *open_named(const char *path, struct tb_error *err)
 
 bool tb_blas_open(struct tb_blas *blas, const char *path, struct tb_error *err)
 {
-	blas->library = tb_equal(path, TB_DEFAULT_BLAS) ? open_default(err) : open_named(path, err);
+	blas->library = tb_equal(path, TB_DEFAULT_BLAS)	 ? open_default(err)
+			: tb_equal(path, TB_OPENMP_BLAS) ? open_openmp_build(err)
+							 : open_named(path, err);
 	if (!blas->library)
 		return false;
 	if (!find_gemm(blas)) {

@@ -3,7 +3,9 @@
 
 #include "util/json.h"
 
+/* In place of a path: the system's OpenBLAS, and its OpenMP build. */
 #define TB_DEFAULT_BLAS "default"
+#define TB_OPENMP_BLAS "openmp"
 
 struct tb_blas {
 	void *library;

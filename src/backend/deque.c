@@ -1,13 +1,33 @@
 #include "backend/deque.h"
 
-enum { FIRST_CAPACITY = 1024 };
+#include <sys/mman.h>
+
+enum { FIRST_CAPACITY = 2048, GROWTH = 8, HUGE_PAGE = 2 << 20 };
+
+/* A burst spends more on page faults than on its tasks, so large rings ask for huge pages. */
+static struct tb_ring *new_ring(int64_t capacity)
+{
+	size_t bytes = (size_t)capacity * sizeof(struct tb_slot);
+	size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : TB_CACHE_LINE;
+	char *allocation = tb_alloc(1, sizeof(struct tb_ring) + alignment + bytes);
+	char *slots = allocation + sizeof(struct tb_ring);
+	slots += -(uintptr_t)slots % alignment;
+#ifdef MADV_HUGEPAGE
+	if (alignment == HUGE_PAGE)
+		madvise(slots, bytes, MADV_HUGEPAGE);
+#endif
+	struct tb_ring *ring = (struct tb_ring *)(slots - offsetof(struct tb_ring, slots));
+	ring->mask = capacity - 1;
+	ring->allocation = allocation;
+	return ring;
+}
 
 void tb_deque_free(struct tb_deque *deque)
 {
 	struct tb_ring *ring = atomic_load_explicit(&deque->ring, memory_order_relaxed);
 	while (ring) {
 		struct tb_ring *outgrown = ring->outgrown;
-		free(ring);
+		free(ring->allocation);
 		ring = outgrown;
 	}
 }
@@ -22,12 +42,11 @@ void tb_deque_reserve(struct tb_deque *deque, int64_t count)
 	struct tb_ring *old = atomic_load_explicit(&deque->ring, memory_order_relaxed);
 	int64_t capacity = old ? old->mask + 1 : FIRST_CAPACITY;
 	while (bottom + count - top > capacity)
-		capacity *= 4;
+		capacity *= (size_t)capacity * sizeof(struct tb_slot) < HUGE_PAGE ? GROWTH : 2;
 	deque->room_until = top + capacity;
 	if (old && capacity == old->mask + 1)
 		return;
-	struct tb_ring *ring = tb_alloc(1, sizeof(*ring) + (size_t)capacity * sizeof(*ring->slots));
-	ring->mask = capacity - 1;
+	struct tb_ring *ring = new_ring(capacity);
 	ring->outgrown = old;
 	for (int64_t i = top; old && i < bottom; i++)
 		tb_ring_put(ring, i, tb_ring_get(old, i));

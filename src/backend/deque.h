@@ -9,6 +9,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
+#include "backend/idlers.h"
 #include "backend/pool.h"
 #include "util/alloc.h"
 
@@ -21,7 +22,8 @@ struct tb_slot {
 struct tb_ring {
 	int64_t mask;
 	struct tb_ring *outgrown; /* kept until the end, since a thief may still be reading it */
-	struct tb_slot slots[];
+	void *allocation;
+	alignas(16) struct tb_slot slots[];
 };
 
 struct tb_deque {
@@ -77,18 +79,19 @@ static inline void tb_deque_push(struct tb_deque *deque, struct tb_task task)
 }
 
 /*
- * Owner: takes the newest task. While *thieves is zero this needs no fence and no compare-and-swap.
- * In return a thief must make it non-zero, and then fence all threads, before it steals: the owner
- * has then either seen that, or its lowered `bottom` is visible to the thief.
+ * Owner: takes the newest task. While no worker is idle this needs no fence and no
+ * compare-and-swap. A thief says that it is idle, and then fences all threads, before it steals:
+ * the owner has then either seen that, or its lowered `bottom` is visible to the thief.
  */
-static inline bool tb_deque_pop(struct tb_deque *deque, _Atomic uint64_t *thieves,
+static inline bool tb_deque_pop(struct tb_deque *deque, struct tb_idlers *idlers,
 				struct tb_task *task)
 {
 	int64_t last = atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1;
 	atomic_store_explicit(&deque->bottom, last, memory_order_release);
 	atomic_signal_fence(memory_order_seq_cst);
 	/* Acquire: receives the steals of the thieves that have left. */
-	bool contested = atomic_load_explicit(thieves, memory_order_acquire) != 0;
+	bool contested =
+		atomic_load_explicit(&idlers->state, memory_order_acquire) & TB_NEEDS_FENCE;
 	if (contested)
 		atomic_thread_fence(memory_order_seq_cst);
 	int64_t top = atomic_load_explicit(&deque->top, memory_order_relaxed);

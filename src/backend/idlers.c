@@ -2,14 +2,16 @@
 
 #include "util/os.h"
 
-/* The state: two counts, and a flag that every thread has seen a state other than zero. */
+/* The state: three counts, and a flag that every thread has seen that it must fence. */
 #define SEARCHER UINT64_C(1)
-#define SLEEPER (UINT64_C(1) << 24)
-#define ALL_FENCE (UINT64_C(1) << 48)
+#define SLEEPER (UINT64_C(1) << 20)
+#define ALL_FENCE (UINT64_C(1) << 40)
+#define WAKING (TB_NEEDS_FENCE + 1)
 
+/* One that is waking up will search, but may wait long for a CPU, and steals nothing meanwhile. */
 static unsigned searchers(uint64_t state)
 {
-	return (unsigned)(state % SLEEPER);
+	return (unsigned)(state % SLEEPER + state / WAKING);
 }
 
 static unsigned sleepers(uint64_t state)
@@ -24,17 +26,17 @@ void tb_idlers_init(struct tb_idlers *idlers)
 	atomic_init(&idlers->tickets, 0);
 }
 
-static void wake(struct tb_idlers *idlers, unsigned wanted, bool despite_searchers)
+void tb_idlers_wake_many(struct tb_idlers *idlers, unsigned wanted)
 {
 	atomic_thread_fence(memory_order_seq_cst);
 	uint64_t state = atomic_load_explicit(&idlers->state, memory_order_relaxed);
 	unsigned count;
 	do {
-		count = TB_MIN(wanted, sleepers(state));
-		if (count == 0 || (searchers(state) && !despite_searchers))
+		if (searchers(state) >= wanted || sleepers(state) == 0)
 			return;
+		count = TB_MIN(wanted - searchers(state), sleepers(state));
 	} while (!atomic_compare_exchange_weak_explicit(
-		&idlers->state, &state, state - count * (SLEEPER - SEARCHER), memory_order_seq_cst,
+		&idlers->state, &state, state + count * (WAKING - SLEEPER), memory_order_seq_cst,
 		memory_order_relaxed));
 	/* Release: publishes the queued task to the acquire in tb_idlers_sleep(). */
 	atomic_fetch_add_explicit(&idlers->tickets, count, memory_order_release);
@@ -46,20 +48,20 @@ static void wake(struct tb_idlers *idlers, unsigned wanted, bool despite_searche
 
 void tb_idlers_wake(struct tb_idlers *idlers)
 {
-	wake(idlers, 1, false);
+	tb_idlers_wake_many(idlers, 1);
 }
 
-void tb_idlers_wake_many(struct tb_idlers *idlers, unsigned count)
+static void become_searcher(struct tb_idlers *idlers, uint64_t change)
 {
-	wake(idlers, count, true);
+	if (atomic_fetch_add_explicit(&idlers->state, change, memory_order_seq_cst) & ALL_FENCE)
+		return;
+	tb_os_fence_all_threads();
+	atomic_fetch_or_explicit(&idlers->state, ALL_FENCE, memory_order_seq_cst);
 }
 
 void tb_idlers_start_searching(struct tb_idlers *idlers)
 {
-	if (atomic_fetch_add_explicit(&idlers->state, SEARCHER, memory_order_seq_cst) & ALL_FENCE)
-		return;
-	tb_os_fence_all_threads();
-	atomic_fetch_or_explicit(&idlers->state, ALL_FENCE, memory_order_seq_cst);
+	become_searcher(idlers, SEARCHER);
 }
 
 bool tb_idlers_stop_searching(struct tb_idlers *idlers, bool to_sleep)
@@ -82,15 +84,15 @@ void tb_idlers_sleep(struct tb_idlers *idlers)
 		else if (atomic_compare_exchange_weak_explicit(&idlers->tickets, &tickets,
 							       tickets - 1, memory_order_acquire,
 							       memory_order_relaxed))
-			return;
+			break;
 	}
+	become_searcher(idlers, SEARCHER - WAKING);
 }
 
 void tb_idlers_calm_down(struct tb_idlers *idlers)
 {
-	uint64_t nobody_idle = ALL_FENCE;
-	if (idlers->may_skip_fences &&
-	    atomic_load_explicit(&idlers->state, memory_order_relaxed) == nobody_idle)
-		atomic_compare_exchange_strong_explicit(&idlers->state, &nobody_idle, 0,
+	uint64_t state = atomic_load_explicit(&idlers->state, memory_order_relaxed);
+	if (idlers->may_skip_fences && (state & TB_NEEDS_FENCE) == ALL_FENCE)
+		atomic_compare_exchange_strong_explicit(&idlers->state, &state, state - ALL_FENCE,
 							memory_order_seq_cst, memory_order_relaxed);
 }

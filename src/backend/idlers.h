@@ -5,7 +5,7 @@
  * the last searcher to stop changes this state, fences and then reads the queues. One of the two
  * sees the other.
  *
- * While every worker is busy the state is zero and pushes and pops skip their fences. The first
+ * While every worker is busy those bits are zero and pushes and pops skip their fences. The first
  * worker to run dry pays for that by fencing all threads at once (membarrier).
  */
 #pragma once
@@ -16,6 +16,9 @@
 
 #include "util/alloc.h"
 
+/* The bits of the state that call for fences: all but the count of workers that are waking up. */
+#define TB_NEEDS_FENCE ((UINT64_C(1) << 41) - 1)
+
 struct tb_idlers {
 	alignas(TB_CACHE_LINE) _Atomic uint64_t state;
 	bool may_skip_fences;
@@ -25,8 +28,8 @@ struct tb_idlers {
 void tb_idlers_init(struct tb_idlers *idlers);
 /* Wakes a sleeper, as a searcher, unless somebody searches already. */
 void tb_idlers_wake(struct tb_idlers *idlers);
-/* Wakes up to `count` sleepers, whoever searches. */
-void tb_idlers_wake_many(struct tb_idlers *idlers, unsigned count);
+/* Wakes sleepers until `wanted` workers search, or none sleeps. */
+void tb_idlers_wake_many(struct tb_idlers *idlers, unsigned wanted);
 /* The caller may steal from here on. */
 void tb_idlers_start_searching(struct tb_idlers *idlers);
 /* True when the caller must look at the queues, and call tb_idlers_wake() if any has a task. */
@@ -39,6 +42,6 @@ void tb_idlers_calm_down(struct tb_idlers *idlers);
 static inline void tb_idlers_after_push(struct tb_idlers *idlers)
 {
 	atomic_signal_fence(memory_order_seq_cst);
-	if (atomic_load_explicit(&idlers->state, memory_order_relaxed) != 0)
+	if (atomic_load_explicit(&idlers->state, memory_order_relaxed) & TB_NEEDS_FENCE)
 		tb_idlers_wake(idlers);
 }

@@ -32,9 +32,10 @@ struct tb_pool {
 
 struct tb_pool_ops {
 	struct tb_pool *(*create)(unsigned threads, enum tb_pool_use use, struct tb_error *err);
-	/* From any thread, and from tasks. */
+	/* From tasks, and from the thread that made the pool; tbench's own pools take any thread.
+	 */
 	void (*submit)(struct tb_pool *pool, tb_task_fn *run, void *argument);
-	/* Runs every chunk once and returns when all are done. Optional. */
+	/* Runs every chunk once and returns when all are done. */
 	void (*parallel_for)(struct tb_pool *pool, unsigned chunks, tb_chunk_fn *run,
 			     void *argument);
 	/* Optional: runs `body` where it may submit. OpenMP needs a parallel region around it. */
@@ -45,6 +46,9 @@ struct tb_pool_ops {
 	/* Finishes the queued tasks first. Nothing outside the pool may submit any more. */
 	void (*destroy)(struct tb_pool *pool);
 };
+
+/* What a module exports. */
+extern const struct tb_pool_ops tb_pool_module;
 
 static inline void tb_pool_submit(struct tb_pool *pool, tb_task_fn *run, void *argument)
 {

@@ -9,6 +9,7 @@
 #include "backend/deque.h"
 #include "backend/idlers.h"
 #include "backend/pools.h"
+#include "backend/steal.h"
 #include "util/clock.h"
 #include "util/random.h"
 #include "util/thread.h"
@@ -162,7 +163,7 @@ static void work(void *argument)
 			/* Tasks that keep spawning tasks must not starve the lanes. */
 			found = claim_from_lanes(self, &task);
 		}
-		if (!found && !tb_deque_pop(&self->deque, &idlers->state, &task) &&
+		if (!found && !tb_deque_pop(&self->deque, idlers, &task) &&
 		    !claim_from_lanes(self, &task)) {
 			if (!search(self, &task))
 				return;
@@ -199,31 +200,68 @@ static unsigned find_lane(struct steal *pool)
 	return lane;
 }
 
-__attribute__((noinline)) static void submit_from_outside(struct steal *pool, struct tb_task task)
+static void push_to_lane(struct steal *pool, struct tb_task task)
 {
-	if (pool->base.threads_started == 0) {
-		task.run(task.argument);
-		return;
-	}
 	unsigned lane = find_lane(pool);
 	if (lane == OWNED_LANES)
 		pthread_mutex_lock(&pool->shared_lane_lock);
 	tb_deque_push(&pool->lanes[lane], task);
 	if (lane == OWNED_LANES)
 		pthread_mutex_unlock(&pool->shared_lane_lock);
+}
+
+/* Not inlined, so that a worker's own path saves no registers for it. */
+__attribute__((noinline)) static void submit_from_outside(struct steal *pool, struct tb_task task)
+{
+	if (pool->base.threads_started == 0) {
+		task.run(task.argument);
+		return;
+	}
+	push_to_lane(pool, task);
 	tb_idlers_after_push(&pool->idlers);
+}
+
+static struct worker *worker_of(const struct steal *pool)
+{
+	return this_worker && this_worker->pool == pool ? this_worker : NULL;
 }
 
 static void steal_submit(struct tb_pool *base, tb_task_fn *run, void *argument)
 {
 	struct steal *pool = (struct steal *)base;
-	struct worker *self = this_worker;
-	if (!self || self->pool != pool) {
+	struct worker *self = worker_of(pool);
+	if (!self) {
 		submit_from_outside(pool, (struct tb_task){ run, argument });
 		return;
 	}
 	tb_deque_push(&self->deque, (struct tb_task){ run, argument });
 	tb_idlers_after_push(&pool->idlers);
+}
+
+void tb_steal_submit_many(struct tb_pool *base, struct tb_task task, unsigned count)
+{
+	struct steal *pool = (struct steal *)base;
+	struct worker *self = worker_of(pool);
+	for (unsigned i = 0; i < count; i++) {
+		if (self)
+			tb_deque_push(&self->deque, task);
+		else
+			push_to_lane(pool, task);
+	}
+	tb_idlers_wake_many(&pool->idlers, count);
+}
+
+bool tb_steal_take_back(struct tb_pool *base)
+{
+	struct steal *pool = (struct steal *)base;
+	struct worker *self = worker_of(pool);
+	struct tb_deque *queue = self ? &self->deque : &pool->lanes[find_lane(pool)];
+	struct tb_task task;
+	if (!tb_deque_has_tasks(queue))
+		return false;
+	if (self ? tb_deque_pop(queue, &pool->idlers, &task) : tb_deque_steal(queue, &task))
+		task.run(task.argument);
+	return true;
 }
 
 static struct tb_pool *steal_create(unsigned threads, enum tb_pool_use use, struct tb_error *err)
@@ -265,5 +303,6 @@ static void steal_destroy(struct tb_pool *base)
 const struct tb_pool_ops tb_pool_steal = {
 	.create = steal_create,
 	.submit = steal_submit,
+	.parallel_for = tb_steal_parallel_for,
 	.destroy = steal_destroy,
 };

@@ -6,8 +6,9 @@
 
 struct tb_pool_kind {
 	const char *name;
-	const struct tb_pool_ops *ops;
-	bool only_when_named; /* too slow for a default run */
+	const struct tb_pool_ops *ops; /* NULL for one in the module of its name */
+	const char *remedy;	       /* for when that module is absent */
+	bool only_when_named;	       /* too slow for a default run */
 };
 
 /* Ends in a row with no name. */

@@ -55,17 +55,23 @@ struct tb_stream_pool *tb_stream_pool_create(struct tb_device *device,
 	return pool;
 }
 
+void tb_stream_pool_leave(struct tb_stream_pool *pool)
+{
+	struct thread_state *own = pthread_getspecific(pool->thread_state);
+	pthread_setspecific(pool->thread_state, NULL);
+	if (own)
+		end_thread_state(own);
+}
+
 void tb_stream_pool_destroy(struct tb_stream_pool *pool)
 {
 	if (!pool)
 		return;
 	struct tb_device *device = pool->device;
-	struct thread_state *own = pthread_getspecific(pool->thread_state);
 	/* All first, since one stream may still be waiting for another. */
 	TB_EACH(stream, &pool->streams)
 		device->ops->synchronize(device, stream->real, &(struct tb_error){ 0 });
-	if (own)
-		end_thread_state(own);
+	tb_stream_pool_leave(pool);
 	pthread_key_delete(pool->thread_state);
 	TB_EACH(stream, &pool->streams)
 		if (stream->real)

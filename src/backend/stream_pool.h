@@ -27,6 +27,8 @@ struct tb_stream_pool *tb_stream_pool_create(struct tb_device *device,
 					     struct tb_error *err);
 /* Every other thread that used it must have ended. Accepts NULL. */
 void tb_stream_pool_destroy(struct tb_stream_pool *pool);
+/* Ends the caller's handles now. Safer than at its exit, when a library's own state may be gone. */
+void tb_stream_pool_leave(struct tb_stream_pool *pool);
 /* How many distinct streams it has handed out: those with the lowest indices. */
 unsigned tb_stream_pool_used(struct tb_stream_pool *pool);
 unsigned tb_stream_pool_handles_made(struct tb_stream_pool *pool);

@@ -5,10 +5,8 @@
 #include "util/number.h"
 
 const struct tb_bench *const tb_benches[] = {
-	&tb_bench_launch,
-	&tb_bench_gemm,
-	&tb_bench_streams,
-	NULL,
+	&tb_bench_launch,  &tb_bench_wake,    &tb_bench_forkjoin,  &tb_bench_gemm, &tb_bench_triad,
+	&tb_bench_callers, &tb_bench_streams, &tb_bench_workspace, NULL,
 };
 
 const struct tb_bench *tb_bench_named(const char *name)

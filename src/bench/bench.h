@@ -51,9 +51,12 @@ struct tb_bench {
 	void (*teardown)(void *state); /* also after a failed step */
 };
 
-/* Ends in NULL. */
+/* Those that users choose from. Ends in NULL. */
 extern const struct tb_bench *const tb_benches[];
-extern const struct tb_bench tb_bench_launch, tb_bench_gemm, tb_bench_streams;
+extern const struct tb_bench tb_bench_launch, tb_bench_wake, tb_bench_forkjoin, tb_bench_gemm,
+	tb_bench_triad, tb_bench_callers, tb_bench_streams, tb_bench_workspace;
+/* In every run, and not in that table. */
+extern const struct tb_bench tb_bench_reference;
 
 const struct tb_bench *tb_bench_named(const char *name);
 

@@ -1,16 +1,18 @@
 /* Square matrix products on a real BLAS: called directly, or through streams and on a GPU. */
 #include <math.h>
 
+#include "bench/bound_crew.h"
 #include "bench/stream_rig.h"
 #include "bench/use_blas.h"
 #include "process/usage.h"
 #include "util/clock.h"
 
-enum { TIMED_NS = 30000000, WARM_UP_NS = 5000000 };
+enum { TIMED_NS = 20000000, WARM_UP_NS = 5000000 };
 
 struct gemm {
 	struct tb_blas blas;
 	struct tb_matrices matrices;
+	double peak_gflops;
 	bool streamed;
 	struct tb_rig rig;
 };
@@ -51,6 +53,18 @@ static bool start_rig(struct gemm *gemm, struct tb_trial *trial, int size, enum 
 	       tb_rig_start(&gemm->rig, trial, err);
 }
 
+/* Before the BLAS has threads that spin. OpenBLAS hangs where it cannot start one; this fails. */
+static bool measure_peak(struct gemm *gemm, struct tb_trial *trial, enum tb_dtype dtype,
+			 struct tb_error *err)
+{
+	struct tb_crew *crew = tb_bound_crew_start(trial, "tb-peak", err);
+	if (!crew)
+		return false;
+	gemm->peak_gflops = tb_measure_peak(crew, trial) * (dtype == TB_F32 ? 2 : 1);
+	tb_crew_end(crew);
+	return true;
+}
+
 static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct gemm *gemm = state;
@@ -66,8 +80,7 @@ static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err
 	if (on_gpu || tb_trial_count(trial, "streams") > 1)
 		return start_rig(gemm, trial, size, dtype, err);
 	if (!tb_trial_fits_memory(trial, tb_matrices_bytes(size, dtype), err) ||
-	    !tb_check_threads_can_start(tb_trial_threads(trial) - 1, err) ||
-	    !tb_use_blas(&gemm->blas, trial, err) ||
+	    !measure_peak(gemm, trial, dtype, err) || !tb_use_blas(&gemm->blas, trial, err) ||
 	    !tb_matrices_create(&gemm->matrices, size, dtype, err))
 		return false;
 	unsigned granted = tb_blas_set_threads(&gemm->blas, tb_trial_threads(trial));
@@ -84,6 +97,7 @@ static bool gemm_run(void *state, struct tb_trial *trial, struct tb_error *err)
 	struct gemm *gemm = state;
 	if (!gemm->streamed) {
 		trial->value = multiply_for(gemm, TIMED_NS);
+		tb_count_peak_share(trial, trial->value, gemm->peak_gflops);
 		return true;
 	}
 	if (!tb_rig_run(&gemm->rig, trial, err))

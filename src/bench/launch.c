@@ -1,6 +1,7 @@
 /*
  * PyTorch's at::launch benchmark. A thread outside the pool submits roots and then sleeps. Each
  * root launches a child, which launches a grandchild, which increments one shared counter.
+ * With shape=tree there is one root, which splits in two until there are about `iter` tasks.
  */
 #include <inttypes.h>
 #include <stdalign.h>
@@ -28,7 +29,8 @@ struct launch {
 	struct goal goal;
 	alignas(TB_CACHE_LINE) struct level levels[MAX_DEPTH]; /* the submitter's is the first */
 	struct tb_pool *pool;
-	uint64_t roots, repeats, depth;
+	uint64_t leaves, repeats, depth;
+	bool is_tree;
 	int64_t elapsed_ns;
 };
 
@@ -48,14 +50,35 @@ static void link_of_chain(void *argument)
 	tb_pool_submit(level->pool, level->next_task, level->next_argument);
 }
 
+/* A node's argument is its count of leaves, which leaves no room for this. */
+static struct launch *growing;
+
+static void *as_argument(uintptr_t leaves)
+{
+	return (void *)leaves; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static void node_of_tree(void *argument)
+{
+	uintptr_t leaves = (uintptr_t)argument;
+	if (leaves == 1) {
+		leaf(&growing->goal);
+		return;
+	}
+	tb_pool_submit(growing->pool, node_of_tree, as_argument(leaves / 2));
+	tb_pool_submit(growing->pool, node_of_tree, as_argument(leaves - leaves / 2));
+}
+
 static void submit_and_wait(void *argument)
 {
 	struct launch *launch = argument;
-	const struct level first = launch->levels[0];
-	const uint64_t roots = launch->roots;
+	const struct level first = launch->is_tree ? (struct level){ launch->pool, node_of_tree,
+								     as_argument(launch->leaves) }
+						   : launch->levels[0];
+	const uint64_t roots = launch->is_tree ? 1 : launch->leaves;
 	int64_t start = tb_now_ns();
 	for (uint64_t repeat = 0; repeat < launch->repeats; repeat++) {
-		launch->goal.wanted += roots;
+		launch->goal.wanted += launch->leaves;
 		for (uint64_t root = 0; root < roots; root++)
 			tb_pool_submit(first.pool, first.next_task, first.next_argument);
 		tb_latch_wait(&launch->goal.reached);
@@ -63,10 +86,10 @@ static void submit_and_wait(void *argument)
 	launch->elapsed_ns = tb_now_ns() - start;
 }
 
-static void launch_roots(struct launch *launch, uint64_t roots, uint64_t repeats)
+static void launch_roots(struct launch *launch, uint64_t iter, uint64_t repeats)
 {
-	launch->roots = roots;
-	launch->repeats = roots ? repeats : 0;
+	launch->leaves = launch->is_tree ? (iter + 1) / 2 : iter;
+	launch->repeats = iter ? repeats : 0;
 	tb_pool_host(launch->pool, submit_and_wait, launch);
 }
 
@@ -78,7 +101,9 @@ static bool launch_setup(void *state, struct tb_trial *trial, struct tb_error *e
 	if (!tb_trial_fits_memory(trial, (double)TB_MAX(roots, warm_up) * QUEUED_TASK_BYTES, err) ||
 	    !tb_use_pool(&launch->pool, trial, TB_POOL_TASKS, err))
 		return false;
-	launch->depth = tb_trial_count(trial, "depth");
+	growing = launch;
+	launch->is_tree = tb_trial_is(trial, "shape", "tree");
+	launch->depth = launch->is_tree ? 1 : tb_trial_count(trial, "depth");
 	for (uint64_t i = 0; i + 1 < launch->depth; i++)
 		launch->levels[i] =
 			(struct level){ launch->pool, link_of_chain, &launch->levels[i + 1] };
@@ -91,11 +116,18 @@ static bool launch_run(void *state, struct tb_trial *trial, struct tb_error *err
 {
 	(void)err;
 	struct launch *launch = state;
+	uint64_t (*inline_tasks)(struct tb_pool *) = launch->pool->ops->inline_tasks;
+	uint64_t inline_before = inline_tasks ? inline_tasks(launch->pool) : 0;
 	launch_roots(launch, tb_trial_count(trial, "iter"),
 		     tb_trial_count(trial, "benchmark-iter"));
-	double tasks = (double)launch->roots * (double)launch->repeats * (double)launch->depth;
+	double tasks = (double)(launch->is_tree ? 2 * launch->leaves - 1
+						: launch->leaves * launch->depth) *
+		       (double)launch->repeats;
 	trial->value = (double)launch->elapsed_ns / tasks;
 	tb_trial_counter(trial, "tasks", tasks);
+	if (inline_tasks)
+		tb_trial_counter(trial, "inline_share",
+				 (double)(inline_tasks(launch->pool) - inline_before) / tasks);
 	return true;
 }
 
@@ -117,12 +149,18 @@ static void launch_teardown(void *state)
 }
 
 static const struct tb_axis axes[] = {
+	{ .name = "shape",
+	  .help = "how tasks launch tasks",
+	  .defaults = "chain,tree",
+	  .neutral = "chain",
+	  .words = "chain,tree" },
 	TB_POOL_AXIS,
 	{ .name = "depth",
 	  .help = "tasks in each chain",
 	  .neutral = "3",
 	  .min = 1,
-	  .max = MAX_DEPTH },
+	  .max = MAX_DEPTH,
+	  .only_when = "shape=chain" },
 	{ .name = "iter",
 	  .help = "roots in each repeat",
 	  .neutral = "100000",

@@ -5,7 +5,7 @@
 #include "bench/use_blas.h"
 #include "util/number.h"
 
-enum { CPU_TIMED_NS = 15000000, GPU_TIMED_NS = 100000000 };
+enum { CPU_TIMED_NS = 10000000, GPU_TIMED_NS = 100000000 };
 
 static const uint32_t SPOILED = 0xFFFFFFFF;
 
@@ -181,9 +181,18 @@ bool tb_rig_run(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err
 	return true;
 }
 
+static bool leave_pool(void *pool, unsigned member, struct tb_error *err)
+{
+	(void)member, (void)err;
+	tb_stream_pool_leave(pool);
+	return true;
+}
+
 void tb_rig_close(struct tb_rig *rig)
 {
 	struct tb_device *device = rig->lease.device;
+	if (rig->crew)
+		tb_crew_run_in_turn(rig->crew, leave_pool, rig->pool, &(struct tb_error){ 0 });
 	tb_crew_end(rig->crew);
 	tb_stream_pool_destroy(rig->pool);
 	for (unsigned i = 0; rig->scripts && i < rig->options.threads; i++) {

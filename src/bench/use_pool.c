@@ -1,5 +1,6 @@
 #include "bench/use_pool.h"
 
+#include "backend/library.h"
 #include "util/thread.h"
 
 bool tb_use_pool(struct tb_pool **pool, struct tb_trial *trial, enum tb_pool_use use,
@@ -11,6 +12,11 @@ bool tb_use_pool(struct tb_pool **pool, struct tb_trial *trial, enum tb_pool_use
 	*pool = ops->create(tb_trial_threads(trial), use, err);
 	if (!*pool)
 		return false;
+	if ((*pool)->library_symbol) {
+		tb_json_take_text(trial->details, "runtime_path",
+				  tb_library_path((*pool)->library_symbol));
+		tb_json_set_text(trial->details, "runtime_version", (*pool)->version);
+	}
 	if (!(*pool)->start_error)
 		return true;
 	/* The pool would still work, but its time would be filed under the wrong thread count. */

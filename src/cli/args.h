@@ -10,11 +10,15 @@ struct tb_output {
 	char *path;
 };
 
+#define TB_NO_WORKER UINT64_MAX
+
 struct tb_args {
 	struct tb_strings typed;    /* every argument, for the report */
 	struct tb_strings operands; /* those that are not options */
-	bool help, version, quiet, strict, list;
-	const char *label, *print;
+	struct tb_strings command;  /* the user's program and its arguments */
+	bool help, version, quiet, strict, list, pin;
+	const char *label, *print, *save;
+	uint64_t workers, worker;
 	const struct tb_format *format;
 	TB_VECTOR(struct tb_output) outputs;
 	struct tb_filter filter;

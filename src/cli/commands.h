@@ -4,7 +4,15 @@
 #include "cli/args.h"
 
 /* Bits, so that an option can belong to several. */
-enum { TB_PROBE = 1, TB_RUN = 2, TB_COMPARE = 4, TB_SHOW = 8, TB_ANY_COMMAND = 0xFF };
+enum {
+	TB_PROBE = 1,
+	TB_RUN = 2,
+	TB_COMPARE = 4,
+	TB_SHOW = 8,
+	TB_EXEC = 16,
+	TB_WATCH = 32,
+	TB_ANY_COMMAND = 0xFF
+};
 
 /* Returns the exit status. If it sets `err`, main() prints it. */
 typedef int tb_command_fn(const struct tb_args *args, struct tb_error *err);
@@ -20,7 +28,8 @@ struct tb_command {
 /* Ends in a row with no name. */
 extern const struct tb_command tb_commands[];
 
-tb_command_fn tb_command_probe, tb_command_run, tb_command_compare, tb_command_show;
+tb_command_fn tb_command_probe, tb_command_exec, tb_command_run, tb_command_compare,
+	tb_command_show;
 
 /* For one command, or for the tool if it is NULL. */
 char *tb_help(const struct tb_command *command);

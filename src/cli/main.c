@@ -13,6 +13,8 @@
 const struct tb_command tb_commands[] = {
 	{ "probe", TB_PROBE, NULL, "what this machine has, what I may use, what to set",
 	  tb_command_probe },
+	{ "exec", TB_EXEC, "-- COMMAND...", "start my program with those settings",
+	  tb_command_exec },
 	{ "run", TB_RUN, "[BENCHMARK...]", "measure benchmarks across thread counts",
 	  tb_command_run },
 	{ "compare", TB_COMPARE, "REPORT...", "judge reports against each other",

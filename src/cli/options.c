@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "probe/shares.h"
+
 #define FIELD(name) .offset = offsetof(struct tb_args, name)
 
 enum {
@@ -12,7 +14,21 @@ enum {
 /* clang-format off */
 const struct tb_option tb_options[] = {
 	{ "--print", "WHAT", TB_PROBE, tb_parse_text,
-	  "print only this, for scripts", FIELD(print), .choices = "threads" },
+	  "print only this, for scripts", FIELD(print), .choices = "threads,env,cpus" },
+	{ "--workers", "N", TB_PROBE | TB_EXEC, tb_parse_count,
+	  "split the budget among N processes", FIELD(workers), .min = 1, .max = TB_MAX_WORKERS },
+	{ "--worker", "I", TB_PROBE | TB_EXEC, tb_parse_count,
+	  "one share of those, counted from 0", FIELD(worker), .max = TB_MAX_WORKERS },
+	{ "--pin", NULL, TB_EXEC, tb_parse_flag,
+	  "also bind the program to its CPUs", FIELD(pin) },
+	{ "--save", "DIR", TB_PROBE, tb_parse_text,
+	  "save this machine, for --sysroot", FIELD(save) },
+	{ "--sysroot", "DIR", TB_PROBE, tb_parse_text,
+	  "replay a saved tree of /sys and /proc", FIELD(source.sysroot) },
+	{ "--topology", "XML", TB_PROBE, tb_parse_text,
+	  "replay a file from lstopo", FIELD(source.topology) },
+	{ "--cpuid", "FILE", TB_PROBE, tb_parse_text,
+	  "replay a CPUID dump", FIELD(source.cpuid) },
 
 	{ "--threads", "LIST", TB_RUN, tb_parse_sweep,
 	  "thread counts, auto or max (default: a ladder up to max)", .repeats = false },

@@ -64,21 +64,35 @@ static bool parse_option(const struct tb_command *command, char ***argv, struct 
 	       tb_fail_in(err, "%.*s", (int)length, word);
 }
 
+static void add_words(struct tb_strings *list, char **words)
+{
+	for (; *words; words++)
+		tb_strings_add(list, *words);
+}
+
 bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb_args *args,
 			struct tb_error *err)
 {
-	bool options_ended = false;
+	/* With these, the first word that is no option starts the program, as with env or time. */
+	bool only_runs_program = command->bit & (TB_EXEC | TB_WATCH);
+	args->worker = TB_NO_WORKER;
 	tb_strings_add(&args->typed, command->name);
-	for (char **word = argv; *word; word++)
-		tb_strings_add(&args->typed, *word);
-	for (; *argv; argv++) {
-		if (options_ended || (*argv)[0] != '-' || tb_equal(*argv, "-"))
+	add_words(&args->typed, argv);
+	for (; *argv && !tb_equal(*argv, "--"); argv++) {
+		bool is_option = (*argv)[0] == '-' && (*argv)[1];
+		if (!is_option && only_runs_program)
+			break;
+		if (!is_option)
 			tb_strings_add(&args->operands, *argv);
-		else if (tb_equal(*argv, "--"))
-			options_ended = true;
 		else if (!parse_option(command, &argv, args, err))
 			return false;
 	}
+	if (command->bit == TB_RUN && *argv && !argv[1]) {
+		tb_error_cause(err, "no command follows --");
+		return tb_fail_fix(err, "write tbench run --threads 1-4 -- python infer.py");
+	}
+	add_words(only_runs_program || command->bit == TB_RUN ? &args->command : &args->operands,
+		  argv + tb_equal(*argv, "--"));
 	if (command->operands || args->operands.count == 0)
 		return true;
 	tb_error_cause(err, "tbench %s does not take the argument \"%.200s\"", command->name,
@@ -90,6 +104,7 @@ void tb_args_free(struct tb_args *args)
 {
 	tb_strings_free(&args->typed);
 	tb_strings_free(&args->operands);
+	tb_strings_free(&args->command);
 	TB_EACH(output, &args->outputs)
 		free(output->path);
 	free(args->outputs.items);

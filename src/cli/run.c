@@ -23,7 +23,8 @@ static int list_cases(const struct tb_plan *plan, struct tb_error *err)
 static bool any_measured(const struct tb_runner *runner, const struct tb_bench *bench)
 {
 	TB_EACH(tally, &runner->tallies)
-		if (tally->row.status == TB_OK && (!bench || tally->of->bench == bench))
+		if (tally->row.status == TB_OK &&
+		    (bench ? tally->of->bench == bench : tally->of->bench != &tb_bench_reference))
 			return true;
 	return false;
 }
@@ -40,8 +41,11 @@ static bool check_all_measured(const struct tb_args *args, const struct tb_runne
 			       struct tb_error *err)
 {
 	const struct tb_row *first = NULL;
-	size_t count = 0;
+	size_t count = 0, all = 0;
 	TB_EACH(tally, &runner->tallies) {
+		if (tally->of->bench == &tb_bench_reference)
+			continue;
+		all++;
 		if (tally->row.status == TB_OK ||
 		    (tally->row.status == TB_SKIPPED && !was_asked_for(args, runner, tally)))
 			continue;
@@ -52,13 +56,13 @@ static bool check_all_measured(const struct tb_args *args, const struct tb_runne
 	}
 	if (!first)
 		return true;
-	tb_error_cause(err, "%zu of %zu cases could not be measured; %s: %s", count,
-		       runner->tallies.count, first->id, first->reason);
+	tb_error_cause(err, "%zu of %zu cases could not be measured; %s: %s", count, all, first->id,
+		       first->reason);
 	return tb_fail_fix(err, "%s", first->fix ? first->fix : "");
 }
 
 static int measure(const struct tb_args *args, const struct tb_machine *machine,
-		   const struct tb_plan *plan, struct tb_error *err)
+		   struct tb_plan *plan, struct tb_error *err)
 {
 	struct tb_runner_options options = { .timeout_seconds = args->timeout
 									? args->timeout
@@ -68,14 +72,14 @@ static int measure(const struct tb_args *args, const struct tb_machine *machine,
 		tb_report_new("run", &args->typed, args->label, tb_machine_json(machine));
 	struct tb_runner runner;
 	tb_signals_catch_interruptions();
+	tb_plan_add_references(plan, machine);
 	tb_runner_init(&runner, plan, machine, &options);
 	bool complete = tb_runner_measure(&runner, args->rounds ? args->rounds : DEFAULT_ROUNDS);
 	tb_runner_fill(&runner, report);
 	tb_json_set_bool(report->json, "complete", complete);
-	cJSON *facts = tb_json_set(report->json, "run", cJSON_CreateObject());
-	tb_json_set_number(facts, "rounds", (double)runner.rounds_done);
-	tb_json_set_bool(facts, "default_threads", !tb_request_sweep(&args->plan, "threads"));
-	tb_advise(report);
+	tb_json_set_bool(tb_json_at(report->json, "run"), "default_threads",
+			 !tb_request_sweep(&args->plan, "threads"));
+	tb_advise(report, "run");
 	int status = tb_deliver(args, report, err);
 	if (complete && status != TB_EXIT_FAILED && !check_all_measured(args, &runner, err))
 		status = TB_EXIT_FAILED;

@@ -192,3 +192,9 @@ struct tb_throttling tb_throttling_read(const char *root, const struct tb_limits
 	free(folder);
 	return throttling;
 }
+
+double tb_throttled_share(const struct tb_throttling *before, const struct tb_throttling *after)
+{
+	double periods = after->periods - before->periods;
+	return periods > 0 ? (after->throttled_periods - before->throttled_periods) / periods : NAN;
+}

@@ -40,5 +40,7 @@ struct tb_limits tb_limits_read(const char *root, const char *process);
 void tb_limits_free(struct tb_limits *limits);
 /* Of the group that sets the quota, since a group counts only its own limit. All NAN if none. */
 struct tb_throttling tb_throttling_read(const char *root, const struct tb_limits *limits);
+/* Of the periods between two readings; NAN if none passed. */
+double tb_throttled_share(const struct tb_throttling *before, const struct tb_throttling *after);
 /* The threads of all this user's processes, which is what RLIMIT_NPROC counts. */
 double tb_count_user_tasks(const char *root, double user);

@@ -4,6 +4,7 @@
 
 #include "probe/gpus.h"
 #include "probe/hwloc_reader.h"
+#include "probe/save.h"
 #include "probe/sysfs.h"
 #include "probe/x86.h"
 #include "util/environment.h"
@@ -32,6 +33,9 @@ bool tb_tree_read(struct tb_machine *machine, const char *root, struct tb_error 
 	machine->limits = tb_limits_read(root, "/proc/self");
 	machine->governor =
 		tb_root_read(root, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor",
+			     machine->topology.cpus.items[0].id);
+	machine->frequency_driver =
+		tb_root_read(root, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_driver",
 			     machine->topology.cpus.items[0].id);
 	read_load(machine, root);
 	return true;
@@ -62,7 +66,8 @@ static bool read_source(struct tb_machine *machine, const struct tb_machine_sour
 			struct tb_error *err)
 {
 	if (source->sysroot)
-		return tb_tree_read(machine, source->sysroot, err) ||
+		return (tb_check_saved_version(source->sysroot, err) &&
+			tb_tree_read(machine, source->sysroot, err)) ||
 		       tb_fail_in(err, "%s", source->sysroot);
 	if (source->topology)
 		return read_xml(machine, source->topology, err) ||
@@ -70,6 +75,7 @@ static bool read_source(struct tb_machine *machine, const struct tb_machine_sour
 	if (source->cpuid)
 		return read_cpuid_dump(machine, source->cpuid, err) ||
 		       tb_fail_in(err, "%s", source->cpuid);
+	machine->live = true;
 	return tb_host_read(machine, err);
 }
 
@@ -88,7 +94,7 @@ bool tb_machine_read(struct tb_machine *machine, const struct tb_machine_source 
 
 void tb_machine_find_gpus(struct tb_machine *machine, double timeout_seconds)
 {
-	if (tb_equal(machine->root, ""))
+	if (machine->live)
 		machine->cuda = tb_gpus_of_this_machine(
 			&machine->env, timeout_seconds > 0 ? timeout_seconds : GPU_TIMEOUT_SECONDS);
 	else
@@ -108,5 +114,6 @@ void tb_machine_free(struct tb_machine *machine)
 	tb_budget_free(&machine->budget);
 	tb_strings_free(&machine->env);
 	free(machine->governor);
+	free(machine->frequency_driver);
 	cJSON_Delete(machine->cuda);
 }

@@ -15,7 +15,8 @@ struct tb_machine {
 	struct tb_budget budget;
 	struct tb_strings env;
 	const char *root; /* of its files: "" for this machine; NULL where there are none */
-	char *governor;
+	bool live;	  /* it is the one that we run on */
+	char *governor, *frequency_driver;
 	double load_average, other_runnable;
 	cJSON *cuda; /* NULL until tb_machine_find_gpus() */
 };

@@ -1,7 +1,9 @@
 /* The machine as the report holds it. Findings and renderers work from this alone. */
 #include <math.h>
 
+#include "probe/launcher.h"
 #include "probe/machine.h"
+#include "probe/variables.h"
 #include "util/environment.h"
 
 static double known(double count)
@@ -74,6 +76,7 @@ static cJSON *cpu_json(const struct tb_machine *machine)
 	tb_json_set_text(cpu, "architecture", topology->architecture);
 	tb_json_set_text(cpu, "microcode", topology->microcode);
 	tb_json_set_text(cpu, "governor", machine->governor);
+	tb_json_set_text(cpu, "frequency_driver", machine->frequency_driver);
 	tb_json_set_strings(cpu, "features", &topology->features);
 	tb_json_set_number(cpu, "logical_cpus", (double)topology->cpus.count);
 	tb_json_set_number(cpu, "physical_cores", topology->cores);
@@ -130,17 +133,18 @@ static cJSON *limits_json(const struct tb_machine *machine)
 	return json;
 }
 
-static cJSON *bad_variables_json(const struct tb_strings *env)
+static cJSON *launcher_json(const struct tb_strings *env)
 {
-	cJSON *list = cJSON_CreateArray();
-	const char *value = tb_env_get(env, "TBENCH_NUM_THREADS");
-	if (value && isnan(tb_read_num_threads(value))) {
-		cJSON *problem = tb_json_push_object(list);
-		tb_json_set_text(problem, "name", "TBENCH_NUM_THREADS");
-		tb_json_set_text(problem, "value", value);
-		tb_json_set_text(problem, "effect", "tbench ignores it");
-	}
-	return list;
+	struct tb_launcher launcher = tb_launcher_of(env);
+	if (!launcher.name)
+		return NULL;
+	cJSON *json = cJSON_CreateObject();
+	tb_json_set_text(json, "name", launcher.name);
+	tb_json_set_number(json, "rank", launcher.rank);
+	tb_json_set_number(json, "ranks", launcher.ranks);
+	tb_json_set_number(json, "local_rank", launcher.local_rank);
+	tb_json_set_number(json, "local_ranks", launcher.local_ranks);
+	return json;
 }
 
 cJSON *tb_machine_json(const struct tb_machine *machine)
@@ -155,6 +159,7 @@ cJSON *tb_machine_json(const struct tb_machine *machine)
 	tb_json_set(json, "budget", budget_json(machine));
 	tb_json_set(json, "limits", limits_json(machine));
 	tb_json_set_copy(json, "cuda", machine->cuda);
-	tb_json_set(json, "bad_variables", bad_variables_json(&machine->env));
+	tb_json_set(json, "launcher", launcher_json(&machine->env));
+	tb_describe_variables(json, machine);
 	return json;
 }

@@ -12,7 +12,7 @@ struct tb_cpu {
 	int id;	  /* the kernel's number */
 	int core; /* from 0, in the order of the list */
 	int package, node;
-	int last_cache;	      /* which last-level cache, from 0; -1 if unknown */
+	int last_cache;	      /* the same for CPUs that share their last cache; -1 if unknown */
 	unsigned cache_depth; /* that cache's level */
 	enum tb_core_kind kind;
 };
@@ -34,6 +34,7 @@ struct tb_topology {
 	/* Each is NULL if unknown. */
 	char *model, *vendor, *architecture, *microcode, *hostname, *kernel;
 	struct tb_strings features;
+	bool is_macos;
 };
 
 void tb_topology_free(struct tb_topology *topology);

@@ -32,14 +32,21 @@ bool tb_spawn(const struct tb_spawn *spawn, pid_t *pid, struct tb_error *err)
 				spawn->env->items ? spawn->env->items : no_variables);
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&actions);
-	if (code == 0)
-		return true;
-	tb_error_cause(err, "cannot start %s: %s", spawn->program, strerror(code));
+	if (code != 0)
+		tb_explain_spawn(spawn->program, code, err);
 	errno = code;
-	if (code == EAGAIN || code == ENOMEM)
-		return tb_fail_fix(err, "raise pids.max, ulimit -u or the memory limit");
-	return tb_fail_fix(
-		err, "check its path and that it is executable; for shell syntax, use sh -c '...'");
+	return code == 0;
+}
+
+int tb_explain_spawn(const char *program, int code, struct tb_error *err)
+{
+	bool out_of_room = code == EAGAIN || code == ENOMEM;
+	tb_error_cause(err, "cannot start %s: %s", program, strerror(code));
+	tb_error_fix(err, "%s",
+		     out_of_room ? "raise pids.max, ulimit -u or the memory limit"
+				 : "check its path and that it is executable; for shell syntax, "
+				   "use sh -c '...'");
+	return out_of_room ? TB_EXIT_FAILED : TB_EXIT_USAGE;
 }
 
 bool tb_open_pipe(int ends[2], struct tb_error *err)

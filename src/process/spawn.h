@@ -18,6 +18,8 @@ struct tb_spawn {
 };
 
 bool tb_spawn(const struct tb_spawn *spawn, pid_t *pid, struct tb_error *err);
+/* Explains an errno value from starting `program`. Returns the exit status that goes with it. */
+int tb_explain_spawn(const char *program, int code, struct tb_error *err);
 /* A pipe that children do not inherit by accident, whose reading end never blocks. */
 bool tb_open_pipe(int ends[2], struct tb_error *err);
 /* Closes *fd unless it is -1, and sets it to -1. */

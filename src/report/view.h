@@ -7,6 +7,7 @@
 struct tb_document tb_view(const struct tb_report *report);
 
 void tb_view_probe(struct tb_document *document, const struct tb_report *report);
+void tb_view_runtimes(struct tb_document *document, const cJSON *runtimes);
 void tb_view_results(struct tb_document *document, const struct tb_report *report);
 void tb_view_comparison(struct tb_document *document, const struct tb_report *report);
 void tb_view_recommendations(struct tb_document *document, const struct tb_report *report);

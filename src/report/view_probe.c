@@ -1,6 +1,8 @@
 /* The answer first, then the evidence, then the machine. */
+#include <ctype.h>
 #include <math.h>
 
+#include "report/core_map.h"
 #include "report/view.h"
 #include "util/number.h"
 
@@ -41,6 +43,30 @@ static char *describe_kinds(const cJSON *cpu)
 	}
 	if (tb_json_text(cpu, "kind_signal"))
 		tb_text_add(&text, " (from %s)", tb_json_text(cpu, "kind_signal"));
+	return tb_text_take(&text);
+}
+
+/* A letter for each core, in words short enough to wrap. */
+static char *draw_cores(const cJSON *machine)
+{
+	enum { LONGEST_WORD = 32 };
+	struct tb_core_map map = tb_core_map_of(machine);
+	struct tb_text text = { 0 };
+	size_t in_word = 0;
+	TB_EACH(core, &map) {
+		bool new_node = core == map.items || core->node != core[-1].node;
+		if (new_node || in_word == LONGEST_WORD) {
+			tb_text_separate(&text, " ");
+			in_word = 0;
+		}
+		if (new_node && tb_json_number(machine, "cpu.numa_nodes") > 1)
+			tb_text_add(&text, "%g:", core->node);
+		tb_text_add(&text, "%c", core->allowed ? core->kind : tolower(core->kind));
+		in_word++;
+	}
+	if (text.length)
+		tb_text_add(&text, " (capitals are allowed)");
+	free(map.items);
 	return tb_text_take(&text);
 }
 
@@ -136,7 +162,7 @@ static void add_answer(struct tb_document *document, const cJSON *budget)
 		return;
 	tb_document_add(
 		document, TB_HEADING,
-		"Use %g thread%s for tightly coupled compute, and up to %g for independent tasks.",
+		"Use %g thread%s for tightly coupled compute, up to %g for independent tasks.",
 		threads, tb_plural(threads), tb_json_number(budget, "max_threads"));
 	struct tb_table *facts = tb_document_facts(document);
 	TB_EACH_JSON(evidence, tb_json_at(budget, "evidence")) {
@@ -148,18 +174,36 @@ static void add_answer(struct tb_document *document, const cJSON *budget)
 	}
 }
 
+static void add_workers(struct tb_document *document, const cJSON *workers)
+{
+	struct tb_table *table = tb_document_table(document);
+	tb_table_column(table, "Worker", TB_RIGHT);
+	tb_table_column(table, "threads", TB_RIGHT);
+	tb_table_column(table, "GPU", TB_RIGHT);
+	tb_table_column(table, "CPUs", TB_LEFT);
+	TB_EACH_JSON(worker, workers) {
+		tb_table_take(table, tb_json_show(tb_json_at(worker, "worker")));
+		tb_table_take(table, tb_json_show(tb_json_at(worker, "threads")));
+		tb_table_take(table, tb_json_show(tb_json_at(worker, "gpu")));
+		tb_table_cell(table, tb_json_text(worker, "cpus"));
+	}
+}
+
 void tb_view_probe(struct tb_document *document, const struct tb_report *report)
 {
 	const cJSON *machine = tb_report_machine(report), *cpu = tb_json_at(machine, "cpu");
 	add_answer(document, tb_json_at(machine, "budget"));
+	add_workers(document, tb_json_at(report->json, "workers"));
 	tb_view_findings(document, report);
 	struct tb_table *facts = tb_document_facts(document);
 	tb_table_fact(facts, "CPU", tb_strdup(tb_json_text(cpu, "model")));
 	tb_table_fact(facts, "Layout", describe_layout(cpu));
 	tb_table_fact(facts, "Kinds", describe_kinds(cpu));
+	tb_table_fact(facts, "Cores", draw_cores(machine));
 	tb_table_fact(facts, "Caches", describe_caches(cpu));
 	tb_table_fact(facts, "ISA", tb_json_show(tb_json_at(cpu, "features")));
 	tb_table_fact(facts, "Memory", describe_memory(machine));
 	add_limits(facts, tb_json_at(machine, "limits"));
 	add_gpus(facts, tb_json_at(machine, "cuda"));
+	tb_view_runtimes(document, tb_json_at(machine, "runtimes"));
 }

@@ -10,6 +10,7 @@ static void add_row(struct tb_table *table, const cJSON *advice)
 	const char *limit = tb_json_text(advice, "limit"),
 		   *evidence = tb_json_text(advice, "evidence");
 	tb_table_cell(table, tb_json_text(advice, "id"));
+	tb_table_cell(table, tb_json_text(advice, "pool"));
 	tb_table_take(table, tb_format("%s=%g", tb_json_text_or(advice, "axis", "?"),
 				       tb_json_number(advice, "value")));
 	tb_table_take(table, tb_format("%.2f× of %g", tb_json_number(advice, "gain"),
@@ -28,10 +29,12 @@ void tb_view_recommendations(struct tb_document *document, const struct tb_repor
 	tb_document_add(document, TB_HEADING, "The smallest count within 5%% of the best");
 	struct tb_table *table = tb_document_table(document);
 	tb_table_column(table, "for", TB_LEFT);
+	tb_table_column(table, "runtime", TB_LEFT);
 	tb_table_column(table, "use", TB_LEFT);
 	tb_table_column(table, "speed", TB_RIGHT);
 	tb_table_column(table, "budget", TB_RIGHT);
 	tb_table_column(table, "what stops the scaling", TB_LEFT);
 	TB_EACH_JSON(advice, list)
-		add_row(table, advice);
+		if (!cJSON_IsFalse(tb_json_at(advice, "headline")))
+			add_row(table, advice);
 }

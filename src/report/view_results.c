@@ -22,7 +22,16 @@ static const struct {
 	struct tb_shown (*show)(double value);
 } counters[] = {
 	{ "inline_share", "inline", tb_show_share },
+	{ "caller_share", "on caller", tb_show_share },
+	{ "p99_ns", "99th", show_time },
+	{ "idle_cpus", "idle CPUs", tb_show_number },
 	{ "threads_ran", "ran", show_count },
+	{ "share_of_peak", "of peak", tb_show_share },
+	{ "threads_alive", "alive", show_count },
+	{ "bytes_per_thread", "each", tb_show_bytes },
+	{ "spills", "spills", show_count },
+	{ "pinned_bytes", "pinned", tb_show_bytes },
+	{ "faults_per_cycle", "faults", show_count },
 	{ "overlap", "overlap", tb_show_number },
 	{ "collisions", "collisions", show_count },
 	{ "hardware_queues", "queues", show_count },
@@ -60,13 +69,14 @@ static struct tb_strings axis_names(const struct group *group)
 		if ((*row)->status == TB_SKIPPED)
 			continue;
 		TB_EACH_JSON(axis, (*row)->axes)
-			if (names.count <= MOST_AXIS_COLUMNS)
+			if (names.count <= MOST_AXIS_COLUMNS && !tb_equal(axis->string, "threads"))
 				tb_strings_add_once(&names, axis->string);
 		if (!tb_json_first((*row)->axes) || names.count > MOST_AXIS_COLUMNS) {
 			tb_strings_free(&names);
-			break;
+			return names;
 		}
 	}
+	tb_strings_add(&names, "threads");
 	return names;
 }
 
@@ -92,6 +102,14 @@ static void add_row(struct tb_table *table, const struct tb_strings *axes, const
 			      : NULL);
 }
 
+static enum tb_align alignment_of(const struct group *group, const char *axis)
+{
+	TB_EACH(row, &group->rows)
+		if (cJSON_IsString(tb_json_member((*row)->axes, axis)))
+			return TB_LEFT;
+	return TB_RIGHT;
+}
+
 static void add_table(struct tb_document *document, const struct group *group,
 		      const struct tb_rows *all, const double *gains)
 {
@@ -99,10 +117,7 @@ static void add_table(struct tb_document *document, const struct group *group,
 	struct tb_table *table = tb_document_table(document);
 	tb_table_column(table, "case", TB_LEFT);
 	TB_EACH(name, &axes)
-		tb_table_column(table, *name,
-				cJSON_IsNumber(tb_json_member(group->rows.items[0]->axes, *name))
-					? TB_RIGHT
-					: TB_LEFT);
+		tb_table_column(table, *name, alignment_of(group, *name));
 	tb_table_column(table, "median", TB_RIGHT);
 	tb_table_column(table, "95%", TB_RIGHT);
 	tb_table_column(table, "speed-up", TB_RIGHT);

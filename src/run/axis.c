@@ -12,6 +12,11 @@ const struct tb_axis tb_threads_axis = { .name = "threads",
 					 .max = TB_MAX_THREADS,
 					 .words = "auto,max" };
 
+const struct tb_axis tb_placement_axis = { .name = "placement",
+					   .help = "which CPUs",
+					   .neutral = "os",
+					   .words = "os,performance,efficiency,compact,spread" };
+
 static bool is_threads(const struct tb_axis *axis)
 {
 	return tb_equal(axis->name, "threads");
@@ -89,6 +94,15 @@ static bool add_all_gpus(const struct tb_machine *machine, struct tb_values *val
 	return true;
 }
 
+static bool add_allowed_nodes(const struct tb_machine *machine, struct tb_values *values,
+			      struct tb_error *err)
+{
+	TB_EACH(cpu, &machine->topology.cpus)
+		if (hwloc_bitmap_isset(machine->budget.allowed, (unsigned)cpu->id))
+			add_count(values, (unsigned)cpu->node, err);
+	return true;
+}
+
 static bool add_item(const struct tb_axis *axis, const char *item, const struct tb_strings *words,
 		     const struct tb_machine *machine, struct tb_values *values,
 		     struct tb_error *err)
@@ -100,6 +114,8 @@ static bool add_item(const struct tb_axis *axis, const char *item, const struct 
 				 err);
 	if (tb_equal(axis->name, "device") && axis->max && tb_equal(item, "all"))
 		return add_all_gpus(machine, values, err);
+	if (tb_equal(axis->name, "numa") && axis->max && tb_equal(item, "each"))
+		return add_allowed_nodes(machine, values, err);
 	if (axis->is_path)
 		return add_path(item, values, err);
 	if (tb_strings_has(words, item) || (!words->count && !axis->max))

@@ -22,8 +22,8 @@ struct tb_values {
 	size_t count;
 };
 
-/* Every benchmark has it. */
-extern const struct tb_axis tb_threads_axis;
+/* Every benchmark has these. */
+extern const struct tb_axis tb_threads_axis, tb_placement_axis;
 
 /* Reads `list`, or the axis' defaults if it is NULL. Drops repeats. */
 bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct tb_machine *machine,

@@ -6,6 +6,7 @@
 #include "bench/bench.h"
 #include "process/usage.h"
 #include "util/clock.h"
+#include "util/os.h"
 
 struct snapshot {
 	struct tb_usage usage;
@@ -66,6 +67,25 @@ static bool run_and_count(const struct tb_bench *bench, void *state, struct tb_t
 	       (isfinite(trial->value) || tb_fail(err, "the work was too short for the clock"));
 }
 
+/* Before any thread starts, so that all of them inherit the mask. */
+static bool take_placement(struct tb_trial *trial, struct tb_error *err)
+{
+	hwloc_bitmap_t cpus = tb_cpuset_parse(tb_json_text(trial->context, "bind"));
+	bool bound = !cpus || tb_os_bind(cpus);
+	if (cpus)
+		tb_json_set_text(trial->details, "cpus", tb_json_text(trial->context, "bind"));
+	hwloc_bitmap_free(cpus);
+	if (bound)
+		return true;
+	tb_error_cause(err, "this system does not let threads be bound to CPUs");
+	return tb_trial_skip(trial, "placement");
+}
+
+static const struct tb_bench *find_bench(const char *name)
+{
+	return tb_equal(name, tb_bench_reference.name) ? &tb_bench_reference : tb_bench_named(name);
+}
+
 static bool take_steps(const struct tb_bench *bench, struct tb_trial *trial, struct tb_error *err)
 {
 	void *state = tb_alloc_aligned(1, bench->state_size);
@@ -78,7 +98,7 @@ static bool take_steps(const struct tb_bench *bench, struct tb_trial *trial, str
 
 cJSON *tb_observe(const cJSON *request)
 {
-	const struct tb_bench *bench = tb_bench_named(tb_json_text(request, "benchmark"));
+	const struct tb_bench *bench = find_bench(tb_json_text(request, "benchmark"));
 	struct tb_error err = { .cause = "the worker does not know this benchmark" };
 	cJSON *reply = cJSON_CreateObject();
 	struct tb_trial trial = {
@@ -88,7 +108,7 @@ cJSON *tb_observe(const cJSON *request)
 		.counters = tb_json_set(reply, "counters", cJSON_CreateObject()),
 		.details = tb_json_set(reply, "details", cJSON_CreateObject()),
 	};
-	bool ok = bench && take_steps(bench, &trial, &err);
+	bool ok = bench && take_placement(&trial, &err) && take_steps(bench, &trial, &err);
 	tb_json_set_text(reply, "status", ok ? "ok" : trial.absent ? "skipped" : "failed");
 	tb_json_set_number(reply, "value", trial.value);
 	tb_json_set_text(reply, "reason", ok ? NULL : err.cause);

@@ -133,7 +133,8 @@ static bool plan_bench(struct planner *planner, const struct tb_bench *bench, st
 			planned = planned &&
 				  add_dimension(planner, &(struct tb_axis){ .name = sweep->name },
 						err);
-	planned = planned && add_dimension(planner, &tb_threads_axis, err) && walk(planner, 0, err);
+	planned = planned && add_dimension(planner, &tb_placement_axis, err) &&
+		  add_dimension(planner, &tb_threads_axis, err) && walk(planner, 0, err);
 	TB_EACH(dimension, &planner->dimensions)
 		tb_values_free(&dimension->values);
 	planner->dimensions.count = 0;
@@ -173,6 +174,46 @@ static bool check_sweeps_used(const struct planner *planner, struct tb_error *er
 	return true;
 }
 
+static void free_planner(struct planner *planner)
+{
+	free(planner->dimensions.items);
+	tb_strings_free(&planner->known_axes);
+	tb_strings_free(&planner->used_axes);
+}
+
+/* For cases of tbench's own choosing, which cannot be wrong. */
+static void add_fixed(struct tb_plan *plan, const struct tb_bench *bench, struct tb_sweep *sweeps,
+		      size_t count, const struct tb_filter *filter,
+		      const struct tb_machine *machine)
+{
+	struct tb_plan_request request = { .sweeps = { sweeps, count } };
+	struct planner planner = {
+		.request = &request, .filter = filter, .machine = machine, .plan = plan
+	};
+	plan_bench(&planner, bench, &(struct tb_error){ 0 });
+	free_planner(&planner);
+}
+
+/* On a hybrid machine, a run with no axes also measures one core of each kind. */
+static void add_core_kinds(const struct planner *planner)
+{
+	const struct tb_budget *budget = &planner->machine->budget;
+	struct tb_sweep sweeps[] = { { (char *)"backend", "cpu" },
+				     { (char *)"dtype", "f32" },
+				     { (char *)"size", "1024" },
+				     { (char *)"threads", "1" },
+				     { (char *)"placement", "performance,efficiency" } };
+	if (planner->bench == &tb_bench_gemm && planner->request->sweeps.count == 0 &&
+	    budget->preferred_cores < budget->allowed_cores)
+		add_fixed(planner->plan, planner->bench, sweeps, TB_COUNT(sweeps), planner->filter,
+			  planner->machine);
+}
+
+void tb_plan_add_references(struct tb_plan *plan, const struct tb_machine *machine)
+{
+	add_fixed(plan, &tb_bench_reference, NULL, 0, &(struct tb_filter){ 0 }, machine);
+}
+
 bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter *filter,
 		  const struct tb_machine *machine, struct tb_plan *plan, struct tb_error *err)
 {
@@ -180,19 +221,20 @@ bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter 
 		.request = request, .filter = filter, .machine = machine, .plan = plan
 	};
 	bool planned = check_names(request, err);
-	for (const struct tb_bench *const *bench = tb_benches; planned && *bench; bench++)
-		if (!request->benchmarks.count ||
-		    tb_strings_has(&request->benchmarks, (*bench)->name))
-			planned = plan_bench(&planner, *bench, err);
+	for (const struct tb_bench *const *bench = tb_benches; planned && *bench; bench++) {
+		if (request->benchmarks.count &&
+		    !tb_strings_has(&request->benchmarks, (*bench)->name))
+			continue;
+		planned = plan_bench(&planner, *bench, err);
+		add_core_kinds(&planner);
+	}
 	planned = planned && check_sweeps_used(&planner, err);
 	if (planned && plan->count == 0) {
 		tb_error_cause(err, "--filter and --exclude leave none of the %zu cases",
 			       planner.visited);
 		planned = tb_fail_fix(err, "see their ids with tbench run --list");
 	}
-	free(planner.dimensions.items);
-	tb_strings_free(&planner.known_axes);
-	tb_strings_free(&planner.used_axes);
+	free_planner(&planner);
 	return planned;
 }
 

@@ -26,6 +26,8 @@ struct tb_plan {
 
 bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter *filter,
 		  const struct tb_machine *machine, struct tb_plan *plan, struct tb_error *err);
+/* Appends the workloads that track the machine's drift. */
+void tb_plan_add_references(struct tb_plan *plan, const struct tb_machine *machine);
 void tb_plan_free(struct tb_plan *plan);
 /* The sweep of that name, or NULL. */
 const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, const char *name);

@@ -4,6 +4,7 @@
 
 #include "process/signals.h"
 #include "process/worker.h"
+#include "run/case_cpus.h"
 #include "run/observe.h"
 #include "run/worker_env.h"
 #include "util/clock.h"
@@ -15,6 +16,7 @@ void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
 	*runner = (struct tb_runner){ .machine = machine,
 				      .options = *options,
 				      .progress = tb_progress_new(options->quiet),
+				      .at_start = tb_conditions_now(machine),
 				      .random = (uint64_t)tb_now_ns() };
 	TB_EACH(item, plan)
 		*TB_PUSH(&runner->tallies) = tb_tally_new(item);
@@ -56,35 +58,55 @@ static cJSON *make_request(const struct tb_runner *runner, const struct tb_case 
 	tb_json_set_copy(request, "axes", of->values);
 	cJSON *context = tb_json_set(request, "context", cJSON_CreateObject());
 	tb_json_set_number(context, "round", (double)runner->rounds_done);
+	tb_json_set_number(context, "budget", runner->machine->budget.threads);
+	tb_json_set_number(context, "last_cache_bytes",
+			   tb_topology_last_cache_bytes(&runner->machine->topology));
 	tb_json_set_number(context, "cpus", runner->machine->budget.max_threads);
 	tb_json_set_number(context, "memory_bytes", tb_machine_memory(runner->machine));
 	return request;
 }
 
-static void observe(struct tb_runner *runner, struct tb_tally *tally)
+/* The reply, with what only the parent sees of the observation added. */
+static cJSON *call_worker(struct tb_runner *runner, struct tb_tally *tally, const cJSON *request,
+			  struct tb_error *err)
 {
+	const struct tb_limits *limits = &runner->machine->limits;
 	struct tb_strings env = tb_worker_env(runner->machine, tally->of);
-	cJSON *request = make_request(runner, tally->of);
 	struct tb_worker_call call = { .job = TB_OBSERVE_JOB,
 				       .request = request,
 				       .env = &env,
 				       .timeout_seconds = runner->options.timeout_seconds,
 				       .tick = show_progress,
 				       .context = runner };
-	struct tb_error err = { 0 };
+	struct tb_throttling before = tb_throttling_read("", limits);
 	runner->current = tally;
 	runner->current_start_ns = tb_now_ns();
 	show_progress(runner);
-	cJSON *reply = tb_worker_call(&call, &err);
+	cJSON *reply = tb_worker_call(&call, err);
 	tally->spent_ns += tb_now_ns() - runner->current_start_ns;
-	/* What a signal cut short is no failure of the case. */
-	if (reply && (!tb_interruption() || tb_equal(tb_json_text(reply, "status"), "ok")))
+	struct tb_throttling after = tb_throttling_read("", limits);
+	if (reply && limits->quota.source)
+		tb_json_set_number(tb_json_at(reply, "counters"), "throttled_share",
+				   tb_throttled_share(&before, &after));
+	tb_strings_free(&env);
+	return reply;
+}
+
+static void observe(struct tb_runner *runner, struct tb_tally *tally)
+{
+	cJSON *request = make_request(runner, tally->of), *reply = NULL;
+	struct tb_error err = { 0 };
+	const char *absent;
+	if (!tb_place_case(runner->machine, tally->of, tb_json_at(request, "context"), &absent,
+			   &err))
+		tb_tally_skip(tally, absent, &err);
+	else if ((reply = call_worker(runner, tally, request, &err)) &&
+		 (!tb_interruption() || tb_equal(tb_json_text(reply, "status"), "ok")))
 		tb_tally_add(tally, reply);
-	else if (!tb_interruption())
+	else if (!tb_interruption()) /* what a signal cut short is no failure of the case */
 		tb_tally_fail(tally, &err);
 	cJSON_Delete(reply);
 	cJSON_Delete(request);
-	tb_strings_free(&env);
 }
 
 /* Every case once, in a new order, so that drift hits all cases alike. */
@@ -116,8 +138,13 @@ bool tb_runner_measure(struct tb_runner *runner, size_t rounds)
 void tb_runner_fill(const struct tb_runner *runner, struct tb_report *report)
 {
 	tb_rows_free(&report->results);
+	tb_rows_free(&report->references);
 	TB_EACH(tally, &runner->tallies)
-		tb_tally_rows(tally, &report->results);
+		tb_tally_rows(tally, tally->of->bench == &tb_bench_reference ? &report->references
+									     : &report->results);
+	cJSON *facts = tb_json_set(report->json, "run", cJSON_CreateObject());
+	tb_json_set_number(facts, "rounds", (double)runner->rounds_done);
+	tb_conditions_describe(facts, runner->machine, &runner->at_start);
 }
 
 void tb_runner_free(struct tb_runner *runner)

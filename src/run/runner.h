@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/machine.h"
+#include "run/conditions.h"
 #include "run/progress.h"
 #include "run/tally.h"
 
@@ -15,6 +16,7 @@ struct tb_runner {
 	struct tb_runner_options options;
 	TB_VECTOR(struct tb_tally) tallies;
 	struct tb_progress progress;
+	struct tb_conditions at_start;
 	uint64_t random;
 	size_t rounds_done, rounds_wanted;
 	const struct tb_tally *current;
@@ -25,6 +27,6 @@ void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
 		    const struct tb_machine *machine, const struct tb_runner_options *options);
 /* Goes on until `rounds` are done in all. False when a signal cut it short. */
 bool tb_runner_measure(struct tb_runner *runner, size_t rounds);
-/* Replaces the report's rows with what has been measured. */
+/* Replaces the report's rows and its "run" with what has been measured. */
 void tb_runner_fill(const struct tb_runner *runner, struct tb_report *report);
 void tb_runner_free(struct tb_runner *runner);

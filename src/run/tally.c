@@ -32,6 +32,12 @@ void tb_tally_fail(struct tb_tally *tally, const struct tb_error *why)
 	stop(tally, TB_FAILED, why->cause, why->fix);
 }
 
+void tb_tally_skip(struct tb_tally *tally, const char *absent, const struct tb_error *why)
+{
+	tally->absent = tb_strdup(absent);
+	stop(tally, TB_SKIPPED, why->cause, why->fix);
+}
+
 void tb_tally_add(struct tb_tally *tally, const cJSON *reply)
 {
 	const char *status = tb_json_text(reply, "status");

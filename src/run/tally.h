@@ -18,6 +18,8 @@ struct tb_tally tb_tally_new(const struct tb_case *of);
 void tb_tally_add(struct tb_tally *tally, const cJSON *reply);
 /* One failure fails the case: the rounds that survived would be a flattering selection. */
 void tb_tally_fail(struct tb_tally *tally, const struct tb_error *why);
+/* `absent` may be NULL. */
+void tb_tally_skip(struct tb_tally *tally, const char *absent, const struct tb_error *why);
 /* Appends a copy of its row as it stands. */
 void tb_tally_rows(const struct tb_tally *tally, struct tb_rows *rows);
 void tb_tally_free(struct tb_tally *tally);

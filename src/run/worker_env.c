@@ -33,9 +33,7 @@ static const char *const cleared[] = {
 
 struct tb_strings tb_worker_env(const struct tb_machine *machine, const struct tb_case *of)
 {
-	struct tb_strings env = { 0 };
-	TB_EACH(entry, &machine->env)
-		tb_strings_add(&env, *entry);
+	struct tb_strings env = tb_strings_copy(&machine->env);
 	for (size_t i = 0; i < TB_COUNT(cleared); i++)
 		tb_env_unset(&env, cleared[i]);
 	/* OpenBLAS starts its threads at load, and lowering the count later ends none of them. */

@@ -70,3 +70,20 @@ struct tb_interval tb_median_interval(const double *samples, size_t count)
 	free(sorted);
 	return interval;
 }
+
+/* Clear means a quarter of the samples on each side of a gap of 20% that is wider than either. */
+struct tb_interval tb_two_peaks(const double *samples, size_t count)
+{
+	struct tb_interval peaks = { NAN, NAN };
+	double *sorted = tb_sorted_copy(samples, count);
+	size_t fewest = TB_MAX((count + 3) / 4, 3);
+	for (size_t cut = fewest; cut + fewest <= count && sorted[0] > 0; cut++) {
+		double gap = sorted[cut] / sorted[cut - 1];
+		if (gap > 1.2 && gap > sorted[cut - 1] / sorted[0] &&
+		    gap > sorted[count - 1] / sorted[cut])
+			peaks = (struct tb_interval){ tb_median(sorted, cut),
+						      tb_median(sorted + cut, count - cut) };
+	}
+	free(sorted);
+	return peaks;
+}

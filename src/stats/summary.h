@@ -15,5 +15,7 @@ double tb_quantile(const double *samples, size_t count, double fraction);
 double tb_median(const double *samples, size_t count);
 /* The median absolute deviation, scaled to estimate a normal standard deviation. */
 double tb_robust_deviation(const double *samples, size_t count);
+/* The medians of two clusters of positive samples, if there clearly are two; else NAN. */
+struct tb_interval tb_two_peaks(const double *samples, size_t count);
 /* The distribution-free 95% interval of the median. NAN below six samples, where none exists. */
 struct tb_interval tb_median_interval(const double *samples, size_t count);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/time.h>
 #include <time.h>
 
 static inline int64_t tb_clock_ns(clockid_t clock)
@@ -23,6 +24,11 @@ static inline int64_t tb_process_cpu_ns(void)
 static inline int64_t tb_thread_cpu_ns(void)
 {
 	return tb_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static inline double tb_timeval_seconds(struct timeval time)
+{
+	return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
 /* A signal ends the sleep early. */

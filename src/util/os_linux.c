@@ -7,6 +7,7 @@
 #include <linux/membarrier.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -21,7 +22,8 @@ const char *tb_os_hostname(void)
 
 char *tb_os_executable(void)
 {
-	return realpath("/proc/self/exe", NULL);
+	/* Started through a loader, as the bundle's wrapper does, /proc names the loader. */
+	return realpath(getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name, NULL);
 }
 
 void tb_os_signal_on_parent_death(int signal)

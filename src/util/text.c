@@ -70,6 +70,14 @@ void tb_strings_add_once(struct tb_strings *list, const char *text)
 		tb_strings_add(list, text);
 }
 
+struct tb_strings tb_strings_copy(const struct tb_strings *list)
+{
+	struct tb_strings copy = { 0 };
+	TB_EACH(item, list)
+		tb_strings_add(&copy, *item);
+	return copy;
+}
+
 char *tb_strings_join(const struct tb_strings *list, const char *separator)
 {
 	struct tb_text text = { 0 };

@@ -26,6 +26,7 @@ void tb_strings_take(struct tb_strings *list, char *owned);
 void tb_strings_add(struct tb_strings *list, const char *text);
 bool tb_strings_has(const struct tb_strings *list, const char *text);
 void tb_strings_add_once(struct tb_strings *list, const char *text);
+struct tb_strings tb_strings_copy(const struct tb_strings *list);
 char *tb_strings_join(const struct tb_strings *list, const char *separator);
 void tb_strings_free(struct tb_strings *list);
 

@@ -13,7 +13,7 @@ int main(int argc, char **argv)
 		fprintf(stderr, "%s\n", err.cause);
 		return TB_EXIT_USAGE;
 	}
-	tb_advise(report);
+	tb_advise(report, tb_json_text_or(report->json, "kind", "run"));
 	char *text = tb_render_json(report, NULL);
 	fputs(text, stdout);
 	free(text);

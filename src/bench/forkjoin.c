@@ -1,0 +1,157 @@
+/* The cost of a parallel region. Its `grain` steps of work are split among the threads. */
+#include <math.h>
+#include <stdalign.h>
+
+#include "backend/kernel.h"
+#include "bench/bound_crew.h"
+#include "bench/use_pool.h"
+#include "util/clock.h"
+#include "util/os.h"
+
+enum { WARM_UP_NS = 3000000, TIMED_NS = 8000000, SERIAL_STEPS = 100000 };
+
+struct chunk {
+	alignas(TB_CACHE_LINE) uint32_t steps, sum;
+	uint64_t runs, runs_on_caller;
+};
+
+struct forkjoin {
+	struct tb_pool *pool;
+	struct tb_trial *trial;
+	struct chunk *chunks;
+	unsigned count;
+	int64_t duration_ns, elapsed_ns;
+	uint64_t regions, all_regions;
+};
+
+static _Thread_local bool is_caller;
+
+static void run_chunk(void *chunks, unsigned index)
+{
+	struct chunk *chunk = (struct chunk *)chunks + index;
+	chunk->sum += tb_spin(chunk->steps);
+	chunk->runs++;
+	chunk->runs_on_caller += is_caller;
+}
+
+static void run_regions(void *argument)
+{
+	struct forkjoin *state = argument;
+	/* Batched so that reading the clock costs nothing; a long region is a batch of its own. */
+	unsigned batch = 1 + 16384 / (state->chunks->steps * state->count + 256);
+	int64_t start = tb_now_ns();
+	is_caller = true;
+	state->regions = 0;
+	do {
+		for (unsigned i = 0; i < batch; i++)
+			state->pool->ops->parallel_for(state->pool, state->count, run_chunk,
+						       state->chunks);
+		state->regions += batch;
+	} while ((state->elapsed_ns = tb_now_ns() - start) < state->duration_ns);
+	state->all_regions += state->regions;
+}
+
+/* The sleep keeps one thread from taking two chunks. */
+static void move_apart(void *trial, unsigned chunk)
+{
+	hwloc_bitmap_t mask = tb_os_affinity();
+	tb_sleep_ns(1000000);
+	if (mask) {
+		tb_bind_to_nth(trial, chunk);
+		tb_os_bind(mask);
+	}
+	hwloc_bitmap_free(mask);
+}
+
+/* A new team that spins can start on one CPU, and the scheduler takes longer than a run to mend it.
+ */
+static void warm_up(void *argument)
+{
+	struct forkjoin *state = argument;
+	state->pool->ops->parallel_for(state->pool, state->count, move_apart, state->trial);
+	state->duration_ns = WARM_UP_NS;
+	run_regions(state);
+}
+
+static bool forkjoin_setup(void *opaque, struct tb_trial *trial, struct tb_error *err)
+{
+	struct forkjoin *state = opaque;
+	unsigned grain = (unsigned)tb_trial_count(trial, "grain");
+	state->count = tb_trial_threads(trial);
+	state->chunks = tb_alloc_aligned(state->count, sizeof(*state->chunks));
+	for (unsigned i = 0; i < state->count; i++)
+		state->chunks[i].steps = grain / state->count + (i < grain % state->count);
+	double step_ns = INFINITY;
+	for (int attempt = 0; attempt < 3; attempt++) {
+		int64_t start = tb_now_ns();
+		tb_spin(SERIAL_STEPS);
+		step_ns = fmin(step_ns, (double)(tb_now_ns() - start) / SERIAL_STEPS);
+	}
+	tb_trial_counter(trial, "serial_ns", grain * step_ns);
+	if (!tb_use_pool(&state->pool, trial, TB_POOL_TEAM, err))
+		return false;
+	state->trial = trial;
+	tb_pool_host(state->pool, warm_up, state);
+	for (unsigned i = 0; i < state->count; i++)
+		state->chunks[i].runs_on_caller = 0;
+	return true;
+}
+
+static bool forkjoin_run(void *opaque, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)err;
+	struct forkjoin *state = opaque;
+	double on_caller = 0;
+	state->duration_ns = TIMED_NS;
+	tb_pool_host(state->pool, run_regions, state);
+	trial->value = (double)state->elapsed_ns / (double)state->regions;
+	for (unsigned i = 0; i < state->count; i++)
+		on_caller += (double)state->chunks[i].runs_on_caller;
+	/* A pool that lets the caller finish alone looks fast without having forked. */
+	tb_trial_counter(trial, "caller_share", on_caller / (double)state->regions / state->count);
+	return true;
+}
+
+static bool forkjoin_verify(void *opaque, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)trial;
+	struct forkjoin *state = opaque;
+	for (unsigned i = 0; i < state->count; i++) {
+		const struct chunk *chunk = &state->chunks[i];
+		if (chunk->runs != state->all_regions ||
+		    chunk->sum != (uint32_t)(tb_spin(chunk->steps) * chunk->runs))
+			return tb_fail(
+				err,
+				"wrong count: chunk %u did not run exactly once in each region", i);
+	}
+	return true;
+}
+
+static void forkjoin_teardown(void *opaque)
+{
+	struct forkjoin *state = opaque;
+	tb_end_pool(&state->pool);
+	free(state->chunks);
+}
+
+static const struct tb_axis axes[] = {
+	{ .name = "grain",
+	  .help = "steps of work in a region, about 1 ns each",
+	  .defaults = "0,2Ki,16Ki",
+	  .max = 1000000000 },
+	TB_POOL_AXIS,
+	{ 0 },
+};
+
+const struct tb_bench tb_bench_forkjoin = {
+	.name = "forkjoin",
+	.metric = "time per parallel region",
+	.unit = "ns",
+	.workload_version = 1,
+	.axes = axes,
+	.state_size = sizeof(struct forkjoin),
+	.setup = forkjoin_setup,
+	.run = forkjoin_run,
+	.verify = forkjoin_verify,
+	.teardown = forkjoin_teardown,
+};

@@ -1,0 +1,111 @@
+/* Short workloads that depend on no library. When they move between two runs, the machine did. */
+#include "bench/bench.h"
+#include "bench/crew.h"
+#include "util/clock.h"
+
+enum { COMPUTE_ROUNDS = 2000000, MEMORY_WORDS = 4 << 20, MEMORY_PASSES = 2, WAKE_UPS = 200 };
+
+struct reference {
+	uint64_t *words;
+	struct tb_crew *crew;
+	uint64_t result, wanted;
+};
+
+/* Eight independent sums keep the core full, so a busy sibling or a lower clock shows. */
+static void compute(struct reference *state)
+{
+	uint64_t sums[8] = { 0 };
+	for (uint64_t round = 0; round < COMPUTE_ROUNDS; round++) {
+#pragma GCC unroll 8
+		for (int i = 0; i < 8; i++) {
+			sums[i] += round;
+			__asm__ volatile("" : "+r"(sums[i]));
+		}
+	}
+	for (int i = 0; i < 8; i++)
+		state->result += sums[i];
+	state->wanted = UINT64_C(4) * COMPUTE_ROUNDS * (COMPUTE_ROUNDS - 1);
+}
+
+static void read_memory(struct reference *state)
+{
+	uint64_t sum = 0;
+	for (int pass = 0; pass < MEMORY_PASSES; pass++)
+		for (size_t i = 0; i < MEMORY_WORDS; i += 8)
+			sum += ((const volatile uint64_t *)state->words)[i];
+	state->result = sum;
+	state->wanted = (uint64_t)MEMORY_PASSES * MEMORY_WORDS / 8;
+}
+
+static bool answer(void *state, unsigned member, struct tb_error *err)
+{
+	(void)member, (void)err;
+	((struct reference *)state)->result++;
+	return true;
+}
+
+static void wake_up(struct reference *state, struct tb_error *err)
+{
+	for (int i = 0; i < WAKE_UPS; i++)
+		tb_crew_run(state->crew, answer, state, err);
+	state->wanted = WAKE_UPS;
+}
+
+static bool reference_setup(void *opaque, struct tb_trial *trial, struct tb_error *err)
+{
+	struct reference *state = opaque;
+	if (tb_trial_is(trial, "work", "memory")) {
+		state->words = tb_alloc(MEMORY_WORDS, sizeof(*state->words));
+		for (size_t i = 0; i < MEMORY_WORDS; i += 8)
+			state->words[i] = 1;
+	}
+	return !tb_trial_is(trial, "work", "wake") ||
+	       (state->crew = tb_crew_start(1, "tb-wake", err));
+}
+
+static bool reference_run(void *opaque, struct tb_trial *trial, struct tb_error *err)
+{
+	struct reference *state = opaque;
+	int64_t start = tb_now_ns();
+	if (state->words)
+		read_memory(state);
+	else if (state->crew)
+		wake_up(state, err);
+	else
+		compute(state);
+	trial->value = (double)(tb_now_ns() - start);
+	return true;
+}
+
+static bool reference_verify(void *opaque, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)trial;
+	const struct reference *state = opaque;
+	return state->result == state->wanted || tb_fail(err, "wrong sum");
+}
+
+static void reference_teardown(void *opaque)
+{
+	struct reference *state = opaque;
+	tb_crew_end(state->crew);
+	free(state->words);
+}
+
+static const struct tb_axis axes[] = {
+	{ .name = "work", .defaults = "compute,memory,wake", .words = "compute,memory,wake" },
+	{ .name = "threads", .defaults = "1", .neutral = "1", .min = 1, .max = 1 },
+	{ 0 },
+};
+
+const struct tb_bench tb_bench_reference = {
+	.name = "reference",
+	.metric = "time",
+	.unit = "ns",
+	.workload_version = 1,
+	.axes = axes,
+	.state_size = sizeof(struct reference),
+	.setup = reference_setup,
+	.run = reference_run,
+	.verify = reference_verify,
+	.teardown = reference_teardown,
+};

@@ -1,0 +1,256 @@
+/* Memory bandwidth, by STREAM's triad: a = b + 3 c, counted as 24 bytes an element. */
+#include <math.h>
+#include <sys/mman.h>
+
+#include "bench/bound_crew.h"
+#include "bench/use_device.h"
+#include "util/clock.h"
+#include "util/number.h"
+
+enum { ELEMENT_BYTES = 24, TIMED_NS = 20000000, CHECKED_AT_ONCE = 1 << 16 };
+
+/* On a GPU both halves of a double are filled with one word; these give about 2 and 32. */
+static const uint32_t B_WORD = 0x40000000, C_WORD = 0x40400000;
+
+struct triad {
+	double *a, *b, *c;
+	size_t count, passes;
+	unsigned threads;
+	struct tb_crew *crew;
+	double peak_gflops;
+	struct tb_device_lease lease;
+};
+
+static size_t start_of(const struct triad *triad, unsigned member)
+{
+	return member == triad->threads ? triad->count
+					: triad->count / triad->threads * member / 16 * 16;
+}
+
+/* The thread that will use a page touches it first, which puts it on that thread's node. */
+static bool touch(void *context, unsigned member, struct tb_error *err)
+{
+	(void)err;
+	const struct triad *triad = context;
+	for (size_t i = start_of(triad, member), end = start_of(triad, member + 1); i < end; i++) {
+		triad->a[i] = -1;
+		triad->b[i] = (double)(i % 1024);
+		triad->c[i] = (double)(i % 8);
+	}
+	return true;
+}
+
+/* Spelled out, since compilers at -O2 may leave the loop scalar. */
+static void add_scaled(double *a, const double *b, const double *c, size_t count)
+{
+	typedef double vector __attribute__((vector_size(16), aligned(8), may_alias));
+	size_t i = 0;
+	for (; i + 4 <= count; i += 4) {
+		*(vector *)(a + i) = *(const vector *)(b + i) + 3 * *(const vector *)(c + i);
+		*(vector *)(a + i + 2) =
+			*(const vector *)(b + i + 2) + 3 * *(const vector *)(c + i + 2);
+	}
+	for (; i < count; i++)
+		a[i] = b[i] + 3 * c[i];
+}
+
+static bool sweep(void *context, unsigned member, struct tb_error *err)
+{
+	(void)err;
+	const struct triad *triad = context;
+	size_t start = start_of(triad, member), count = start_of(triad, member + 1) - start;
+	for (size_t pass = 0; pass < triad->passes; pass++) {
+		add_scaled(triad->a + start, triad->b + start, triad->c + start, count);
+		__asm__ volatile("" ::: "memory");
+	}
+	return true;
+}
+
+static bool check_on_cpu(void *context, unsigned member, struct tb_error *err)
+{
+	const struct triad *triad = context;
+	for (size_t i = start_of(triad, member), end = start_of(triad, member + 1); i < end; i++)
+		if (triad->a[i] != (double)(i % 1024 + 3 * (i % 8)))
+			return tb_fail(err, "wrong sum at element %zu", i);
+	return true;
+}
+
+/* The threads share the default stream, each with its part of the arrays. */
+static bool sweep_on_gpu(void *context, unsigned member, struct tb_error *err)
+{
+	const struct triad *triad = context;
+	struct tb_device *device = triad->lease.device;
+	size_t start = start_of(triad, member), count = start_of(triad, member + 1) - start;
+	bool launched = device->ops->attach(device, err);
+	for (size_t pass = 0; launched && count && pass < triad->passes; pass++)
+		launched = device->ops->triad(device, NULL, triad->a + start, triad->b + start,
+					      triad->c + start, count, err);
+	return launched && device->ops->synchronize(device, NULL, err);
+}
+
+static double doubled_word(uint32_t word)
+{
+	const uint32_t halves[2] = { word, word };
+	double value;
+	memcpy(&value, halves, sizeof(value));
+	return value;
+}
+
+static bool check_on_gpu(const struct triad *triad, struct tb_error *err)
+{
+	struct tb_device *device = triad->lease.device;
+	double *part = tb_alloc(CHECKED_AT_ONCE, sizeof(*part)),
+	       wanted = fma(doubled_word(C_WORD), 3, doubled_word(B_WORD));
+	bool right = true;
+	for (size_t start = 0; right && start < triad->count; start += CHECKED_AT_ONCE) {
+		size_t count = TB_MIN(triad->count - start, (size_t)CHECKED_AT_ONCE);
+		right = device->ops->transfer(device, TB_TO_HOST, part, triad->a + start,
+					      count * sizeof(*part), err);
+		for (size_t i = 0; right && i < count; i++)
+			right = part[i] == wanted ||
+				tb_fail(err, "wrong sum at element %zu", start + i);
+	}
+	free(part);
+	return right;
+}
+
+/* STREAM's rule: each array is four times the last-level caches. */
+static void choose_size(struct triad *triad, struct tb_trial *trial, double cache_bytes,
+			double least)
+{
+	double asked = (double)tb_trial_count(trial, "bytes");
+	triad->count = (size_t)((asked ? asked : 3 * fmax(4 * cache_bytes, least)) / ELEMENT_BYTES);
+	tb_trial_counter(trial, "bytes", (double)triad->count * ELEMENT_BYTES);
+}
+
+static bool set_up_gpu(struct triad *triad, struct tb_trial *trial, struct tb_error *err)
+{
+	if (!tb_use_gpu(&triad->lease, trial, false, err))
+		return false;
+	choose_size(triad, trial, triad->lease.device->last_cache_bytes, 128 << 20);
+	size_t bytes = triad->count * sizeof(double);
+	return tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, 0, &triad->a, err) &&
+	       tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, B_WORD, &triad->b, err) &&
+	       tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, C_WORD, &triad->c, err) &&
+	       (triad->crew = tb_crew_start(triad->threads, "tb-submit", err));
+}
+
+static bool map_array(double **array, size_t count, struct tb_error *err)
+{
+	void *mapped = mmap(NULL, count * sizeof(double), PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (mapped == MAP_FAILED) {
+		tb_error_cause(err, "cannot allocate %s for the arrays",
+			       tb_show_bytes((double)count * ELEMENT_BYTES).text);
+		return tb_fail_fix(err, "choose fewer bytes");
+	}
+#ifdef MADV_HUGEPAGE
+	madvise(mapped, count * sizeof(double), MADV_HUGEPAGE);
+#endif
+	*array = mapped;
+	return true;
+}
+
+static bool set_up_cpu(struct triad *triad, struct tb_trial *trial, struct tb_error *err)
+{
+	choose_size(triad, trial, tb_json_number(trial->context, "last_cache_bytes"), 64 << 20);
+	/* Smaller arrays would flatter, so a default run that has no room for them skips. */
+	if (!tb_trial_fits_memory(trial, (double)triad->count * ELEMENT_BYTES, err))
+		return tb_trial_skip(trial, "bytes");
+	if (!(triad->crew = tb_bound_crew_start(trial, "tb-triad", err)))
+		return false;
+	triad->peak_gflops = tb_measure_peak(triad->crew, trial);
+	return map_array(&triad->a, triad->count, err) && map_array(&triad->b, triad->count, err) &&
+	       map_array(&triad->c, triad->count, err) &&
+	       tb_crew_run(triad->crew, touch, triad, err);
+}
+
+static bool run_passes(struct triad *triad, struct tb_error *err)
+{
+	return tb_crew_run(triad->crew, triad->lease.device ? sweep_on_gpu : sweep, triad, err);
+}
+
+static bool triad_setup(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	struct triad *triad = state;
+	triad->threads = tb_trial_threads(trial);
+	triad->passes = 1;
+	if (!(tb_trial_is(trial, "backend", "cuda") ? set_up_gpu(triad, trial, err)
+						    : set_up_cpu(triad, trial, err)))
+		return false;
+	/* Until the passes outlast the waking of the threads, and on a GPU the kernel's loading. */
+	int64_t elapsed = 0;
+	for (int attempt = 0; attempt < 2 && elapsed < TIMED_NS / 4; attempt++) {
+		if (!run_passes(triad, err))
+			return false;
+		elapsed = tb_crew_elapsed_ns(triad->crew);
+		triad->passes = 1 + triad->passes * TIMED_NS / (size_t)(elapsed + 1);
+	}
+	return true;
+}
+
+static bool triad_run(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	struct triad *triad = state;
+	if (!run_passes(triad, err))
+		return false;
+	trial->value = (double)triad->count * ELEMENT_BYTES * (double)triad->passes /
+		       (double)tb_crew_elapsed_ns(triad->crew);
+	if (triad->lease.device)
+		tb_trial_counter(trial, "share_of_peak",
+				 1e9 * trial->value / triad->lease.device->peak_bytes_per_second);
+	else
+		tb_count_peak_share(trial, trial->value * 2 / ELEMENT_BYTES, triad->peak_gflops);
+	return true;
+}
+
+static bool triad_verify(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)trial;
+	struct triad *triad = state;
+	return triad->lease.device ? check_on_gpu(triad, err)
+				   : tb_crew_run(triad->crew, check_on_cpu, triad, err);
+}
+
+static void triad_teardown(void *state)
+{
+	struct triad *triad = state;
+	double *arrays[] = { triad->a, triad->b, triad->c };
+	tb_crew_end(triad->crew);
+	for (size_t i = 0; !triad->lease.device && i < TB_COUNT(arrays) && arrays[i]; i++)
+		munmap(arrays[i], triad->count * sizeof(double));
+	tb_lease_end(&triad->lease);
+}
+
+static const struct tb_axis axes[] = {
+	TB_BACKEND_AXIS,
+	TB_DEVICE_AXIS,
+	{ .name = "bytes",
+	  .help = "of the three arrays together",
+	  .neutral = "auto",
+	  .min = 1024,
+	  .max = UINT64_C(1) << 44,
+	  .words = "auto" },
+	{ .name = "numa",
+	  .help = "the node to run on",
+	  .neutral = "all",
+	  .max = 65535,
+	  .words = "all,each",
+	  .only_when = "backend=cpu" },
+	TB_ONE_SUBMITTER_AXIS,
+	{ 0 },
+};
+
+const struct tb_bench tb_bench_triad = {
+	.name = "triad",
+	.metric = "memory bandwidth",
+	.unit = "GB/s",
+	.higher_is_better = true,
+	.workload_version = 1,
+	.axes = axes,
+	.state_size = sizeof(struct triad),
+	.setup = triad_setup,
+	.run = triad_run,
+	.verify = triad_verify,
+	.teardown = triad_teardown,
+};

@@ -1,0 +1,117 @@
+/* How soon an idle pool starts a task, and what it burns to be ready. */
+#include <math.h>
+
+#include "bench/use_pool.h"
+#include "process/usage.h"
+#include "stats/summary.h"
+#include "util/clock.h"
+#include "util/thread.h"
+
+enum { WARM_UP_TASKS = 4, FEWEST_TASKS = 100, MOST_TASKS = 1000, TIMED_NS = 30000000 };
+
+struct wake {
+	struct tb_pool *pool;
+	int64_t idle_ns, started_ns;
+	struct tb_latch started;
+	size_t wanted, submitted, ran;
+	double latencies[MOST_TASKS];
+	double pool_cpus;
+};
+
+static void note_start(void *argument)
+{
+	struct wake *wake = argument;
+	wake->started_ns = tb_now_ns();
+	wake->ran++;
+	tb_latch_signal(&wake->started);
+}
+
+static void pause_and_submit(struct wake *wake, size_t tasks)
+{
+	for (size_t i = 0; i < tasks; i++, wake->submitted++) {
+		tb_sleep_ns(wake->idle_ns);
+		int64_t submitted_ns = tb_now_ns();
+		tb_pool_submit(wake->pool, note_start, wake);
+		tb_latch_wait(&wake->started);
+		wake->latencies[i] = (double)(wake->started_ns - submitted_ns);
+	}
+}
+
+/* The submitter is the process's first thread. */
+static double pool_cpu_ns(const struct tb_usage *before, const struct tb_usage *after)
+{
+	double ns = after->threads.count ? 0 : NAN;
+	for (size_t i = 1; i < after->threads.count; i++)
+		ns += tb_usage_since(before, &after->threads.items[i]).cpu_ns;
+	return ns;
+}
+
+/* The warm-up is in here, since an OpenMP team idles differently outside its region. */
+static void measure(void *argument)
+{
+	struct wake *wake = argument;
+	pause_and_submit(wake, WARM_UP_TASKS);
+	int64_t start = tb_now_ns();
+	struct tb_usage before = tb_usage_now();
+	pause_and_submit(wake, wake->wanted);
+	struct tb_usage after = tb_usage_now();
+	wake->pool_cpus = pool_cpu_ns(&before, &after) / (double)(tb_now_ns() - start);
+	tb_usage_free(&before);
+	tb_usage_free(&after);
+}
+
+static bool wake_setup(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	struct wake *wake = state;
+	wake->idle_ns = 1000 * (int64_t)tb_trial_count(trial, "idle");
+	wake->wanted = (size_t)TB_MIN(TB_MAX(TIMED_NS / wake->idle_ns, FEWEST_TASKS), MOST_TASKS);
+	return tb_use_pool(&wake->pool, trial, TB_POOL_TASKS, err);
+}
+
+static bool wake_run(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)err;
+	struct wake *wake = state;
+	tb_pool_host(wake->pool, measure, wake);
+	trial->value = tb_median(wake->latencies, wake->wanted);
+	tb_trial_counter(trial, "p99_ns", tb_quantile(wake->latencies, wake->wanted, 0.99));
+	tb_trial_counter(trial, "idle_cpus", wake->pool_cpus);
+	return true;
+}
+
+static bool wake_verify(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	(void)trial;
+	struct wake *wake = state;
+	tb_end_pool(&wake->pool);
+	return wake->ran == wake->submitted ||
+	       tb_fail(err, "wrong count: %zu tasks ran, not %zu", wake->ran, wake->submitted);
+}
+
+static void wake_teardown(void *state)
+{
+	tb_end_pool(&((struct wake *)state)->pool);
+}
+
+static const struct tb_axis axes[] = {
+	{ .name = "idle",
+	  .help = "microseconds before each task",
+	  .defaults = "500",
+	  .min = 1,
+	  .max = 10000000 },
+	TB_POOL_AXIS,
+	{ 0 },
+};
+
+const struct tb_bench tb_bench_wake = {
+	.name = "wake",
+	.metric = "time from submit to start",
+	.unit = "ns",
+	.workload_version = 1,
+	.axes = axes,
+	.state_size = sizeof(struct wake),
+	.setup = wake_setup,
+	.run = wake_run,
+	.verify = wake_verify,
+	.teardown = wake_teardown,
+};

@@ -1,0 +1,52 @@
+#include <errno.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/setup.h"
+#include "process/spawn.h"
+#include "util/os.h"
+
+static int pin(const struct tb_setup *setup, struct tb_error *err)
+{
+	if (!setup->share_is_known) {
+		tb_error_cause(err, "--pin must know which of the workers this is");
+		tb_error_fix(err, "add --worker I, or start it under mpirun or srun");
+		return TB_EXIT_USAGE;
+	}
+	if (tb_os_bind(setup->share->cpus))
+		return TB_EXIT_OK;
+	tb_error_cause(err, "cannot pin: %s", strerror(errno));
+	tb_error_fix(err, "leave --pin out");
+	return TB_EXIT_FAILED;
+}
+
+static int become(const struct tb_strings *command, const cJSON *settings, struct tb_error *err)
+{
+	TB_EACH_JSON(setting, settings) {
+		if (cJSON_IsString(setting))
+			setenv(setting->string, setting->valuestring, 1);
+		else
+			unsetenv(setting->string);
+	}
+	execvp(command->items[0], command->items);
+	return tb_explain_spawn(command->items[0], errno, err);
+}
+
+int tb_command_exec(const struct tb_args *args, struct tb_error *err)
+{
+	if (args->command.count == 0) {
+		tb_error_cause(err, "tbench exec needs a command");
+		tb_error_fix(err, "write tbench exec -- python serve.py");
+		return TB_EXIT_USAGE;
+	}
+	struct tb_setup setup;
+	int status = tb_setup_make(&setup, args, false, err);
+	if (status == TB_EXIT_OK)
+		status = tb_setup_apply(&setup, args, args->pin, err);
+	if (status == TB_EXIT_OK && args->pin)
+		status = pin(&setup, err);
+	if (status == TB_EXIT_OK)
+		status = become(&args->command, setup.settings, err);
+	tb_setup_free(&setup);
+	return status;
+}

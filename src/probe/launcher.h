@@ -1,0 +1,14 @@
+/* The MPI launcher, srun or torchrun that started this process. */
+#pragma once
+
+#include "util/text.h"
+
+/* A number that the launcher does not give is NAN. */
+struct tb_launcher {
+	const char *name; /* NULL when there is none */
+	double rank, ranks, local_rank, local_ranks;
+};
+
+struct tb_launcher tb_launcher_of(const struct tb_strings *env);
+/* Entry `node` of one of Slurm's compressed lists, where "2(x3),1" is 2, 2, 2, 1. */
+double tb_slurm_list_entry(const char *list, double node);

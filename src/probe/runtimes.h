@@ -1,0 +1,73 @@
+/* How many threads each runtime will start, and why. runtime_table.c has the rules. */
+#pragma once
+
+#include "probe/machine.h"
+
+/* Where a runtime starts from when no variable is set. */
+enum tb_default_count {
+	TB_MASK, /* the CPUs in the affinity mask */
+	TB_HALF_MASK,
+	TB_MASK_CORES, /* the physical cores in it */
+	TB_ONLINE,     /* the whole machine's CPUs */
+	TB_HOST_CORES,
+	TB_HOST_CORES_IN_MASK, /* the whole machine's cores, but no more than the mask has CPUs */
+	TB_LLAMA_CORES,
+	TB_RTEN_CORES,
+	TB_ONE,
+};
+
+/* Which cgroup quota it sees. */
+enum tb_quota_view { TB_NO_QUOTA, TB_ANY_LEVEL, TB_ANY_V2_LEVEL, TB_LEAF, TB_LEAF_OR_TOP, TB_TOP };
+
+/* What bounds a count that a variable gives. */
+enum tb_clamp { TB_UNCLAMPED, TB_TO_MASK, TB_TO_DEFAULT, TB_TO_MASK_CORES, TB_TO_MASK_AND_LEAF };
+
+/* A reader gives a count above zero, or one of these. */
+enum { TB_TRY_NEXT = 0, TB_USE_DEFAULT = -1, TB_BREAKS = -2 };
+typedef double tb_reader_fn(const char *value);
+
+/* In runtime_readers.c. */
+tb_reader_fn tb_reads_like_gomp, tb_reads_like_libomp, tb_reads_leading_digits, tb_reads_like_mkl,
+	tb_reads_mkl_domains, tb_reads_whole, tb_reads_zero_as_default, tb_reads_zero_as_one,
+	tb_reads_strictly, tb_reads_like_ort, tb_reads_like_loky, tb_reads_like_nproc,
+	tb_reads_java_options;
+
+struct tb_runtime {
+	const char *name;
+	enum tb_default_count count;
+	struct {
+		const char *name;
+		tb_reader_fn *read;
+	} variables[5]; /* the strongest first */
+	enum tb_clamp clamp;
+	enum tb_quota_view quota;
+	double (*round_quota)(double cpus);
+	unsigned least, most; /* of its default; 0 for no bound */
+	unsigned ceiling;     /* of any count; 0 for none */
+	const char *limit_variable;
+	const char *factors; /* variables, with spaces between, whose product beats the others */
+	bool one_under_mpi;
+	const char *off_x86; /* the row that holds instead on other CPUs */
+
+	const char *set_by;  /* the variable to set, or NULL */
+	const char *setting; /* its value, where that is more than the count; "#" is the count */
+	const char *call;    /* what to call or pass instead */
+	bool for_tasks;	     /* it should get max_threads: its threads do not run in lock step */
+	bool only_counts;    /* it starts no threads itself */
+	bool unconfirmed;
+	const char *note;
+};
+
+/* Ends in a row with no name. */
+extern const struct tb_runtime tb_runtimes[];
+
+struct tb_prediction {
+	double threads; /* NAN if it would fail */
+	char *because;
+	const char *variable, *overridden; /* NULL if there is none */
+};
+
+struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct tb_machine *machine,
+				const struct tb_strings *env);
+/* `pattern` with its "#" replaced. */
+char *tb_with_count(const char *pattern, unsigned count);

@@ -1,0 +1,184 @@
+#include "probe/save.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "probe/gpus.h"
+#include "probe/sysfs.h"
+#include "probe/x86.h"
+#include "util/file.h"
+#include "util/number.h"
+#include "util/write.h"
+
+#define VERSION_FILE "/tbench/format_version"
+#define SYSTEM "/sys/devices/system/"
+
+enum { SAVED_VERSION = 1 };
+
+/* What we and hwloc read: in each folder that matches, those of the files that exist. */
+static const struct {
+	const char *folders, *files;
+} system_files[] = {
+	{ "/proc", "cpuinfo meminfo loadavg hwloc-nofile-info" },
+	{ "/proc/driver/nvidia/gpus/*", "numa_status" },
+	{ "/proc/self", "status cgroup cpuset limits" },
+	{ "/sys/devices/cpu_*", "cpus" },
+	{ SYSTEM "cpu", "online possible present" },
+	{ SYSTEM "cpu/cpu[0-9]*",
+	  "online cpu_capacity acpi_cppc/highest_perf regs/identification/midr_el1 "
+	  "cpufreq/cpuinfo_max_freq cpufreq/scaling_governor cpufreq/scaling_driver" },
+	{ SYSTEM "cpu/cpu[0-9]*/topology",
+	  "core_cpus thread_siblings package_cpus core_siblings die_cpus cluster_cpus "
+	  "book_siblings drawer_siblings core_id physical_package_id die_id cluster_id book_id "
+	  "drawer_id" },
+	{ SYSTEM "cpu/cpu[0-9]*/cache/index[0-9]*", "shared_cpu_map level type size" },
+	{ SYSTEM "node", "online" },
+	{ SYSTEM "node/node[0-9]*", "cpumap meminfo distance" },
+};
+
+static const struct {
+	const char *controller, *files;
+} cgroup_files[] = {
+	{ "cpu", "cpu.max cpu.cfs_quota_us cpu.cfs_period_us cpu.stat" },
+	{ "cpuset", "cpuset.cpus.effective cpuset.effective_cpus cpuset.cpus effective_cpus cpus" },
+	{ "memory", "memory.max memory.limit_in_bytes" },
+	{ "pids", "pids.max pids.current" },
+};
+
+struct saver {
+	const char *from, *to;
+	struct tb_error *err;
+	bool failed;
+};
+
+/* Takes `text`, and writes nothing for NULL. */
+static void put(struct saver *saver, const char *path, char *text)
+{
+	char *file = tb_format("%s%s", saver->to, path), *folder = tb_folder_name(file);
+	if (text && !saver->failed && access(file, F_OK) != 0)
+		saver->failed = !tb_make_folders(folder, saver->err) ||
+				!tb_append_file(file, text, saver->err) ||
+				!tb_append_file(file, "\n", saver->err);
+	free(folder);
+	free(file);
+	free(text);
+}
+
+static void copy_files(struct saver *saver, struct tb_strings *folders, const char *files)
+{
+	TB_EACH(folder, folders) {
+		char *names = tb_strdup(files), *rest = names;
+		for (const char *name; (name = strsep(&rest, " "));) {
+			char *path = tb_format("%s/%s", *folder, name);
+			if (!tb_has_word(path, "/", ".."))
+				put(saver, path, tb_root_read(saver->from, "%s", path));
+			free(path);
+		}
+		free(names);
+	}
+	tb_strings_free(folders);
+}
+
+/* The other mounts are of no use to probe, and can name private paths. */
+static char *cgroup_mounts_only(char *mounts)
+{
+	struct tb_text kept = { 0 };
+	char *rest = mounts;
+	for (const char *line; (line = strsep(&rest, "\n"));)
+		if (tb_has_word(line, " ", "cgroup") || tb_has_word(line, " ", "cgroup2") ||
+		    tb_has_word(line, " ", "cpuset"))
+			tb_text_add(&kept, "%s\n", line);
+	free(mounts);
+	return mounts ? tb_text_take(&kept) : NULL;
+}
+
+static void copy_cgroups(struct saver *saver)
+{
+	struct tb_cgroup_files files = tb_cgroup_files_read(saver->from, "/proc/self");
+	for (size_t i = 0; i < TB_COUNT(cgroup_files); i++) {
+		struct tb_cgroup group = tb_cgroup_find(&files, cgroup_files[i].controller);
+		copy_files(saver, &group.levels, cgroup_files[i].files);
+	}
+	tb_cgroup_files_free(&files);
+	put(saver, "/proc/self/mountinfo",
+	    cgroup_mounts_only(tb_root_read(saver->from, "/proc/self/mountinfo")));
+	put(saver, "/proc/mounts", cgroup_mounts_only(tb_root_read(saver->from, "/proc/mounts")));
+}
+
+static char *cpuid_text(const struct tb_machine *machine)
+{
+	if (*machine->root)
+		return tb_root_read(machine->root, TB_SAVED_CPUID);
+	struct tb_cpuid_dump dump = { 0 };
+	hwloc_bitmap_t online = tb_topology_online(&machine->topology);
+	tb_x86_capture(online, &dump);
+	char *text = dump.cpus.count ? tb_cpuid_print(&dump) : NULL;
+	hwloc_bitmap_free(online);
+	tb_cpuid_free(&dump);
+	return text;
+}
+
+/* What this machine tells through system calls and instructions instead of files. */
+static void put_other_facts(struct saver *saver, const struct tb_machine *machine)
+{
+	double tasks = tb_count_user_tasks(machine->root, getuid());
+	put(saver, "/proc/sys/kernel/hostname", tb_strdup(machine->topology.hostname));
+	put(saver, "/proc/sys/kernel/osrelease", tb_strdup(machine->topology.kernel));
+	put(saver, "/proc/sys/kernel/arch", tb_strdup(machine->topology.architecture));
+	put(saver, TB_SAVED_CPUID, cpuid_text(machine));
+	put(saver, TB_SAVED_USER_TASKS, isnan(tasks) ? NULL : tb_strdup(tb_show_exact(tasks).text));
+	put(saver, TB_SAVED_GPUS, machine->cuda ? tb_json_print(machine->cuda) : NULL);
+	put(saver, VERSION_FILE, tb_format("%d", SAVED_VERSION));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	(void)status, (void)type, (void)walk;
+	return remove(path);
+}
+
+static bool move_into_place(const char *draft, const char *folder, struct tb_error *err)
+{
+	if (rename(draft, folder) == 0)
+		return true;
+	tb_error_cause(err, "cannot save to %s: %s", folder, strerror(errno));
+	return tb_fail_fix(err, "name a folder that does not exist yet");
+}
+
+bool tb_machine_save(const struct tb_machine *machine, const char *folder, struct tb_error *err)
+{
+	if (!machine->root) {
+		tb_error_cause(err, "only a Linux machine, or a tree of one, can be saved");
+		return tb_fail_fix(err, "keep the report instead, with -o FILE");
+	}
+	size_t length = strlen(folder);
+	while (length > 1 && folder[length - 1] == '/')
+		length--;
+	char *draft = tb_format("%.*s.partial-%ld", (int)length, folder, (long)getpid());
+	struct saver saver = { machine->root, draft, err, false };
+	for (size_t i = 0; i < TB_COUNT(system_files); i++) {
+		struct tb_strings folders = { 0 };
+		tb_root_glob(machine->root, system_files[i].folders, &folders);
+		copy_files(&saver, &folders, system_files[i].files);
+	}
+	copy_cgroups(&saver);
+	put_other_facts(&saver, machine);
+	bool saved = !saver.failed && move_into_place(draft, folder, err);
+	if (!saved)
+		nftw(draft, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+	free(draft);
+	return saved;
+}
+
+bool tb_check_saved_version(const char *root, struct tb_error *err)
+{
+	double version = tb_root_number(root, VERSION_FILE);
+	if (!(version > SAVED_VERSION))
+		return true;
+	tb_error_cause(err, "it was saved in format version %g, and this tbench reads up to %d",
+		       version, SAVED_VERSION);
+	return tb_fail_fix(err, "upgrade tbench");
+}

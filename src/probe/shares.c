@@ -1,0 +1,183 @@
+#include "probe/shares.h"
+
+#include <math.h>
+
+#include "probe/placement.h"
+
+/* Neighbouring cores, each by its first allowed CPU. */
+struct cores {
+	const struct tb_cpu **items;
+	size_t count;
+};
+
+enum boundary { NODE, CACHE, BOUNDARIES };
+
+static bool divides(const struct tb_cpu *a, const struct tb_cpu *b, enum boundary boundary)
+{
+	return boundary == NODE ? a->node != b->node || a->package != b->package
+				: a->last_cache != b->last_cache;
+}
+
+/* Finds the most even cut at such a boundary, if any leaves no worker twice another's cores. */
+static bool cut_at(struct cores cores, size_t workers, enum boundary boundary, size_t *cut,
+		   size_t *left)
+{
+	double least_imbalance = 2.001;
+	for (size_t at = 1; at < cores.count; at++) {
+		size_t share = (size_t)lround((double)(workers * at) / (double)cores.count);
+		share = TB_MIN(TB_MAX(share, 1), workers - 1);
+		if (!divides(cores.items[at - 1], cores.items[at], boundary) || share > at ||
+		    workers - share > cores.count - at)
+			continue;
+		double ratio =
+			(double)(at * (workers - share)) / (double)((cores.count - at) * share);
+		if (fmax(ratio, 1 / ratio) < least_imbalance) {
+			least_imbalance = fmax(ratio, 1 / ratio);
+			*cut = at;
+			*left = share;
+		}
+	}
+	return least_imbalance < 2.001;
+}
+
+/* There are at least as many cores as workers. */
+static void distribute(struct cores cores, struct tb_share **workers, size_t count)
+{
+	if (count == 1) {
+		size_t taken = TB_MIN(cores.count, workers[0]->threads);
+		workers[0]->cpus =
+			tb_first_cpus(&(struct tb_cpu_order){ cores.items, cores.count }, taken);
+		workers[0]->threads = (unsigned)taken;
+		return;
+	}
+	size_t left = count / 2, cut = cores.count * left / count;
+	for (enum boundary boundary = NODE;
+	     boundary < BOUNDARIES && !cut_at(cores, count, boundary, &cut, &left);)
+		boundary++;
+	distribute((struct cores){ cores.items, cut }, workers, left);
+	distribute((struct cores){ cores.items + cut, cores.count - cut }, workers + left,
+		   count - left);
+}
+
+static const char *cpus_near(const cJSON *gpus, size_t worker)
+{
+	return tb_json_text(cJSON_GetArrayItem(gpus, (int)worker % cJSON_GetArraySize(gpus)),
+			    "nearby_cpus");
+}
+
+/* Serves every worker whose GPU is near `list`. False if those CPUs are too few or are taken. */
+static bool serve_group(struct cores all, const cJSON *gpus, const char *list, hwloc_bitmap_t taken,
+			struct tb_shares *shares)
+{
+	hwloc_bitmap_t near = tb_cpuset_parse(list);
+	TB_VECTOR(struct tb_share *) group = { 0 };
+	struct cores cores = { 0 };
+	TB_EACH(share, shares)
+		if (tb_equal(cpus_near(gpus, (size_t)(share - shares->items)), list))
+			*TB_PUSH(&group) = share;
+	TB_EACH(core, &all)
+		if (near && hwloc_bitmap_isset(near, (unsigned)(*core)->id))
+			*TB_PUSH(&cores) = *core;
+	bool served = group.count > 0 && cores.count >= group.count &&
+		      !hwloc_bitmap_intersects(near, taken);
+	if (served) {
+		distribute(cores, group.items, group.count);
+		hwloc_bitmap_or(taken, taken, near);
+	}
+	free(cores.items);
+	free(group.items);
+	hwloc_bitmap_free(near);
+	return served;
+}
+
+static bool place_near_gpus(struct cores all, const cJSON *gpus, struct tb_shares *shares)
+{
+	hwloc_bitmap_t taken = tb_cpuset_new();
+	bool placed = tb_json_first(gpus) != NULL;
+	for (size_t i = 0; placed && i < shares->count; i++) {
+		placed = shares->items[i].cpus ||
+			 serve_group(all, gpus, cpus_near(gpus, i), taken, shares);
+		shares->items[i].gpu = (int)i % cJSON_GetArraySize(gpus);
+	}
+	hwloc_bitmap_free(taken);
+	return placed;
+}
+
+/* Without a cap, a worker may use all the cores that fall to it. */
+static void reset(struct tb_shares *shares, const struct tb_budget *budget)
+{
+	unsigned count = (unsigned)shares->count;
+	for (unsigned i = 0; i < count; i++) {
+		unsigned even = TB_MAX(1, budget->threads / count + (i < budget->threads % count));
+		bool capped = budget->threads < budget->preferred_cores ||
+			      count > budget->preferred_cores;
+		hwloc_bitmap_free(shares->items[i].cpus);
+		shares->items[i] =
+			(struct tb_share){ .threads = capped ? even : budget->threads, .gpu = -1 };
+	}
+}
+
+static void split_cores(const struct tb_machine *machine, struct cores cores,
+			struct tb_shares *shares)
+{
+	if (place_near_gpus(cores, tb_json_at(machine->cuda, "devices"), shares))
+		return;
+	struct tb_share **workers = tb_alloc(shares->count, sizeof(*workers));
+	reset(shares, &machine->budget);
+	for (size_t i = 0; i < shares->count; i++)
+		workers[i] = &shares->items[i];
+	distribute(cores, workers, shares->count);
+	free(workers);
+}
+
+struct tb_shares tb_split_budget(const struct tb_machine *machine, unsigned workers)
+{
+	const struct tb_budget *budget = &machine->budget;
+	struct tb_cpu_order order =
+		tb_order_cpus(&machine->topology, budget->allowed, TB_PLACE_BEST);
+	struct tb_shares shares = { tb_alloc(workers, sizeof(*shares.items)), workers };
+	size_t usable =
+		TB_MAX(budget->preferred_cores, TB_MIN(budget->threads, budget->allowed_cores));
+	reset(&shares, budget);
+	if (workers == 1) {
+		shares.items->cpus = tb_first_cpus(&order, budget->threads);
+	} else if (workers <= usable) {
+		split_cores(machine, (struct cores){ order.items, usable }, &shares);
+	} else {
+		/* Efficiency cores, then siblings, and at last the same CPUs again. */
+		for (size_t i = 0; i < workers && order.count; i++) {
+			shares.items[i].threads = 1;
+			shares.items[i].cpus = tb_first_cpus(
+				&(struct tb_cpu_order){ order.items + i % order.count, 1 }, 1);
+		}
+	}
+	TB_EACH(share, &shares)
+		share->max_threads =
+			workers == 1
+				? budget->max_threads
+				: TB_MAX(share->threads, budget->max_threads * share->threads /
+								 TB_MAX(budget->threads, workers));
+	free(order.items);
+	return shares;
+}
+
+void tb_shares_free(struct tb_shares *shares)
+{
+	TB_EACH(share, shares)
+		hwloc_bitmap_free(share->cpus);
+	free(shares->items);
+}
+
+cJSON *tb_shares_json(const struct tb_shares *shares)
+{
+	cJSON *list = cJSON_CreateArray();
+	TB_EACH(share, shares) {
+		cJSON *json = tb_json_push_object(list);
+		tb_json_set_number(json, "worker", (double)(share - shares->items));
+		tb_json_set_number(json, "threads", share->threads);
+		tb_json_set_number(json, "max_threads", share->max_threads);
+		tb_json_take_text(json, "cpus", tb_cpuset_text(share->cpus));
+		tb_json_set_number(json, "gpu", share->gpu < 0 ? NAN : (double)share->gpu);
+	}
+	return list;
+}

@@ -1,0 +1,62 @@
+#include "run/conditions.h"
+
+#include <math.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+#include "util/file.h"
+
+/* "cpu3 USER NICE SYSTEM IDLE IOWAIT IRQ SOFTIRQ STEAL ...", in ticks. */
+static void add_cpu_line(const char *line, hwloc_const_bitmap_t allowed,
+			 struct tb_conditions *totals)
+{
+	char *rest;
+	unsigned long cpu = strtoul(line, &rest, 10);
+	if (*line == ' ' || cpu >= TB_MAX_CPUS || !hwloc_bitmap_isset(allowed, (unsigned)cpu))
+		return;
+	for (int field = 0; field < 8; field++) {
+		double seconds = strtod(rest, &rest) / (double)sysconf(_SC_CLK_TCK);
+		totals->busy_seconds += field < 3 ? seconds : 0;
+		totals->stolen_seconds += field == 7 ? seconds : 0;
+	}
+}
+
+struct tb_conditions tb_conditions_now(const struct tb_machine *machine)
+{
+	struct rusage children;
+	getrusage(RUSAGE_CHILDREN, &children);
+	struct tb_conditions now = {
+		.wall_seconds = (double)tb_now_ns() / 1e9,
+		.own_cpu_seconds = (double)tb_process_cpu_ns() / 1e9 +
+				   tb_timeval_seconds(children.ru_utime) +
+				   tb_timeval_seconds(children.ru_stime),
+		.throttling = tb_throttling_read("", &machine->limits),
+	};
+	char *stat = tb_root_read("", "/proc/stat");
+	if (!stat)
+		now.busy_seconds = now.stolen_seconds = NAN;
+	for (const char *line = stat; (line = tb_after(line, "cpu"));
+	     line = tb_after(strchr(line, '\n'), "\n"))
+		add_cpu_line(line, machine->budget.allowed, &now);
+	free(stat);
+	return now;
+}
+
+void tb_conditions_describe(cJSON *json, const struct tb_machine *machine,
+			    const struct tb_conditions *start)
+{
+	struct tb_conditions now = tb_conditions_now(machine);
+	double seconds = now.wall_seconds - start->wall_seconds;
+	double others = now.busy_seconds - start->busy_seconds -
+			(now.own_cpu_seconds - start->own_cpu_seconds);
+	/* The kernel counts in ticks, which say little over less than a second. */
+	double span = seconds >= 1 ? seconds : NAN;
+	tb_json_set_number(json, "seconds", seconds);
+	tb_json_set_number(json, "other_cpus", (others < 0 ? 0 : others) / span);
+	tb_json_set_number(json, "steal_share",
+			   (now.stolen_seconds - start->stolen_seconds) / span /
+				   machine->budget.allowed_cpus);
+	tb_json_set_number(json, "throttled_share",
+			   tb_throttled_share(&start->throttling, &now.throttling));
+}
