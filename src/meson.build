@@ -4,7 +4,8 @@ sources = files(
   'util/filter.c', 'util/index.c', 'util/json.c', 'util/list.c', 'util/number.c',
   'util/terminal.c', 'util/text.c', 'util/thread.c', 'util/unicode.c', 'util/write.c',
 
-  'process/signals.c', 'process/spawn.c', 'process/usage.c', 'process/worker.c',
+  'process/gang.c', 'process/proc_stat.c', 'process/signals.c', 'process/spawn.c',
+  'process/usage.c', 'process/worker.c',
 
   'stats/overlap.c', 'stats/rank.c', 'stats/summary.c',
 
@@ -21,43 +22,53 @@ sources = files(
   'probe/sysfs.c', 'probe/topology.c', 'probe/variables.c', 'probe/x86_identity.c',
   'probe/x86_topology.c',
 
-  'report/compare.c', 'report/core_map.c', 'report/document.c', 'report/format_json.c',
-  'report/format_text.c', 'report/formats.c', 'report/id.c', 'report/judge.c', 'report/read.c',
-  'report/report.c', 'report/series.c', 'report/view.c', 'report/view_comparison.c',
+  'report/baselines.c', 'report/best_over.c', 'report/charts.c', 'report/compare.c',
+  'report/core_map.c', 'report/document.c', 'report/drift.c', 'report/escape.c', 'report/fleet.c',
+  'report/format_csv.c', 'report/format_gbench.c', 'report/format_html.c', 'report/format_json.c',
+  'report/format_junit.c', 'report/format_markdown.c', 'report/format_text.c',
+  'report/format_trackers.c', 'report/formats.c', 'report/gate.c', 'report/id.c',
+  'report/import.c', 'report/judge.c', 'report/pair_by.c', 'report/read.c', 'report/report.c',
+  'report/series.c', 'report/traits.c', 'report/view.c', 'report/view_comparison.c',
   'report/view_probe.c', 'report/view_recommendations.c', 'report/view_results.c',
-  'report/view_runtimes.c',
+  'report/view_runtimes.c', 'report/view_watch.c',
 
-  'advice/advice.c', 'advice/conditions.c', 'advice/defaults.c', 'advice/quality.c',
-  'advice/scaling.c', 'advice/streams.c', 'advice/suite.c', 'advice/thread_counts.c',
-  'advice/variables.c',
+  'advice/advice.c', 'advice/conditions.c', 'advice/defaults.c', 'advice/program.c',
+  'advice/quality.c', 'advice/scaling.c', 'advice/streams.c', 'advice/suite.c',
+  'advice/thread_counts.c', 'advice/variables.c', 'advice/watched_runtimes.c',
+  'advice/watched_tree.c',
 
-  'bench/bench.c', 'bench/bound_crew.c', 'bench/callers.c', 'bench/crew.c', 'bench/forkjoin.c',
-  'bench/gemm.c', 'bench/launch.c', 'bench/reference.c', 'bench/stream_costs.c',
-  'bench/stream_rig.c', 'bench/stream_script.c', 'bench/stream_verify.c', 'bench/streams.c',
-  'bench/triad.c', 'bench/use_blas.c', 'bench/use_device.c', 'bench/use_pool.c', 'bench/wake.c',
-  'bench/workspace.c',
+  'bench/bench.c', 'bench/bound_crew.c', 'bench/callers.c', 'bench/command.c', 'bench/crew.c',
+  'bench/forkjoin.c', 'bench/gemm.c', 'bench/launch.c', 'bench/reference.c',
+  'bench/stream_costs.c', 'bench/stream_rig.c', 'bench/stream_script.c', 'bench/stream_verify.c',
+  'bench/streams.c', 'bench/triad.c', 'bench/use_blas.c', 'bench/use_device.c',
+  'bench/use_pool.c', 'bench/wake.c', 'bench/workspace.c',
 
-  'run/axis.c', 'run/case_cpus.c', 'run/conditions.c', 'run/observe.c', 'run/plan.c',
-  'run/progress.c', 'run/runner.c', 'run/tally.c', 'run/worker_env.c',
+  'watch/look.c', 'watch/trace.c', 'watch/watch.c', 'watch/watch_json.c',
+
+  'run/axis.c', 'run/case_cpus.c', 'run/conditions.c', 'run/metrics.c', 'run/observe.c',
+  'run/plan.c', 'run/progress.c', 'run/runner.c', 'run/tally.c', 'run/until_settled.c',
+  'run/worker_env.c',
 
   'cli/compare.c', 'cli/exec.c', 'cli/help.c', 'cli/input.c', 'cli/option_values.c',
-  'cli/options.c', 'cli/output.c', 'cli/parse.c', 'cli/probe.c', 'cli/run.c', 'cli/setup.c',
-  'cli/show.c',
+  'cli/options.c', 'cli/output.c', 'cli/parse.c', 'cli/probe.c', 'cli/run.c', 'cli/run_checks.c',
+  'cli/setup.c', 'cli/show.c', 'cli/watch.c',
 )
 
 # These have one file for each operating system.
-foreach stem : ['probe/host', 'process/usage', 'util/os']
+foreach stem : ['probe/host', 'process/tree', 'process/usage', 'util/os', 'watch/inspect']
   sources += files('@0@_@1@.c'.format(stem, system))
 endforeach
 
 # Targets
-sources += custom_target(
-  'kernels',
-  input: 'backend/kernels.ptx',
-  output: 'kernels.c',
-  command: [find_program('../tools/embed.sh'), 'tb_cuda_kernels', '@INPUT@'],
-  capture: true,
-)
+foreach name, file : {'tb_cuda_kernels': 'backend/kernels.ptx', 'tb_page_style': 'report/page.css'}
+  sources += custom_target(
+    name,
+    input: file,
+    output: name + '.c',
+    command: [find_program('../tools/embed.sh'), name, '@INPUT@'],
+    capture: true,
+  )
+endforeach
 main_source = files('cli/main.c')
 source_root = include_directories('.')
 core = declare_dependency(

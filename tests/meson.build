@@ -14,7 +14,7 @@ test_env = {
 }
 
 # Each unit/test_NAME.c defines the suite that unit/main.c runs.
-foreach name : ['text', 'stats', 'pools', 'matrices', 'stream_pool']
+foreach name : ['text', 'stats', 'pools', 'matrices', 'stream_pool', 'workspace', 'sysctl', 'watch']
   program = executable(
     'test_' + name, 'unit/main.c', 'unit/test_@0@.c'.format(name), dependencies: [core, check],
   )
@@ -43,16 +43,16 @@ endif
 
 cli_tests = [
   'usage', 'probe', 'machines', 'budget', 'settings', 'real_runtimes', 'run', 'faults', 'streams',
-  'cuda', 'cuda_toolkit', 'compare',
+  'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'formats',
 ]
-need_idle_cpus = ['cuda']
+need_idle_cpus = ['cuda', 'command', 'watch']
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.
 threaded_tests = ['run', 'streams', 'cuda']
 foreach name : sanitizer == 'thread' ? threaded_tests : cli_tests
   test(
     name, python,
     args: ['-m', 'pytest', '-q', '-ra', '-p', 'no:cacheprovider', files('cli/test_@0@.py'.format(name))],
-    env: test_env, depends: [tbench, doubles, helpers], timeout: 600, suite: 'cli',
+    env: test_env, depends: [tbench, modules, doubles, helpers], timeout: 600, suite: 'cli',
     is_parallel: name not in need_idle_cpus,
   )
 endforeach

@@ -11,7 +11,7 @@ name=tbench-$("$root/build-release/tbench" --version | cut -d' ' -f2)-linux-$(un
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 bundle=$stage/$name
-meson install -C "$root/build-release" --destdir "$bundle" --quiet
+meson install -C "$root/build-release" --destdir "$bundle" --quiet --no-rebuild
 mkdir -p "$bundle"/{libexec,lib/glibc,share/licenses}
 mv "$bundle/bin/tbench" "$bundle/libexec/"
 install "$root/tools/bundle-wrapper.sh" "$bundle/bin/tbench"

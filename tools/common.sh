@@ -5,7 +5,9 @@ build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-de
 	libopenblas0-pthread libopenblas0-openmp libtbb-dev)
 case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
 test_packages=(check python3-pytest python3-jsonschema python3-scipy
-	libopenblas0-serial libblis4-openmp libomp-dev hwloc-nox xz-utils)
+	libopenblas0-serial libblis4-openmp libomp-dev xz-utils libbenchmark-dev libbenchmark-tools)
+# Large, so only CI installs them; without them, their tests skip.
+optional_test_packages=(chromium openmpi-bin python3-pytest-benchmark zsh fish)
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi

@@ -1,15 +1,19 @@
 """Measures the figures of docs/performance.md. Usage: measure.py BUILD_FOLDER NAME"""
 import json
 import os
+import random
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any, Callable
 
 BUILD = Path(sys.argv[1])
 TBENCH = str(BUILD / "tbench")
+WORKLOAD = str(BUILD / "tools/workload")
 
 
 def output_of(*command: str, **variables: str) -> str:
@@ -64,7 +68,95 @@ def probe() -> None:
     print(f"probe {ours:.2f} ms, lstopo {theirs:.2f} ms: {ours / theirs:.2f}")
 
 
-MEASUREMENTS: list[Callable[[], None]] = [gemm, pools, probe]
+def sweep() -> None:
+    """a sweep's time over hyperfine's, on commands of about 50 ms, taking turns"""
+    for command in ("sleep 0.05", f"{WORKLOAD} spin 25"):
+        ratios = []
+        for _ in range(15):
+            [ours] = run("--threads=1", "--rounds=4", "--", *command.split()).values()
+            ratios.append(ours["median"] / 1e3 / medians_of_hyperfine(command, runs=4)[0])
+        print(f"{command}: {ours['median']:.1f} ms, {statistics.median(ratios):.3f}")
+
+
+def watch() -> None:
+    """the whole CPU time of tbench watch --pid, as a share of one CPU, over 20 s"""
+    for threads in (50, 2000):
+        with subprocess.Popen([WORKLOAD, "doze", str(threads)]) as target:
+            time.sleep(1)
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            report = output_of(TBENCH, "watch", "--json", "--duration=20", f"--pid={target.pid}")
+            after = resource.getrusage(resource.RUSAGE_CHILDREN)
+            target.kill()
+        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        print(f"{threads} threads: {seconds / 20:.2%}, {json.loads(report)['watch']['samples']} "
+              "samples")
+
+
+def status_of(*args: str, **variables: str) -> int:
+    return subprocess.run([TBENCH, *args], env={**os.environ, **variables},
+                          stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
+
+
+def gate() -> None:
+    """false alarms and catches of the gate, in 20 trials each"""
+    cases = ["--threads=1", "--axis=case=spin,memory,sort"]
+    program = ["--", WORKLOAD, "{case}", "10", "{build}"]
+
+    def within_one_run(percent: int) -> int:
+        return status_of("run", *cases, "--axis=build=base,head", "--by=build", "--gate", *program,
+                         SLOW_BUILD="head", SLOW_PERCENT=str(percent))
+
+    def as_two_runs(percent: int) -> int:
+        with tempfile.TemporaryDirectory() as folder:
+            for name, slower in (("base", 0), ("new", percent)):
+                status_of("run", *cases, "--axis=build=only", "-o", f"{folder}/{name}", *program,
+                          SLOW_BUILD="only", SLOW_PERCENT=str(slower))
+            return status_of("compare", "--gate", f"{folder}/base", f"{folder}/new")
+
+    for trial, percent in ((within_one_run, 0), (within_one_run, 20), (as_two_runs, 0),
+                           (as_two_runs, 50)):
+        statuses = [trial(percent) for _ in range(20)]
+        print(f"{trial.__name__}, one case of three {percent}% slower: failed "
+              f"{statuses.count(1)}, passed {statuses.count(0)}, of 20", flush=True)
+
+
+def cost_of(*args: str) -> str:
+    start = time.monotonic()
+    process = subprocess.Popen([TBENCH, *args], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    return f"{time.monotonic() - start:.2f} s, {usage.ru_maxrss >> 10} MiB, status {status}"
+
+
+def write_made_up(path: str, like: dict[str, Any], rows: int) -> None:
+    with open(path, "w") as file:
+        file.write(json.dumps({**like, "results": None}).removesuffix("}").replace(
+            '"results": null, ', "") + ', "results": [')
+        for i in range(rows):
+            samples = [random.gauss(100, 2) for _ in range(10)]
+            row = {**like["results"][0], "id": f"launch/row={i}", "samples": samples}
+            file.write(("," if i else "") + json.dumps(row))
+        file.write("]}")
+
+
+def scale() -> None:
+    """time and memory of compare, at one size and at ten times that"""
+    like = json.loads(output_of(TBENCH, "run", "launch", "--json", "--rounds=1", "--threads=1"))
+    for nodes in (100, 1000):
+        with tempfile.TemporaryDirectory() as folder:
+            for node in range(nodes):
+                write_made_up(f"{folder}/{node}.json", like, 100)
+            print(f"fleet of {nodes} x 100 rows: {cost_of('compare', '--fleet', folder)}")
+    for rows in (1000, 10000):
+        with tempfile.TemporaryDirectory() as folder:
+            for side in "ab":
+                write_made_up(f"{folder}/{side}.json", like, rows)
+            print(f"two reports of {rows} rows: {cost_of('compare', folder)}")
+    for cases in (1000, 10000):
+        listing = ["--list", f"--threads=1-{cases // 10}", "--axis=size=1-5", "--backend=cpu"]
+        print(f"a plan of {cases} cases: {cost_of('run', 'gemm', *listing)}")
+
+
+MEASUREMENTS: list[Callable[[], None]] = [gemm, pools, probe, sweep, watch, gate, scale]
 
 
 def main() -> int:

@@ -20,6 +20,7 @@ static const struct {
 	{ "probe", tb_rule_machine_loaded },
 	{ "run", tb_rule_cases_exceed_budget },
 	{ "run", tb_rule_threads_refused },
+	{ "run", tb_rule_rank_lacks_node },
 	{ "run", tb_rule_streams_collide },
 	{ "run", tb_rule_streams_exceed_queues },
 	{ "run", tb_rule_launch_bound },
@@ -37,6 +38,14 @@ static const struct {
 	{ "run", tb_rule_two_peaks },
 	{ "run", tb_rule_smallest_pool },
 	{ "run", tb_rule_best_threads },
+	{ "run", tb_rule_program_ignores_threads },
+	{ "run", tb_rule_best_workers },
+	{ "watch", tb_rule_oversubscribed },
+	{ "watch", tb_rule_pinned_together },
+	{ "watch", tb_rule_watch_throttled },
+	{ "watch", tb_rule_thread_churn },
+	{ "watch", tb_rule_watched_runtimes },
+	{ "watch", tb_rule_watch_too_short },
 };
 
 void tb_advise(struct tb_report *report, const char *occasion)

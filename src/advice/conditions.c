@@ -103,3 +103,27 @@ void tb_rule_pinning_under_quota(struct tb_report *report)
 			tb_strdup("set the thread count only, or get CPUs of your own with a "
 				  "cpuset"));
 }
+
+void tb_rule_rank_lacks_node(struct tb_report *report)
+{
+	const cJSON *machine = tb_report_machine(report);
+	const char *launcher = tb_json_text(machine, "launcher.name");
+	double ranks = tb_json_number(machine, "launcher.local_ranks"),
+	       allowed = tb_json_number(machine, "budget.allowed_cpus"),
+	       cpus = tb_json_number(machine, "cpu.logical_cpus");
+	const char *fix = tb_equal(launcher, "slurm")
+				  ? "srun --exclusive --ntasks-per-node=1 --cpu-bind=none"
+				  : "mpirun --map-by ppr:1:node --bind-to none";
+	if (ranks > 1)
+		tb_report_add_finding(
+			report, "ranks-share-node", TB_WARNING,
+			tb_format(
+				"%g ranks measured on this node at once, and disturbed each other",
+				ranks),
+			tb_strdup(fix));
+	if (tb_json_number(machine, "launcher.ranks") >= 1 && allowed < cpus)
+		tb_report_add_finding(
+			report, "rank-holds-part-of-node", TB_WARNING,
+			tb_format("this rank may use only %g of the node's %g CPUs", allowed, cpus),
+			tb_strdup(fix));
+}

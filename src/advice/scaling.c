@@ -135,6 +135,8 @@ void tb_rule_best_threads(struct tb_report *report)
 		tb_json_set_text(advice, "pool",
 				 tb_json_text(chosen[i]->rows.items[0]->axes, "pool"));
 		explain(advice, chosen[i], tb_json_at(tb_report_machine(report), "budget"));
+		if (tb_json_at(report->json, "run.command"))
+			tb_recommend_for_program(report, chosen[i], advice);
 		first = first ? first : advice;
 	}
 	mark_headlines(first);

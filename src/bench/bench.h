@@ -17,7 +17,8 @@ struct tb_axis {
 	const char *words; /* with commas between */
 	/* Instead of `words`, for those that come from a table. */
 	void (*list_words)(struct tb_strings *words, bool defaults_only);
-	bool is_path; /* [LABEL=]PATH */
+	bool keeps_words; /* "auto" and "max" depend on another axis, so the plan resolves them */
+	bool is_path;	  /* [LABEL=]PATH */
 	/*
 	 * Conditions like "NAME=VALUE,VALUE", with spaces between: the axis exists only in cases
 	 * whose earlier axes meet them all. Of two axes with one name, the first that applies is
@@ -33,7 +34,8 @@ struct tb_trial {
 	double value;	      /* the sample */
 	cJSON *counters;      /* numbers: the report keeps the median over the rounds */
 	cJSON *details;	      /* texts: it keeps the latest */
-	const char *absent;   /* the axis whose value cannot be had here: a skip, not a failure */
+	cJSON *outputs; /* what the user's programs printed, for the parent to take figures from */
+	const char *absent; /* the axis whose value cannot be had here: a skip, not a failure */
 };
 
 typedef bool tb_step_fn(void *state, struct tb_trial *trial, struct tb_error *err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/machine.h"
+#include "report/compare.h"
 #include "report/formats.h"
 #include "run/plan.h"
 
@@ -15,16 +16,22 @@ struct tb_output {
 struct tb_args {
 	struct tb_strings typed;    /* every argument, for the report */
 	struct tb_strings operands; /* those that are not options */
-	struct tb_strings command;  /* the user's program and its arguments */
+	struct tb_program program;
 	bool help, version, quiet, strict, list, pin;
 	const char *label, *print, *save;
-	uint64_t workers, worker;
+	const char *trace;
+	uint64_t workers, worker, pid;
+	double duration, interval;
 	const struct tb_format *format;
 	TB_VECTOR(struct tb_output) outputs;
+	bool github_summary, fleet;
 	struct tb_filter filter;
+	struct tb_rules rules;
+	struct tb_strings baselines, best_over;
+	const char *hosts;
 	struct tb_machine_source source;
 	struct tb_plan_request plan;
-	uint64_t rounds; /* 0 when not given, as is the timeout */
+	uint64_t rounds, max_rounds; /* like the other numbers, 0 when not given */
 	double timeout;
 };
 

@@ -28,8 +28,8 @@ struct tb_command {
 /* Ends in a row with no name. */
 extern const struct tb_command tb_commands[];
 
-tb_command_fn tb_command_probe, tb_command_exec, tb_command_run, tb_command_compare,
-	tb_command_show;
+tb_command_fn tb_command_probe, tb_command_exec, tb_command_watch, tb_command_run,
+	tb_command_compare, tb_command_show;
 
 /* For one command, or for the tool if it is NULL. */
 char *tb_help(const struct tb_command *command);

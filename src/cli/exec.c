@@ -34,7 +34,7 @@ static int become(const struct tb_strings *command, const cJSON *settings, struc
 
 int tb_command_exec(const struct tb_args *args, struct tb_error *err)
 {
-	if (args->command.count == 0) {
+	if (args->program.argv.count == 0) {
 		tb_error_cause(err, "tbench exec needs a command");
 		tb_error_fix(err, "write tbench exec -- python serve.py");
 		return TB_EXIT_USAGE;
@@ -46,7 +46,7 @@ int tb_command_exec(const struct tb_args *args, struct tb_error *err)
 	if (status == TB_EXIT_OK && args->pin)
 		status = pin(&setup, err);
 	if (status == TB_EXIT_OK)
-		status = become(&args->command, setup.settings, err);
+		status = become(&args->program.argv, setup.settings, err);
 	tb_setup_free(&setup);
 	return status;
 }

@@ -15,8 +15,10 @@ const struct tb_command tb_commands[] = {
 	  tb_command_probe },
 	{ "exec", TB_EXEC, "-- COMMAND...", "start my program with those settings",
 	  tb_command_exec },
-	{ "run", TB_RUN, "[BENCHMARK...]", "measure benchmarks across thread counts",
-	  tb_command_run },
+	{ "run", TB_RUN, "[BENCHMARK...] [-- COMMAND...]",
+	  "measure benchmarks, or my program, across thread counts", tb_command_run },
+	{ "watch", TB_WATCH, "-- COMMAND... | --pid PID", "what a program's threads really do",
+	  tb_command_watch },
 	{ "compare", TB_COMPARE, "REPORT...", "judge reports against each other",
 	  tb_command_compare },
 	{ "show", TB_SHOW, "REPORT", "render a stored report", tb_command_show },
@@ -61,8 +63,8 @@ static int run_command(const struct tb_command *command, char **argv, struct tb_
 		status = print(tb_help(command), err);
 	else if (args.version)
 		status = print_version(err);
-	else
-		status = tb_check_outputs(&args, err) ? command->run(&args, err) : TB_EXIT_FAILED;
+	else if ((status = tb_check_outputs(&args, err)) == TB_EXIT_OK)
+		status = command->run(&args, err);
 	tb_args_free(&args);
 	return status;
 }

@@ -1,10 +1,14 @@
 /* Parsers for the values of options. */
+#include <math.h>
 #include <unistd.h>
 
 #include "backend/cuda_search.h"
 #include "cli/options.h"
+#include "probe/launcher.h"
+#include "util/environment.h"
 #include "util/list.h"
 #include "util/number.h"
+#include "util/os.h"
 
 static void *field(const struct tb_option *option, struct tb_args *args)
 {
@@ -76,6 +80,7 @@ bool tb_parse_number(const struct tb_option *option, const char *value, struct t
 	bool valid = tb_parse_real(tb_trim(text), number) && *number >= option->min &&
 		     *number <= option->max;
 	free(text);
+	*number /= tb_equal(unit, "%") ? 100 : 1;
 	return valid || refuse_number(option, value, "number", err);
 }
 
@@ -93,6 +98,25 @@ bool tb_parse_format(const struct tb_option *option, const char *value, struct t
 	return find_format(option->metavar ? value : "json", &args->format, err);
 }
 
+/* %h is the host, %r the launcher's rank or 0, and %% a percent sign. */
+static char *expand_name(const char *pattern)
+{
+	struct tb_strings env = tb_env_of_this_process();
+	struct tb_text name = { 0 };
+	for (const char *at = pattern; *at; at++) {
+		bool escape = *at == '%' && at[1] && strchr("hr%", at[1]);
+		at += escape;
+		if (escape && *at == 'h')
+			tb_text_add(&name, "%s", tb_os_hostname());
+		else if (escape && *at == 'r')
+			tb_text_add(&name, "%.0f", fmax(tb_launcher_of(&env).rank, 0));
+		else
+			tb_text_bytes(&name, at, 1);
+	}
+	tb_strings_free(&env);
+	return tb_text_take(&name);
+}
+
 bool tb_parse_output(const struct tb_option *option, const char *value, struct tb_args *args,
 		     struct tb_error *err)
 {
@@ -100,7 +124,7 @@ bool tb_parse_output(const struct tb_option *option, const char *value, struct t
 	struct tb_output *output = TB_PUSH(&args->outputs);
 	size_t length = strspn(value, "abcdefghijklmnopqrstuvwxyz-");
 	bool prefixed = length > 0 && value[length] == ':';
-	output->path = tb_strdup(prefixed ? value + length + 1 : value);
+	output->path = expand_name(prefixed ? value + length + 1 : value);
 	output->format = tb_format_for_file(output->path);
 	if (!*output->path) {
 		tb_error_cause(err, "the file's name is empty");
@@ -167,5 +191,42 @@ bool tb_parse_cuda_path(const struct tb_option *option, const char *value, struc
 	char *folders = tb_format("%s:%s", value, known ? known : "");
 	setenv(TB_CUDA_PATH_VARIABLE, folders, 1);
 	free(folders);
+	return true;
+}
+
+bool tb_parse_metric(const struct tb_option *option, const char *value, struct tb_args *args,
+		     struct tb_error *err)
+{
+	struct tb_strings choices = { 0 };
+	if (!option->choices)
+		return tb_metrics_add(&args->program.metrics, value, err);
+	args->program.metrics.from_gbench = true;
+	return tb_list_split(option->choices, &choices, err) && check_choice(value, &choices, err);
+}
+
+/* Each choice is a bit, in the order in which the option lists them. */
+bool tb_parse_allow(const struct tb_option *option, const char *value, struct tb_args *args,
+		    struct tb_error *err)
+{
+	struct tb_strings words = { 0 };
+	bool valid = tb_list_split(value, &words, err);
+	for (size_t i = 0; valid && i < words.count; i++) {
+		struct tb_strings choices = { 0 };
+		tb_list_split(option->choices, &choices, err);
+		int bit = tb_index_of((const char *const *)choices.items, words.items[i]);
+		args->rules.allow |= bit < 0 ? 0 : 1U << bit;
+		valid = check_choice(words.items[i], &choices, err);
+	}
+	tb_strings_free(&words);
+	return valid;
+}
+
+/* A LIST, or else one path, which may hold commas. */
+bool tb_parse_words(const struct tb_option *option, const char *value, struct tb_args *args,
+		    struct tb_error *err)
+{
+	if (tb_equal(option->metavar, "LIST"))
+		return tb_list_split(value, field(option, args), err);
+	tb_strings_add(field(option, args), value);
 	return true;
 }

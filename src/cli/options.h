@@ -25,7 +25,8 @@ extern const struct tb_option tb_options[];
 
 /* In option_values.c. */
 tb_parse_fn tb_parse_flag, tb_parse_text, tb_parse_count, tb_parse_number, tb_parse_format,
-	tb_parse_output, tb_parse_filter, tb_parse_sweep, tb_parse_cuda_path;
+	tb_parse_output, tb_parse_filter, tb_parse_sweep, tb_parse_cuda_path, tb_parse_metric,
+	tb_parse_allow, tb_parse_words;
 
 /* `argv` starts after the command's name and ends in NULL. */
 bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb_args *args,

@@ -7,23 +7,67 @@
 #include "util/file.h"
 #include "util/write.h"
 
-bool tb_check_outputs(const struct tb_args *args, struct tb_error *err)
+#define SUMMARY_VARIABLE "GITHUB_STEP_SUMMARY"
+
+int tb_check_outputs(const struct tb_args *args, struct tb_error *err)
 {
+	const char *summary = getenv(SUMMARY_VARIABLE);
+	if (args->github_summary && !(summary && *summary)) {
+		tb_error_cause(err, "--github-summary: " SUMMARY_VARIABLE " is not set");
+		tb_error_fix(err, "outside GitHub Actions, use -o summary.md");
+		return TB_EXIT_USAGE;
+	}
 	TB_EACH(output, &args->outputs)
 		if (!tb_equal(output->path, "-") && !tb_check_writable(output->path, err))
-			return false;
-	return true;
+			return TB_EXIT_FAILED;
+	return !args->github_summary || tb_check_writable(summary, err) ? TB_EXIT_OK
+									: TB_EXIT_FAILED;
 }
 
-bool tb_print(char *text, struct tb_error *err)
+/* GitHub drops a summary of more than 1 MiB, so the end gives way. */
+static bool append_summary(const struct tb_report *report, struct tb_error *err)
 {
-	bool printed = tb_write_all(STDOUT_FILENO, text, strlen(text));
+	enum { LIMIT = (1 << 20) - 200 };
+	const char *path = tb_must(getenv(SUMMARY_VARIABLE));
+	struct stat before = { 0 };
+	stat(path, &before);
+	size_t room = before.st_size < LIMIT ? (size_t)(LIMIT - before.st_size) : 0;
+	char *text = tb_render_markdown(report, NULL);
+	bool cut = strlen(text) > room;
+	if (cut) {
+		text[room] = '\0';
+		*(strrchr(text, '\n') ? strrchr(text, '\n') : text) = '\0';
+	}
+	tb_replace(&text, tb_format("\n%s%s", text, cut ? "\n\nThe rest was cut to fit.\n" : ""));
+	bool written = tb_append_file(path, text, err);
+	free(text);
+	return written;
+}
+
+int tb_gate_status(const struct tb_args *args, const struct tb_report *report, int otherwise,
+		   struct tb_error *err)
+{
+	const cJSON *reason = tb_json_first(tb_json_at(report->json, "gate.reasons"));
+	if (!args->rules.gate || !reason)
+		return otherwise;
+	tb_error_cause(err, "--gate: %s", reason->valuestring);
+	return (int)tb_json_number(report->json, "gate.exit_status");
+}
+
+static bool print_to(int fd, char *text, struct tb_error *err)
+{
+	bool printed = tb_write_all(fd, text, strlen(text));
 	if (!printed) {
 		tb_error_cause(err, "cannot write to standard output: %s", strerror(errno));
 		tb_error_fix(err, "write the report to a file, with -o FILE");
 	}
 	free(text);
 	return printed;
+}
+
+bool tb_print(char *text, struct tb_error *err)
+{
+	return print_to(STDOUT_FILENO, text, err);
 }
 
 /* NAME.partial.json, beside the file. */
@@ -39,7 +83,7 @@ static bool write_output(const struct tb_output *output, const struct tb_report 
 {
 	struct stat existing;
 	/* What was interrupted never replaces what may be complete. */
-	bool beside = !report->path && !tb_json_true(report->json, "complete") &&
+	bool beside = !report->path && tb_report_is_incomplete(report) &&
 		      stat(output->path, &existing) == 0 && S_ISREG(existing.st_mode);
 	char *path = beside ? partial_path(output->path) : tb_strdup(output->path);
 	char *text = (beside ? tb_render_json : output->format->render)(
@@ -61,6 +105,8 @@ bool tb_write_outputs(const struct tb_args *args, const struct tb_report *report
 	TB_EACH(output, &args->outputs)
 		if (!tb_equal(output->path, "-"))
 			written &= write_output(output, report, written ? err : &later);
+	if (args->github_summary)
+		written &= append_summary(report, written ? err : &later);
 	return written;
 }
 
@@ -85,10 +131,16 @@ int tb_strict_status(const struct tb_args *args, const struct tb_report *report,
 
 int tb_deliver(const struct tb_args *args, const struct tb_report *report, struct tb_error *err)
 {
-	struct tb_terminal terminal = tb_terminal_of(STDOUT_FILENO);
+	return tb_deliver_to(STDOUT_FILENO, args, report, err);
+}
+
+int tb_deliver_to(int fd, const struct tb_args *args, const struct tb_report *report,
+		  struct tb_error *err)
+{
+	struct tb_terminal terminal = tb_terminal_of(fd);
 	struct tb_error later;
 	/* Files first, so that a closed pipe loses nothing; and the reverse for a full disk. */
 	bool written = tb_write_outputs(args, report, err);
-	written &= tb_print(stdout_renderer(args)(report, &terminal), written ? err : &later);
+	written &= print_to(fd, stdout_renderer(args)(report, &terminal), written ? err : &later);
 	return written ? tb_strict_status(args, report, err) : TB_EXIT_FAILED;
 }

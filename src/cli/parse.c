@@ -76,6 +76,7 @@ bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb
 	/* With these, the first word that is no option starts the program, as with env or time. */
 	bool only_runs_program = command->bit & (TB_EXEC | TB_WATCH);
 	args->worker = TB_NO_WORKER;
+	args->rules = (struct tb_rules){ .margin = 0.05, .level = TB_LEVEL };
 	tb_strings_add(&args->typed, command->name);
 	add_words(&args->typed, argv);
 	for (; *argv && !tb_equal(*argv, "--"); argv++) {
@@ -91,7 +92,8 @@ bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb
 		tb_error_cause(err, "no command follows --");
 		return tb_fail_fix(err, "write tbench run --threads 1-4 -- python infer.py");
 	}
-	add_words(only_runs_program || command->bit == TB_RUN ? &args->command : &args->operands,
+	add_words(only_runs_program || command->bit == TB_RUN ? &args->program.argv
+							      : &args->operands,
 		  argv + tb_equal(*argv, "--"));
 	if (command->operands || args->operands.count == 0)
 		return true;
@@ -104,11 +106,14 @@ void tb_args_free(struct tb_args *args)
 {
 	tb_strings_free(&args->typed);
 	tb_strings_free(&args->operands);
-	tb_strings_free(&args->command);
+	tb_strings_free(&args->program.argv);
+	tb_metrics_free(&args->program.metrics);
 	TB_EACH(output, &args->outputs)
 		free(output->path);
 	free(args->outputs.items);
 	tb_filter_free(&args->filter);
+	tb_strings_free(&args->baselines);
+	tb_strings_free(&args->best_over);
 	TB_EACH(sweep, &args->plan.sweeps)
 		free(sweep->name);
 	free(args->plan.sweeps.items);

@@ -146,9 +146,22 @@ static void add_runtime(cJSON *list, const struct tb_runtime *runtime,
 	tb_json_set_text(json, "note", runtime->note);
 }
 
+cJSON *tb_thread_variables(const struct tb_strings *env)
+{
+	cJSON *set = cJSON_CreateObject();
+	struct tb_strings names = count_variables();
+	for (size_t i = 0; i < TB_COUNT(other_variables); i++)
+		tb_strings_add(&names, other_variables[i]);
+	TB_EACH(name, &names)
+		if (tb_env_get(env, *name))
+			tb_json_set_text(set, *name, tb_env_get(env, *name));
+	tb_strings_free(&names);
+	return set;
+}
+
 void tb_describe_variables(cJSON *json, const struct tb_machine *machine)
 {
-	cJSON *set = tb_json_set(json, "variables", cJSON_CreateObject());
+	tb_json_set(json, "variables", tb_thread_variables(&machine->env));
 	cJSON *bad = tb_json_set(json, "bad_variables", cJSON_CreateArray());
 	cJSON *runtimes = tb_json_set(json, "runtimes", cJSON_CreateArray());
 	struct tb_strings names = count_variables();
@@ -156,11 +169,6 @@ void tb_describe_variables(cJSON *json, const struct tb_machine *machine)
 		if (is_bad(*name, tb_env_get(&machine->env, *name)))
 			add_bad(bad, machine, *name, effect_of(*name, machine));
 	add_bad_budget_variables(bad, machine);
-	for (size_t i = 0; i < TB_COUNT(other_variables); i++)
-		tb_strings_add(&names, other_variables[i]);
-	TB_EACH(name, &names)
-		if (tb_env_get(&machine->env, *name))
-			tb_json_set_text(set, *name, tb_env_get(&machine->env, *name));
 	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
 		add_runtime(runtimes, runtime, machine);
 	tb_strings_free(&names);
@@ -201,12 +209,16 @@ cJSON *tb_settings(const struct tb_machine *machine, unsigned threads, unsigned 
 	return settings;
 }
 
-void tb_force_threads(struct tb_strings *env, unsigned threads)
+void tb_force_threads(struct tb_strings *env, unsigned threads, const cJSON *spared)
 {
 	cJSON *settings = cJSON_CreateObject();
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
-		if (runtime->set_by)
+	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++) {
+		bool is_spared = false;
+		TB_EACH_JSON(variable, spared)
+			is_spared |= reads(runtime, variable->string);
+		if (runtime->set_by && !runtime->only_counts && !is_spared)
 			set_count(settings, runtime, env, count_for(runtime, threads, threads));
+	}
 	tb_apply_settings(env, settings);
 	cJSON_Delete(settings);
 }

@@ -74,3 +74,25 @@ void tb_die_by_signal(int signal)
 	sigaction(signal, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
 	raise(signal);
 }
+
+static volatile sig_atomic_t forward_target;
+
+static void forward(int signal, siginfo_t *info, void *context)
+{
+	(void)context;
+	int saved = errno;
+	if (info->si_code == SI_USER && info->si_pid != forward_target)
+		kill(forward_target, signal);
+	errno = saved;
+}
+
+void tb_signals_forward_to(long pid)
+{
+	static const int signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2 };
+	struct sigaction before,
+		action = { .sa_sigaction = forward, .sa_flags = SA_RESTART | SA_SIGINFO };
+	forward_target = (sig_atomic_t)pid;
+	for (size_t i = 0; i < TB_COUNT(signals); i++)
+		if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+			sigaction(signals[i], &action, NULL);
+}

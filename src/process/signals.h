@@ -5,8 +5,13 @@
 
 /* Catches SIGCHLD. Calling it again does nothing. */
 void tb_signals_watch_children(void);
-/* Also catches SIGINT, SIGTERM and SIGHUP, unless the caller had them ignored. */
+/* Also catches SIGINT, SIGTERM and, except under nohup, SIGHUP. */
 void tb_signals_catch_interruptions(void);
+/*
+ * Passes on to `pid` the signals that another process sends us. Those from the terminal reach it
+ * by themselves. Neither ends us. A signal that we were started with ignored stays so.
+ */
+void tb_signals_forward_to(long pid);
 /* The first interruption that arrived, or 0. */
 int tb_interruption(void);
 /* Readable after any caught signal, until tb_signals_drain(). */

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "util/unicode.h"
+#include "util/write.h"
 
 static void arrange_descriptors(posix_spawn_file_actions_t *actions, const struct tb_spawn *spawn)
 {
@@ -66,7 +67,7 @@ void tb_close(int *fd)
 	*fd = -1;
 }
 
-void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep)
+void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep, bool echo)
 {
 	char block[16384];
 	/* Bounded, so that a program that prints without end cannot keep us from its deadline. */
@@ -78,6 +79,8 @@ void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep)
 			tb_close(fd);
 			return;
 		}
+		if (echo)
+			tb_write_all(STDERR_FILENO, block, (size_t)got);
 		for (ssize_t i = 0; i < got; i++)
 			if (block[i] == '\0')
 				block[i] = ' ';

@@ -24,8 +24,11 @@ int tb_explain_spawn(const char *program, int code, struct tb_error *err);
 bool tb_open_pipe(int ends[2], struct tb_error *err);
 /* Closes *fd unless it is -1, and sets it to -1. */
 void tb_close(int *fd);
-/* Appends what a pipe holds now and keeps about the last `keep` bytes. Closes it at its end. */
-void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep);
+/*
+ * Appends what a pipe holds now, keeps about the last `keep` bytes, and closes the pipe at its end.
+ * With `echo` it also copies them to stderr.
+ */
+void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep, bool echo);
 /* "exited with status 2" or "was killed by signal 11 (Segmentation fault)". */
 char *tb_describe_ending(int wait_status);
 /* The last few lines of a program's output, on one line; NULL if it printed nothing. */

@@ -3,6 +3,13 @@
 
 #include "util/alloc.h"
 
+/* Bytes in one unit of getrusage()'s ru_maxrss. */
+#ifdef __APPLE__
+#define TB_MAXRSS_UNIT 1
+#else
+#define TB_MAXRSS_UNIT 1024
+#endif
+
 struct tb_thread_usage {
 	long id;
 	double cpu_ns;

@@ -64,7 +64,8 @@ static bool start(struct worker *worker, const struct tb_worker_call *call, stru
 /* A worker that is gone already shows in its exit status, so errors need no handling here. */
 static void send_request(const struct worker *worker, const cJSON *request)
 {
-	char *text = tb_json_print(request);
+	/* Not tb_json_print(), which would mend arguments and paths that are not UTF-8. */
+	char *text = tb_must(cJSON_PrintUnformatted(request));
 	tb_write_all(worker->channel, text, strlen(text));
 	shutdown(worker->channel, SHUT_WR);
 	fcntl(worker->channel, F_SETFL, O_NONBLOCK);
@@ -73,8 +74,8 @@ static void send_request(const struct worker *worker, const cJSON *request)
 
 static void collect(struct worker *worker)
 {
-	tb_drain_pipe(&worker->channel, &worker->reply, MESSAGE_LIMIT);
-	tb_drain_pipe(&worker->output, &worker->printed, OUTPUT_KEPT);
+	tb_drain_pipe(&worker->channel, &worker->reply, MESSAGE_LIMIT, false);
+	tb_drain_pipe(&worker->output, &worker->printed, OUTPUT_KEPT, false);
 }
 
 static void await_end(struct worker *worker, const struct tb_worker_call *call)

@@ -53,6 +53,12 @@ void tb_table_fact(struct tb_table *table, const char *name, char *value)
 	free(value);
 }
 
+void tb_document_lead_from(struct tb_document *document, size_t first)
+{
+	for (size_t i = first; i < document->count; i++)
+		document->items[i].leads = true;
+}
+
 static void free_block(struct tb_block *block)
 {
 	if (block->table) {

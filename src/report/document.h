@@ -22,6 +22,7 @@ struct tb_block {
 	char *text;
 	struct tb_table *table;
 	const cJSON *finding;
+	bool leads; /* it is part of the answer, which a page shows before all else */
 };
 
 struct tb_document {
@@ -34,6 +35,8 @@ void tb_document_add(struct tb_document *document, enum tb_block_kind kind, cons
 struct tb_table *tb_document_table(struct tb_document *document);
 /* A table of two columns with no headings, for tb_table_fact(). */
 struct tb_table *tb_document_facts(struct tb_document *document);
+/* Marks the blocks from number `first` on as leading. */
+void tb_document_lead_from(struct tb_document *document, size_t first);
 /* Drops the columns and tables that were left empty, so that views can offer more than they fill.
  */
 void tb_document_tidy(struct tb_document *document);

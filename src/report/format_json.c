@@ -40,7 +40,5 @@ char *tb_render_json(const struct tb_report *report, const struct tb_terminal *t
 	cJSON *references = tb_json_set(json, "references", cJSON_CreateArray());
 	TB_EACH(row, &report->references)
 		add_row(references, row);
-	char *text = tb_json_print(json);
-	cJSON_Delete(json);
-	return text;
+	return tb_json_print_and_free(json);
 }

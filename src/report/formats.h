@@ -15,7 +15,9 @@ struct tb_format {
 /* Ends in a row with no name. */
 extern const struct tb_format tb_formats[];
 
-tb_render_fn tb_render_text, tb_render_json;
+tb_render_fn tb_render_text, tb_render_json, tb_render_markdown, tb_render_csv, tb_render_html,
+	tb_render_junit, tb_render_gbench, tb_render_bencher, tb_render_gha_smaller,
+	tb_render_gha_bigger;
 
 const struct tb_format *tb_format_named(const char *name);
 /* By its extension, else JSON. */

@@ -25,9 +25,10 @@ static double unit_factor(const struct tb_row *base, const struct tb_row *other)
 		       : tb_unit_nanoseconds(other->unit) / tb_unit_nanoseconds(base->unit);
 }
 
-/* True when the pair's verdict needs no test. */
-static bool settle_untestable(struct tb_pair *pair)
+bool tb_judge_untestable(struct tb_pair *pair)
 {
+	pair->shift = (struct tb_shift){ NAN, { NAN, NAN }, NAN, NAN, NAN };
+	pair->rounds_needed = NAN;
 	const struct tb_row *base = pair->base, *other = pair->other;
 	if (!other)
 		return settle(pair, base->status == TB_SKIPPED ? TB_VERDICT_SKIPPED : TB_MISSING,
@@ -84,38 +85,87 @@ static struct tb_shift measure_shift(const struct tb_pair *pair, double log_marg
 	return shift;
 }
 
+/* An interval narrows with the root of the rounds, and must clear the nearer edge of the margin. */
+static double rounds_to_settle(const struct tb_pair *pair, double log_margin, double level_of_one)
+{
+	const struct tb_shift *shift = &pair->shift;
+	double rounds = (double)TB_MIN(pair->base->samples.count, pair->other->samples.count);
+	double gap = fabs(shift->estimate) - log_margin;
+	double strictness = gap > 0 ? sqrt(-2 * log(2.5 * level_of_one)) / 1.96 : 1;
+	double by_width =
+		rounds *
+		pow(strictness * (shift->interval.high - shift->interval.low) / 2 / gap, 2);
+	double by_ranks = gap > 0 ? -log2(level_of_one) / (pair->by_round ? 1 : 1.6) : 6;
+	return ceil(fmin(fmax(fmax(by_width, by_ranks), rounds + 1), 1e6));
+}
+
+static void give_verdict(struct tb_pair *pair, bool slower, bool faster, double log_margin)
+{
+	const struct tb_shift *shift = &pair->shift;
+	/* What is left of the change once the machine's own is taken out. */
+	double remainder = shift->estimate - pair->drift;
+	if ((slower && remainder <= log_margin) || (faster && remainder >= -log_margin))
+		settle(pair, TB_DRIFTED,
+		       tb_format("the machine itself moved by %+.0f%%", 100 * expm1(pair->drift)));
+	else if (slower || faster)
+		settle(pair, slower ? TB_SLOWER : TB_FASTER, NULL);
+	else
+		settle(pair,
+		       shift->interval.low >= -log_margin && shift->interval.high <= log_margin
+			       ? TB_SAME
+			       : TB_UNRESOLVED,
+		       NULL);
+}
+
 void tb_judge(struct tb_pairs *pairs, double margin, double level)
 {
 	double log_margin = log1p(margin);
 	double *slower = tb_alloc(pairs->count, sizeof(*slower)),
 	       *faster = tb_alloc(pairs->count, sizeof(*faster));
-	size_t tested = 0;
+	size_t tested = 0, next = 0;
 	TB_EACH(pair, pairs) {
-		pair->shift = (struct tb_shift){ NAN, { NAN, NAN }, NAN, NAN, NAN };
-		if (settle_untestable(pair))
+		if (tb_judge_untestable(pair))
 			continue;
-		pair->shift = measure_shift(pair, log_margin);
+		pair->shift = measure_shift(pair, log_margin + pair->between_runs);
 		slower[tested] = pair->shift.p_above;
 		faster[tested++] = pair->shift.p_below;
 	}
 	tb_holm_adjust(slower, tested);
 	tb_holm_adjust(faster, tested);
-	tested = 0;
 	TB_EACH(pair, pairs) {
 		if (isnan(pair->shift.estimate))
 			continue;
-		bool inside = pair->shift.interval.low >= -log_margin &&
-			      pair->shift.interval.high <= log_margin;
-		settle(pair,
-		       slower[tested] <= level	 ? TB_SLOWER
-		       : faster[tested] <= level ? TB_FASTER
-		       : inside			 ? TB_SAME
-						 : TB_UNRESOLVED,
-		       NULL);
-		tested++;
+		give_verdict(pair, slower[next] <= level, faster[next] <= level, log_margin);
+		next++;
+		double size = fabs(pair->shift.estimate);
+		if (pair->verdict == TB_UNRESOLVED && size > log_margin &&
+		    size <= log_margin + pair->between_runs)
+			tb_replace(&pair->reason,
+				   tb_format("the baselines themselves vary by %.0f%%",
+					     100 * expm1(pair->between_runs)));
+		else if (pair->verdict == TB_UNRESOLVED)
+			pair->rounds_needed =
+				rounds_to_settle(pair, log_margin, level / (double)tested);
 	}
 	free(faster);
 	free(slower);
+}
+
+size_t tb_pairs_tested(const struct tb_pairs *pairs)
+{
+	size_t tested = 0;
+	TB_EACH(pair, pairs)
+		tested += !isnan(pair->shift.estimate);
+	return tested;
+}
+
+bool tb_any_could_fail(const struct tb_pairs *pairs, double level)
+{
+	double tested = (double)tb_pairs_tested(pairs);
+	TB_EACH(pair, pairs)
+		if (pair->shift.least_p * tested <= level)
+			return true;
+	return false;
 }
 
 void tb_pairs_free(struct tb_pairs *pairs)

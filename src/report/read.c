@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/import.h"
 #include "util/file.h"
 #include "util/index.h"
 
@@ -87,28 +88,70 @@ static bool check_version(const cJSON *json, struct tb_error *err)
 	return tb_fail_fix(err, "restore the file, or measure again with tbench run -o FILE");
 }
 
-static bool read_report(struct tb_report *report, struct tb_error *err)
+static bool check_row_count(size_t count, struct tb_error *err)
+{
+	if (count <= TB_MAX_ROWS)
+		return true;
+	tb_error_cause(err, "it has more rows than the limit of %d", TB_MAX_ROWS);
+	return tb_fail_fix(err, "split the run with --filter");
+}
+
+static bool read_own(struct tb_report *report, struct tb_error *err)
 {
 	if (!tb_equal(tb_json_text(report->json, "format"), "tbench")) {
 		tb_error_cause(err, "it is JSON, but not a tbench report");
-		return tb_fail_fix(err, "write one with tbench run -o FILE");
-	}
-	if (cJSON_GetArraySize(tb_json_at(report->json, "results")) > TB_MAX_ROWS) {
-		tb_error_cause(err, "it has more rows than the limit of %d", TB_MAX_ROWS);
-		return tb_fail_fix(err, "split the run with --filter");
+		return tb_fail_fix(err, "give a report from tbench, hyperfine, Google Benchmark or "
+					"pytest-benchmark");
 	}
 	return check_version(report->json, err) &&
+	       check_row_count((size_t)cJSON_GetArraySize(tb_json_at(report->json, "results")),
+			       err) &&
 	       read_rows(report->json, "results", &report->results, err) &&
 	       read_rows(report->json, "references", &report->references, err);
 }
 
+/* Before parsing, since cJSON takes some hundred bytes for each value. */
+static bool check_value_count(const char *text, struct tb_error *err)
+{
+	size_t values = 0;
+	for (; *(text += strcspn(text, ",[{")); text++)
+		values++;
+	if (values <= TB_MAX_VALUES)
+		return true;
+	tb_error_cause(err, "it has more values than the limit of %d", TB_MAX_VALUES);
+	return tb_fail_fix(err, "split it, or keep fewer samples");
+}
+
+static cJSON *parse_json(const char *text, struct tb_error *err)
+{
+	if (!check_value_count(text, err))
+		return NULL;
+	char *mended = strstr(text, "NaN") || strstr(text, "Infinity") ? tb_without_non_finite(text)
+								       : NULL;
+	cJSON *json = tb_json_parse(mended ? mended : text, err);
+	if (!json)
+		tb_error_fix(err, "give a whole JSON file, as tbench run -o FILE writes it");
+	free(mended);
+	return json;
+}
+
 struct tb_report *tb_report_parse(const char *text, struct tb_error *err)
 {
-	struct tb_report *report = tb_alloc(1, sizeof(*report));
-	report->json = tb_json_parse(text, err);
-	if (!report->json)
-		tb_error_fix(err, "give a whole JSON file, as tbench run -o FILE writes it");
-	if (report->json && read_report(report, err))
+	cJSON *json = parse_json(text, err);
+	if (!json)
+		return NULL;
+	tb_import_fn *import = tb_importer_for(json);
+	struct tb_report *report =
+		import ? tb_report_new("run", &(struct tb_strings){ 0 }, NULL, NULL)
+		       : tb_alloc(1, sizeof(*report));
+	if (import) {
+		report->is_imported = true;
+		import(json, report);
+		cJSON_Delete(json);
+	} else {
+		report->json = json;
+	}
+	if (import ? check_row_count(report->results.count, err) : read_own(report, err))
 		return report;
 	tb_report_free(report);
 	return NULL;

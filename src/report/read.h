@@ -1,9 +1,9 @@
-/* Reading reports. */
+/* Reading reports: tbench's own, and the results of the tools in import.h. */
 #pragma once
 
 #include "report/report.h"
 
-enum { TB_MAX_REPORT_BYTES = 256 << 20, TB_MAX_ROWS = 100000 };
+enum { TB_MAX_REPORT_BYTES = 256 << 20, TB_MAX_ROWS = 100000, TB_MAX_VALUES = 10000000 };
 
 /* "-" is standard input. */
 struct tb_report *tb_report_load(const char *path, struct tb_error *err);

@@ -45,6 +45,11 @@ bool tb_report_is(const struct tb_report *report, const char *kind)
 	return tb_equal(tb_json_text(report->json, "kind"), kind);
 }
 
+bool tb_report_is_incomplete(const struct tb_report *report)
+{
+	return cJSON_IsFalse(tb_json_at(report->json, "complete"));
+}
+
 const cJSON *tb_report_machine(const struct tb_report *report)
 {
 	return tb_json_at(report->json, "machine");

@@ -21,6 +21,7 @@ struct tb_row {
 	enum tb_status status;
 	char *reason, *fix;
 	TB_VECTOR(double) samples;
+	double between_runs; /* of pooled baselines: how far a run's median strays, as a log */
 	cJSON *axes, *counters, *details; /* each may be NULL */
 };
 
@@ -32,7 +33,8 @@ struct tb_rows {
 struct tb_report {
 	cJSON *json; /* all but the two lists of rows */
 	struct tb_rows results, references;
-	char *path; /* where it was read from, or NULL */
+	bool is_imported; /* from another tool */
+	char *path;	  /* where it was read from, or NULL */
 };
 
 /* `command` is tbench's own arguments. Takes `machine`, which may be NULL. */
@@ -40,6 +42,7 @@ struct tb_report *tb_report_new(const char *kind, const struct tb_strings *comma
 				const char *label, cJSON *machine);
 void tb_report_free(struct tb_report *report);
 bool tb_report_is(const struct tb_report *report, const char *kind);
+bool tb_report_is_incomplete(const struct tb_report *report);
 const cJSON *tb_report_machine(const struct tb_report *report);
 /* Its label, else its path. */
 const char *tb_report_name(const struct tb_report *report);

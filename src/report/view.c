@@ -46,8 +46,9 @@ void tb_view_findings(struct tb_document *document, const struct tb_report *repo
 			int stated =
 				tb_index_of(tb_severity_names, tb_json_text(finding, "severity"));
 			if (TB_MAX(stated, TB_INFO) == severity)
-				*TB_PUSH(document) =
-					(struct tb_block){ .kind = TB_FINDING, .finding = finding };
+				*TB_PUSH(document) = (struct tb_block){ .kind = TB_FINDING,
+									.finding = finding,
+									.leads = true };
 		}
 	}
 }
@@ -55,17 +56,24 @@ void tb_view_findings(struct tb_document *document, const struct tb_report *repo
 struct tb_document tb_view(const struct tb_report *report)
 {
 	struct tb_document document = { 0 };
-	if (cJSON_IsFalse(tb_json_at(report->json, "complete")))
+	if (tb_report_is_incomplete(report))
 		tb_document_add(
 			&document, TB_PARAGRAPH,
 			"Incomplete: the run was interrupted, and this is what it had finished.");
+	tb_document_lead_from(&document, 0);
 	if (tb_report_is(report, "probe")) {
 		tb_view_probe(&document, report);
-	} else {
-		tb_view_results(&document, report);
+	} else if (tb_report_is(report, "compare")) {
 		tb_view_comparison(&document, report);
-		tb_view_findings(&document, report);
-		tb_view_recommendations(&document, report);
+	} else {
+		tb_view_watch(&document, report);
+		tb_view_results(&document, report);
+		if (tb_json_at(report->json, "gate")) {
+			tb_view_comparison(&document, report);
+		} else {
+			tb_view_findings(&document, report);
+			tb_view_recommendations(&document, report);
+		}
 	}
 	tb_document_tidy(&document);
 	return document;

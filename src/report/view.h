@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/document.h"
+#include "stats/summary.h"
 
 /* The document borrows from the report. */
 struct tb_document tb_view(const struct tb_report *report);
@@ -9,9 +10,22 @@ struct tb_document tb_view(const struct tb_report *report);
 void tb_view_probe(struct tb_document *document, const struct tb_report *report);
 void tb_view_runtimes(struct tb_document *document, const cJSON *runtimes);
 void tb_view_results(struct tb_document *document, const struct tb_report *report);
+void tb_view_watch(struct tb_document *document, const struct tb_report *report);
 void tb_view_comparison(struct tb_document *document, const struct tb_report *report);
 void tb_view_recommendations(struct tb_document *document, const struct tb_report *report);
 void tb_view_findings(struct tb_document *document, const struct tb_report *report);
+
+struct tb_json_list {
+	const cJSON **items;
+	size_t count;
+};
+
+/* The worst first. Free `items`. */
+struct tb_json_list tb_sorted_comparisons(const struct tb_report *report);
+/* The node or the report that a comparison is about; NULL where there is only one. */
+const char *tb_comparison_side(const struct tb_report *report, const cJSON *comparison);
+/* Its "interval"; NAN if it has none. */
+struct tb_interval tb_comparison_interval(const cJSON *comparison);
 
 /* "AMD EPYC, 2 cores, budget 2 threads", or NULL for a machine of which nothing is known. */
 char *tb_describe_machine(const cJSON *machine);

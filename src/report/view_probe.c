@@ -194,6 +194,7 @@ void tb_view_probe(struct tb_document *document, const struct tb_report *report)
 	const cJSON *machine = tb_report_machine(report), *cpu = tb_json_at(machine, "cpu");
 	add_answer(document, tb_json_at(machine, "budget"));
 	add_workers(document, tb_json_at(report->json, "workers"));
+	tb_document_lead_from(document, 0);
 	tb_view_findings(document, report);
 	struct tb_table *facts = tb_document_facts(document);
 	tb_table_fact(facts, "CPU", tb_strdup(tb_json_text(cpu, "model")));

@@ -20,6 +20,7 @@ static struct tb_shown show_count(double count)
 static const struct {
 	const char *name, *heading;
 	struct tb_shown (*show)(double value);
+	const char *beside; /* if set, only in rows that also have this counter or axis */
 } counters[] = {
 	{ "inline_share", "inline", tb_show_share },
 	{ "caller_share", "on caller", tb_show_share },
@@ -37,6 +38,11 @@ static const struct {
 	{ "hardware_queues", "queues", show_count },
 	{ "latency_ns", "latency", show_time },
 	{ "bytes_per_handle", "per handle", tb_show_bytes },
+	{ "cpus_used", "host CPUs", tb_show_number, "wait" },
+	{ "runs_per_second", "runs/s", tb_show_number },
+	{ "cpu_ns", "CPU", show_time },
+	{ "threads_seen", "threads seen", show_count, "cpu_ns" },
+	{ "peak_rss_bytes", "memory", tb_show_bytes, "cpu_ns" },
 };
 
 /* Beyond this a file is not one of ours, and its ids say more than its axes. */
@@ -71,7 +77,8 @@ static struct tb_strings axis_names(const struct group *group)
 		TB_EACH_JSON(axis, (*row)->axes)
 			if (names.count <= MOST_AXIS_COLUMNS && !tb_equal(axis->string, "threads"))
 				tb_strings_add_once(&names, axis->string);
-		if (!tb_json_first((*row)->axes) || names.count > MOST_AXIS_COLUMNS) {
+		if (!tb_json_first((*row)->axes) || tb_equal((*row)->benchmark, "hyperfine") ||
+		    names.count > MOST_AXIS_COLUMNS) {
 			tb_strings_free(&names);
 			return names;
 		}
@@ -93,13 +100,11 @@ static void add_row(struct tb_table *table, const struct tb_strings *axes, const
 	tb_table_take(table, gain > 0 && isfinite(gain) ? tb_format("%.2f×", gain) : NULL);
 	for (size_t i = 0; i < TB_COUNT(counters); i++) {
 		double value = tb_json_number(row->counters, counters[i].name);
-		tb_table_cell(table, isnan(value) ? NULL : counters[i].show(value).text);
+		const char *beside = counters[i].beside;
+		bool shown = !isnan(value) && (!beside || tb_json_member(row->counters, beside) ||
+					       tb_json_member(row->axes, beside));
+		tb_table_cell(table, shown ? counters[i].show(value).text : NULL);
 	}
-	/* Where waiting modes are compared, the CPU that each burns is the point. */
-	tb_table_cell(table,
-		      tb_json_member(row->axes, "wait")
-			      ? tb_show_number(tb_json_number(row->counters, "cpus_used")).text
-			      : NULL);
 }
 
 static enum tb_align alignment_of(const struct group *group, const char *axis)
@@ -123,7 +128,7 @@ static void add_table(struct tb_document *document, const struct group *group,
 	tb_table_column(table, "speed-up", TB_RIGHT);
 	for (size_t i = 0; i < TB_COUNT(counters); i++)
 		tb_table_column(table, counters[i].heading, TB_RIGHT);
-	tb_table_column(table, "host CPUs", TB_RIGHT);
+
 	TB_EACH(row, &group->rows)
 		if ((*row)->status != TB_SKIPPED)
 			add_row(table, &axes, *row, gains[*row - all->items]);

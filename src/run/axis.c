@@ -17,6 +17,17 @@ const struct tb_axis tb_placement_axis = { .name = "placement",
 					   .neutral = "os",
 					   .words = "os,performance,efficiency,compact,spread" };
 
+const struct tb_axis tb_workers_axis = { .name = "workers", .min = 1, .max = 256 };
+
+struct tb_axis tb_program_threads_axis(bool as_argument, bool with_workers)
+{
+	struct tb_axis axis = tb_threads_axis;
+	axis.words = as_argument ? "auto,max" : "auto,max,inherit";
+	axis.defaults = !with_workers ? NULL : as_argument ? "1,auto" : "1,auto,inherit";
+	axis.keeps_words = with_workers;
+	return axis;
+}
+
 static bool is_threads(const struct tb_axis *axis)
 {
 	return tb_equal(axis->name, "threads");
@@ -107,7 +118,8 @@ static bool add_item(const struct tb_axis *axis, const char *item, const struct 
 		     const struct tb_machine *machine, struct tb_values *values,
 		     struct tb_error *err)
 {
-	if (is_threads(axis) && (tb_equal(item, "auto") || tb_equal(item, "max")))
+	if (is_threads(axis) && !axis->keeps_words &&
+	    (tb_equal(item, "auto") || tb_equal(item, "max")))
 		return add_count(values,
 				 tb_equal(item, "auto") ? machine->budget.threads
 							: machine->budget.max_threads,
@@ -163,8 +175,11 @@ bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct t
 		axis->list_words(&items, true);
 	else if (axis->neutral)
 		tb_strings_add(&items, axis->neutral);
-	if (!list && is_threads(axis) && !axis->defaults)
+	if (!list && is_threads(axis) && !axis->defaults) {
 		add_thread_ladder(&machine->budget, values, err);
+		if (tb_strings_has(&words, "inherit"))
+			tb_strings_add(&items, "inherit");
+	}
 	for (size_t i = 0; valid && i < items.count; i++) {
 		valid = add_item(axis, items.items[i], &words, machine, values, err);
 		if (valid && values->count > TB_MAX_LIST_VALUES) {

@@ -25,6 +25,10 @@ struct tb_values {
 /* Every benchmark has these. */
 extern const struct tb_axis tb_threads_axis, tb_placement_axis;
 
+extern const struct tb_axis tb_workers_axis;
+/* A program may also inherit its count, unless it takes it as an argument. */
+struct tb_axis tb_program_threads_axis(bool as_argument, bool with_workers);
+
 /* Reads `list`, or the axis' defaults if it is NULL. Drops repeats. */
 bool tb_axis_values(const struct tb_axis *axis, const char *list, const struct tb_machine *machine,
 		    struct tb_values *values, struct tb_error *err);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/resource.h>
 
-#include "bench/bench.h"
+#include "bench/command.h"
 #include "process/usage.h"
 #include "util/clock.h"
 #include "util/os.h"
@@ -40,6 +40,7 @@ static void add_usage(struct tb_trial *trial, const struct snapshot *before,
 	}
 	offer_counter(trial, "threads_seen", threads ? (double)threads : NAN);
 	offer_counter(trial, "peak_rss_bytes", after->usage.peak_rss_bytes);
+	offer_counter(trial, "wall_ns", (double)(after->wall_ns - before->wall_ns));
 	offer_counter(trial, "cpus_used",
 		      (double)(after->cpu_ns - before->cpu_ns) /
 			      (double)(after->wall_ns - before->wall_ns));
@@ -83,6 +84,8 @@ static bool take_placement(struct tb_trial *trial, struct tb_error *err)
 
 static const struct tb_bench *find_bench(const char *name)
 {
+	if (tb_equal(name, tb_bench_command.name))
+		return &tb_bench_command;
 	return tb_equal(name, tb_bench_reference.name) ? &tb_bench_reference : tb_bench_named(name);
 }
 
@@ -105,6 +108,7 @@ cJSON *tb_observe(const cJSON *request)
 		.axes = tb_json_at(request, "axes"),
 		.context = tb_json_at(request, "context"),
 		.value = NAN,
+		.outputs = tb_json_set(reply, "outputs", cJSON_CreateArray()),
 		.counters = tb_json_set(reply, "counters", cJSON_CreateObject()),
 		.details = tb_json_set(reply, "details", cJSON_CreateObject()),
 	};

@@ -1,6 +1,10 @@
 #include "run/plan.h"
 
+#include <math.h>
+
+#include "bench/command.h"
 #include "report/id.h"
+#include "util/index.h"
 
 /* One axis of one benchmark, and where the walk over its values stands. */
 struct dimension {
@@ -16,6 +20,7 @@ struct planner {
 	const struct tb_machine *machine;
 	struct tb_plan *plan;
 	size_t visited;
+	struct tb_index ids;
 	struct tb_strings known_axes, used_axes;
 	const struct tb_bench *bench;
 	TB_VECTOR(struct dimension) dimensions;
@@ -27,6 +32,14 @@ const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, c
 		if (tb_equal(sweep->name, name))
 			return sweep;
 	return NULL;
+}
+
+bool tb_program_mentions(const struct tb_program *program, const char *placeholder)
+{
+	TB_EACH(word, &program->argv)
+		if (strstr(*word, placeholder))
+			return true;
+	return program->prepare && strstr(program->prepare, placeholder);
 }
 
 static const char *chosen_before(const struct planner *planner, size_t end, const char *name)
@@ -56,31 +69,70 @@ static void free_case(struct tb_case *item)
 	cJSON_Delete(item->values);
 	cJSON_Delete(item->labels);
 	cJSON_Delete(item->variables);
+	tb_strings_free(&item->neutral_axes);
+}
+
+char *tb_case_id(const struct tb_case *of, const char *figure)
+{
+	cJSON *axes = cJSON_CreateObject();
+	TB_EACH_JSON(label, of->labels)
+		if (!tb_strings_has(&of->neutral_axes, label->string))
+			tb_json_set_copy(axes, label->string, label);
+	if (figure)
+		tb_json_set_text(axes, "metric", figure);
+	char *id = tb_id_make(
+		of->program && of->program->name ? of->program->name : of->bench->name, axes);
+	cJSON_Delete(axes);
+	return id;
+}
+
+static void set_axis(struct tb_case *item, const struct dimension *dimension)
+{
+	const char *name = dimension->axis.name;
+	const struct tb_value *value = dimension->chosen;
+	bool neutral = tb_equal(value->label, dimension->axis.neutral);
+	tb_json_set(item->values, name, tb_value_json(value->text));
+	if (!neutral || dimension->values.count > 1)
+		tb_json_set(item->labels, name, tb_value_json(value->label));
+	if (neutral)
+		tb_strings_add(&item->neutral_axes, name);
+	if (dimension->sweep && dimension->sweep->is_variable)
+		tb_json_set_text(item->variables, name, value->text);
+}
+
+static void resolve_share(struct tb_case *item, const struct tb_budget *budget)
+{
+	const char *word = tb_json_text(item->values, "threads");
+	if (!word || tb_equal(word, "inherit"))
+		return;
+	double threads =
+		fmax(1, floor((tb_equal(word, "auto") ? budget->threads : budget->max_threads) /
+			      tb_json_number(item->values, "workers")));
+	tb_json_set_number(item->values, "threads", threads);
+	tb_json_set_number(item->labels, "threads", threads);
 }
 
 static void add_case(struct planner *planner)
 {
-	struct tb_case item = { planner->bench, NULL, cJSON_CreateObject(), cJSON_CreateObject(),
-				cJSON_CreateObject() };
-	cJSON *in_id = cJSON_CreateObject();
+	const struct tb_program *program = planner->request->program;
+	struct tb_case item = { .bench = planner->bench,
+				.program = program,
+				.values = cJSON_CreateObject(),
+				.labels = cJSON_CreateObject(),
+				.variables = cJSON_CreateObject() };
 	TB_EACH(dimension, &planner->dimensions) {
-		const char *name = dimension->axis.name;
-		const struct tb_value *value = dimension->chosen;
-		if (!value)
-			continue;
-		bool neutral = tb_equal(value->label, dimension->axis.neutral);
-		tb_strings_add_once(&planner->used_axes, name);
-		tb_json_set(item.values, name, tb_value_json(value->text));
-		if (!neutral)
-			tb_json_set(in_id, name, tb_value_json(value->label));
-		if (!neutral || dimension->values.count > 1)
-			tb_json_set(item.labels, name, tb_value_json(value->label));
-		if (dimension->sweep && dimension->sweep->is_variable)
-			tb_json_set_text(item.variables, name, value->text);
+		if (dimension->chosen) {
+			set_axis(&item, dimension);
+			tb_strings_add_once(&planner->used_axes, dimension->axis.name);
+		}
 	}
-	item.id = tb_id_make(planner->bench->name, in_id);
-	cJSON_Delete(in_id);
-	if (tb_filter_passes(planner->filter, item.id))
+	resolve_share(&item, &planner->machine->budget);
+	item.id = tb_case_id(&item, NULL);
+	size_t known = planner->ids.keys.count;
+	/* The ids of a program's figures are known only once it has run; they are filtered then. */
+	bool wanted = (program && tb_metrics_any(&program->metrics)) ||
+		      tb_filter_passes(planner->filter, item.id);
+	if (wanted && tb_index_add(&planner->ids, item.id) == known)
 		*TB_PUSH(planner->plan) = item;
 	else
 		free_case(&item);
@@ -122,19 +174,35 @@ static bool add_dimension(struct planner *planner, const struct tb_axis *axis, s
 	       tb_fail_in(err, "%s", sweep ? sweep->option : axis->name);
 }
 
+/* Any axis that the user names is one of a program's. */
+static bool add_users_axes(struct planner *planner, struct tb_error *err)
+{
+	TB_EACH(sweep, &planner->request->sweeps) {
+		bool of_program = planner->request->program &&
+				  !tb_has_word("threads placement", " ", sweep->name);
+		const struct tb_axis axis = tb_equal(sweep->name, "workers")
+						    ? tb_workers_axis
+						    : (struct tb_axis){ .name = sweep->name };
+		if ((sweep->is_variable || of_program) && !add_dimension(planner, &axis, err))
+			return false;
+	}
+	return true;
+}
+
 static bool plan_bench(struct planner *planner, const struct tb_bench *bench, struct tb_error *err)
 {
+	const struct tb_program *program = planner->request->program;
+	struct tb_axis threads =
+		program ? tb_program_threads_axis(tb_program_mentions(program, "{threads}"),
+						  tb_request_sweep(planner->request, "workers"))
+			: tb_threads_axis;
 	bool planned = true;
 	planner->bench = bench;
 	for (const struct tb_axis *axis = bench->axes; planned && axis->name; axis++)
 		planned = add_dimension(planner, axis, err);
-	TB_EACH(sweep, &planner->request->sweeps)
-		if (sweep->is_variable)
-			planned = planned &&
-				  add_dimension(planner, &(struct tb_axis){ .name = sweep->name },
-						err);
-	planned = planned && add_dimension(planner, &tb_placement_axis, err) &&
-		  add_dimension(planner, &tb_threads_axis, err) && walk(planner, 0, err);
+	planned = planned && add_users_axes(planner, err) &&
+		  add_dimension(planner, &tb_placement_axis, err) &&
+		  add_dimension(planner, &threads, err) && walk(planner, 0, err);
 	TB_EACH(dimension, &planner->dimensions)
 		tb_values_free(&dimension->values);
 	planner->dimensions.count = 0;
@@ -177,6 +245,7 @@ static bool check_sweeps_used(const struct planner *planner, struct tb_error *er
 static void free_planner(struct planner *planner)
 {
 	free(planner->dimensions.items);
+	tb_index_free(&planner->ids);
 	tb_strings_free(&planner->known_axes);
 	tb_strings_free(&planner->used_axes);
 }
@@ -220,8 +289,10 @@ bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter 
 	struct planner planner = {
 		.request = request, .filter = filter, .machine = machine, .plan = plan
 	};
-	bool planned = check_names(request, err);
-	for (const struct tb_bench *const *bench = tb_benches; planned && *bench; bench++) {
+	bool planned = request->program ? plan_bench(&planner, &tb_bench_command, err)
+					: check_names(request, err);
+	for (const struct tb_bench *const *bench = tb_benches;
+	     planned && !request->program && *bench; bench++) {
 		if (request->benchmarks.count &&
 		    !tb_strings_has(&request->benchmarks, (*bench)->name))
 			continue;

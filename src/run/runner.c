@@ -31,13 +31,13 @@ static double seconds_left(const struct tb_runner *runner)
 			continue;
 		double rounds_left = (double)(runner->rounds_wanted - tally->rounds);
 		if (tally->rounds == 0) {
-			unknown_rounds += rounds_left;
+			unknown_rounds += tally->of->bench == &tb_bench_reference ? 0 : rounds_left;
 			continue;
 		}
 		double mean = (double)tally->spent_ns / (double)tally->rounds;
 		known_ns += mean * rounds_left;
-		sum_of_means += mean;
-		measured++;
+		sum_of_means += tally->of->bench == &tb_bench_reference ? 0 : mean;
+		measured += tally->of->bench != &tb_bench_reference;
 	}
 	double left_ns = measured ? known_ns + unknown_rounds * sum_of_means / measured : NAN;
 	return (left_ns - (double)(tb_now_ns() - runner->current_start_ns)) / 1e9;
@@ -51,6 +51,39 @@ static void show_progress(void *context)
 				 seconds_left(runner), runner->current->of->id);
 }
 
+/* Once, as soon as a first observation shows that the run will be long. */
+static void announce_duration(struct tb_runner *runner)
+{
+	enum { LONG_SECONDS = 30 };
+	runner->current_start_ns = tb_now_ns();
+	double seconds = runner->estimated || runner->options.quiet || !runner->current->of->program
+				 ? NAN
+				 : seconds_left(runner);
+	if (!(seconds >= LONG_SECONDS))
+		return;
+	char *duration = tb_show_duration(seconds);
+	tb_progress_clear(&runner->progress);
+	tb_say("This will take about %s more, for %zu rounds. Ctrl-C keeps the finished ones.",
+	       duration, runner->rounds_wanted);
+	runner->estimated = true;
+	free(duration);
+}
+
+static cJSON *program_json(const struct tb_program *program, double timeout_seconds)
+{
+	cJSON *json = cJSON_CreateObject();
+	tb_json_set_text(json, "prepare", program->prepare);
+	tb_json_set_number(json, "warmup", (double)program->warmup);
+	tb_json_set_number(json, "timeout", timeout_seconds);
+	tb_json_set_bool(json, "echo", program->show_output);
+	tb_json_set_text(json, "capture",
+			 program->metrics.from_gbench ? "gbench"
+			 : program->metrics.count     ? "text"
+						      : NULL);
+	tb_json_set_strings(json, "argv", &program->argv);
+	return json;
+}
+
 static cJSON *make_request(const struct tb_runner *runner, const struct tb_case *of)
 {
 	cJSON *request = cJSON_CreateObject();
@@ -58,6 +91,9 @@ static cJSON *make_request(const struct tb_runner *runner, const struct tb_case 
 	tb_json_set_copy(request, "axes", of->values);
 	cJSON *context = tb_json_set(request, "context", cJSON_CreateObject());
 	tb_json_set_number(context, "round", (double)runner->rounds_done);
+	if (of->program)
+		tb_json_set(context, "command",
+			    program_json(of->program, runner->options.timeout_seconds));
 	tb_json_set_number(context, "budget", runner->machine->budget.threads);
 	tb_json_set_number(context, "last_cache_bytes",
 			   tb_topology_last_cache_bytes(&runner->machine->topology));
@@ -78,6 +114,12 @@ static cJSON *call_worker(struct tb_runner *runner, struct tb_tally *tally, cons
 				       .timeout_seconds = runner->options.timeout_seconds,
 				       .tick = show_progress,
 				       .context = runner };
+	/* A program's worker keeps each deadline itself, to say how far the program got. */
+	if (tally->of->program) {
+		call.timeout_seconds =
+			2 * call.timeout_seconds * (double)(1 + tally->of->program->warmup) + 10;
+		call.show_output = tally->of->program->show_output;
+	}
 	struct tb_throttling before = tb_throttling_read("", limits);
 	runner->current = tally;
 	runner->current_start_ns = tb_now_ns();
@@ -105,6 +147,8 @@ static void observe(struct tb_runner *runner, struct tb_tally *tally)
 		tb_tally_add(tally, reply);
 	else if (!tb_interruption()) /* what a signal cut short is no failure of the case */
 		tb_tally_fail(tally, &err);
+	if (reply)
+		announce_duration(runner);
 	cJSON_Delete(reply);
 	cJSON_Delete(request);
 }
@@ -126,25 +170,27 @@ static bool run_round(struct tb_runner *runner)
 	return !tb_interruption();
 }
 
-bool tb_runner_measure(struct tb_runner *runner, size_t rounds)
-{
-	runner->rounds_wanted = rounds;
-	while (runner->rounds_done < rounds && run_round(runner))
-		runner->rounds_done++;
-	tb_progress_clear(&runner->progress);
-	return runner->rounds_done >= rounds;
-}
-
-void tb_runner_fill(const struct tb_runner *runner, struct tb_report *report)
+static void fill(const struct tb_runner *runner, struct tb_report *report)
 {
 	tb_rows_free(&report->results);
 	tb_rows_free(&report->references);
 	TB_EACH(tally, &runner->tallies)
 		tb_tally_rows(tally, tally->of->bench == &tb_bench_reference ? &report->references
 									     : &report->results);
+	tb_report_filter(report, runner->options.filter);
 	cJSON *facts = tb_json_set(report->json, "run", cJSON_CreateObject());
 	tb_json_set_number(facts, "rounds", (double)runner->rounds_done);
 	tb_conditions_describe(facts, runner->machine, &runner->at_start);
+}
+
+bool tb_runner_measure(struct tb_runner *runner, size_t rounds, struct tb_report *report)
+{
+	runner->rounds_wanted = rounds;
+	while (runner->rounds_done < rounds && run_round(runner))
+		runner->rounds_done++;
+	tb_progress_clear(&runner->progress);
+	fill(runner, report);
+	return runner->rounds_done >= rounds;
 }
 
 void tb_runner_free(struct tb_runner *runner)

@@ -9,6 +9,7 @@
 struct tb_runner_options {
 	double timeout_seconds;
 	bool quiet;
+	const struct tb_filter *filter;
 };
 
 struct tb_runner {
@@ -18,6 +19,7 @@ struct tb_runner {
 	struct tb_progress progress;
 	struct tb_conditions at_start;
 	uint64_t random;
+	bool estimated; /* it has said how long it will take */
 	size_t rounds_done, rounds_wanted;
 	const struct tb_tally *current;
 	int64_t current_start_ns;
@@ -25,8 +27,9 @@ struct tb_runner {
 
 void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
 		    const struct tb_machine *machine, const struct tb_runner_options *options);
-/* Goes on until `rounds` are done in all. False when a signal cut it short. */
-bool tb_runner_measure(struct tb_runner *runner, size_t rounds);
-/* Replaces the report's rows and its "run" with what has been measured. */
-void tb_runner_fill(const struct tb_runner *runner, struct tb_report *report);
+/*
+ * Goes on until `rounds` are done in all, and replaces the report's rows and its "run" with what
+ * has been measured. False when a signal cut it short.
+ */
+bool tb_runner_measure(struct tb_runner *runner, size_t rounds, struct tb_report *report);
 void tb_runner_free(struct tb_runner *runner);

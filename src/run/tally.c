@@ -38,6 +38,46 @@ void tb_tally_skip(struct tb_tally *tally, const char *absent, const struct tb_e
 	stop(tally, TB_SKIPPED, why->cause, why->fix);
 }
 
+static void start_figure(struct tb_tally *tally, const struct tb_row *figure)
+{
+	struct tb_row *row = TB_PUSH(&tally->figures);
+	*row = tb_row_copy(&tally->row);
+	tb_replace(&row->id, tb_case_id(tally->of, figure->id));
+	tb_replace(&row->metric, tb_strdup(figure->metric));
+	tb_replace(&row->unit, tb_strdup(figure->unit));
+	row->higher_is_better = figure->higher_is_better;
+	row->samples.count = 0;
+	tb_json_set_text(row->axes, "metric", figure->id);
+}
+
+static void spoil_figure(struct tb_row *row, enum tb_status status, const char *reason)
+{
+	if (row->status != TB_OK)
+		return;
+	row->status = status;
+	row->reason = tb_strdup(reason);
+}
+
+static bool add_figures(struct tb_tally *tally, const cJSON *outputs, struct tb_error *err)
+{
+	struct tb_rows figures = { 0 };
+	bool taken = tb_metrics_take(&tally->of->program->metrics, outputs, &figures, err);
+	TB_EACH(figure, &figures) {
+		size_t number = tb_index_add(&tally->figure_names, figure->id);
+		if (number >= tally->figures.count)
+			start_figure(tally, figure);
+		if (figure->status == TB_OK)
+			*TB_PUSH(&tally->figures.items[number].samples) = figure->samples.items[0];
+		else
+			spoil_figure(&tally->figures.items[number], figure->status, figure->reason);
+	}
+	TB_EACH(row, &tally->figures)
+		if (row->samples.count != tally->rounds + 1)
+			spoil_figure(row, TB_FAILED, "it was not there in every round");
+	tb_rows_free(&figures);
+	return taken;
+}
+
 void tb_tally_add(struct tb_tally *tally, const cJSON *reply)
 {
 	const char *status = tb_json_text(reply, "status");
@@ -49,6 +89,11 @@ void tb_tally_add(struct tb_tally *tally, const cJSON *reply)
 		tally->absent = skipped ? tb_strdup(tb_json_text(reply, "absent")) : NULL;
 		stop(tally, skipped ? TB_SKIPPED : TB_FAILED, tb_json_text(reply, "reason"),
 		     tb_json_text(reply, "fix"));
+		return;
+	}
+	struct tb_error err = { 0 };
+	if (tally->of->program && !add_figures(tally, tb_json_at(reply, "outputs"), &err)) {
+		tb_tally_fail(tally, &err);
 		return;
 	}
 	tally->rounds++;
@@ -75,14 +120,14 @@ static double summarise(const cJSON *values)
 	return summary;
 }
 
-void tb_tally_rows(const struct tb_tally *tally, struct tb_rows *rows)
+static void add_row(const struct tb_tally *tally, const struct tb_row *from, struct tb_rows *rows)
 {
 	struct tb_row *row = TB_PUSH(rows);
-	*row = tb_row_copy(&tally->row);
-	if (row->status == TB_OK && tally->rounds == 0) {
-		row->status = TB_SKIPPED;
-		row->reason = tb_strdup("the run was interrupted before its first round");
-	}
+	*row = tb_row_copy(from);
+	if (tally->row.status != TB_OK)
+		spoil_figure(row, tally->row.status, tally->row.reason);
+	if (tally->rounds == 0)
+		spoil_figure(row, TB_SKIPPED, "the run was interrupted before its first round");
 	row->counters = cJSON_CreateObject();
 	tb_json_set_number(row->counters, "threads_seen", NAN);
 	tb_json_set_number(row->counters, "peak_rss_bytes", NAN);
@@ -94,8 +139,18 @@ void tb_tally_rows(const struct tb_tally *tally, struct tb_rows *rows)
 		tb_json_set_number(row->counters, values->string, summarise(values));
 }
 
+void tb_tally_rows(const struct tb_tally *tally, struct tb_rows *rows)
+{
+	if (tally->figures.count == 0)
+		add_row(tally, &tally->row, rows);
+	TB_EACH(figure, &tally->figures)
+		add_row(tally, figure, rows);
+}
+
 void tb_tally_free(struct tb_tally *tally)
 {
+	tb_rows_free(&tally->figures);
+	tb_index_free(&tally->figure_names);
 	tb_row_free(&tally->row);
 	cJSON_Delete(tally->counter_rounds);
 	free(tally->absent);

@@ -3,10 +3,14 @@
 
 #include "report/report.h"
 #include "run/plan.h"
+#include "util/index.h"
 
 struct tb_tally {
 	const struct tb_case *of;
 	struct tb_row row;
+	struct tb_rows figures; /* the program's own, which replace `row` in the report */
+	struct tb_index figure_names;
+	bool settled;	       /* it needs no more rounds */
 	cJSON *counter_rounds; /* each counter's values */
 	char *absent;	       /* the axis whose value made it a skip */
 	size_t rounds;
@@ -20,11 +24,11 @@ void tb_tally_add(struct tb_tally *tally, const cJSON *reply);
 void tb_tally_fail(struct tb_tally *tally, const struct tb_error *why);
 /* `absent` may be NULL. */
 void tb_tally_skip(struct tb_tally *tally, const char *absent, const struct tb_error *why);
-/* Appends a copy of its row as it stands. */
+/* Appends a copy of its rows as they stand. */
 void tb_tally_rows(const struct tb_tally *tally, struct tb_rows *rows);
 void tb_tally_free(struct tb_tally *tally);
 
 static inline bool tb_tally_is_running(const struct tb_tally *tally)
 {
-	return tally->row.status == TB_OK;
+	return tally->row.status == TB_OK && !tally->settled;
 }

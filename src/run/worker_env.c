@@ -1,5 +1,8 @@
 #include "run/worker_env.h"
 
+#include <math.h>
+
+#include "probe/variables.h"
 #include "util/environment.h"
 #include "util/number.h"
 
@@ -31,15 +34,23 @@ static const char *const cleared[] = {
 	"CUBLAS_EMULATE_DOUBLE_PRECISION",
 };
 
+static void prepare_for_benchmark(struct tb_strings *env, double threads)
+{
+	for (size_t i = 0; i < TB_COUNT(cleared); i++)
+		tb_env_unset(env, cleared[i]);
+	/* OpenBLAS starts its threads at load, and lowering the count later ends none of them. */
+	tb_env_set(env, "OPENBLAS_NUM_THREADS", "1");
+	tb_env_set(env, "OMP_NUM_THREADS", tb_show_exact(threads).text);
+}
+
 struct tb_strings tb_worker_env(const struct tb_machine *machine, const struct tb_case *of)
 {
 	struct tb_strings env = tb_strings_copy(&machine->env);
-	for (size_t i = 0; i < TB_COUNT(cleared); i++)
-		tb_env_unset(&env, cleared[i]);
-	/* OpenBLAS starts its threads at load, and lowering the count later ends none of them. */
-	tb_env_set(&env, "OPENBLAS_NUM_THREADS", "1");
-	tb_env_set(&env, "OMP_NUM_THREADS",
-		   tb_show_exact(tb_json_number(of->values, "threads")).text);
+	double threads = tb_json_number(of->values, "threads");
+	if (!of->program)
+		prepare_for_benchmark(&env, threads);
+	else if (!isnan(threads))
+		tb_force_threads(&env, (unsigned)threads, of->variables);
 	TB_EACH_JSON(variable, of->variables)
 		tb_env_set(&env, variable->string, variable->valuestring);
 	return env;

@@ -99,6 +99,13 @@ char *tb_json_print(const cJSON *json)
 	return tb_text_take(&out);
 }
 
+char *tb_json_print_and_free(cJSON *json)
+{
+	char *text = tb_json_print(json);
+	cJSON_Delete(json);
+	return text;
+}
+
 static cJSON *member(const cJSON *object, const char *name, size_t length)
 {
 	TB_EACH_JSON(item, object)
@@ -161,6 +168,23 @@ char *tb_json_show(const cJSON *value)
 		free(shown);
 	}
 	return tb_text_take(&list);
+}
+
+char *tb_json_substitute(const char *text, const cJSON *values, bool for_shell)
+{
+	struct tb_text result = { 0 };
+	while (*text) {
+		size_t length = *text == '{' ? strcspn(text + 1, "{}") : 0;
+		char *value = length && text[length + 1] == '}'
+				      ? tb_json_show(member(values, text + 1, length))
+				      : NULL;
+		if (value && for_shell)
+			tb_replace(&value, tb_shell_quote(value));
+		tb_text_bytes(&result, value ? value : text, value ? strlen(value) : 1);
+		text += value ? length + 2 : 1;
+		free(value);
+	}
+	return tb_text_take(&result);
 }
 
 cJSON *tb_json_set(cJSON *object, const char *name, cJSON *value)

@@ -15,6 +15,7 @@ void tb_json_init(void);
 cJSON *tb_json_parse(const char *text, struct tb_error *err);
 /* Indented for people, and ending in a newline. */
 char *tb_json_print(const cJSON *json);
+char *tb_json_print_and_free(cJSON *json);
 
 static inline cJSON *tb_json_first(const cJSON *container)
 {
@@ -31,6 +32,9 @@ double tb_json_number(const cJSON *object, const char *path);
 bool tb_json_true(const cJSON *object, const char *path);
 /* A scalar as people would write it, an array as a list of them; NULL for null or absent. */
 char *tb_json_show(const cJSON *value);
+
+/* Replaces each {NAME} that `values` has, quoted if it is for a shell. Other braces stay. */
+char *tb_json_substitute(const char *text, const cJSON *values, bool for_shell);
 
 /* Setters replace a member of that name, and own `value`. NULL, NAN and infinity become null. */
 cJSON *tb_json_set(cJSON *object, const char *name, cJSON *value);

@@ -15,6 +15,7 @@ SHARED = ROOT.parent / "shared"
 SANITIZER = os.environ.get("TBENCH_SANITIZER", "none")
 FAULTY_BLAS = BUILD / "tests/doubles/libfaulty_blas.so"
 FAKE_CUDA = BUILD / "tests/doubles/cuda"
+PATIENT = BUILD / "tests/helpers/patient"
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 CPUS = sorted(os.sched_getaffinity(0))
 

@@ -1,10 +1,11 @@
 """The unchanged CUDA back end against the strict double. No figure here says anything of a GPU."""
 import os
+import shutil
 import subprocess
 
 import pytest
 
-from harness import FAKE_CUDA, findings, report, tbench
+from harness import FAKE_CUDA, ROOT, SANITIZER, TBENCH, environment, findings, report, tbench
 
 FAKE = {"TBENCH_CUDA_PATH": FAKE_CUDA}
 SMALL = {"empty": [], "nested": [], "spin": ["--axis=grain=50"], "gemm": ["--axis=size=8"],
@@ -153,3 +154,25 @@ def test_probe_says_exactly_why_not(env, reason):
     cuda = report("probe", "--timeout=2", env={**FAKE, **env})["machine"]["cuda"]
     assert (cuda["available"], cuda["devices"]) == (False, [])
     assert reason in cuda["reason"]
+
+
+def test_triad_and_workspaces():
+    triad, *workspaces = on_fake("triad", "workspace", "--axis=bytes=50000", "--rounds=1",
+                                 "--axis=capacity=4Mi", "--threads=2")["results"]
+    assert triad["counters"]["share_of_peak"] == pytest.approx(triad["median"] / 64)
+    assert [(each["axes"]["allocator"], each["counters"]["spills"] > 0) for each in workspaces] == [
+        ("malloc", False), ("device", True), ("pinned", True)]
+
+
+def test_gpu_check_passes_and_can_fail():
+    os.symlink(TBENCH, "tbench")
+    shutil.copy(ROOT / "data/tbench-gpu-check.sh", "check")
+
+    def check(*args, **env):
+        return subprocess.run(["./check", *args], env=environment({**FAKE, **env}), text=True,
+                              capture_output=True)
+    if SANITIZER == "none":
+        assert check("--checks-only").stdout.endswith("All GPU checks passed.\n")
+    assert check("--checks-only", FAKE_CUDA_GPUS=0).returncode == 3
+    listed = check("--list")
+    assert listed.returncode == 0 and "submit=graph" in listed.stdout

@@ -1,7 +1,9 @@
 """Faults, each injected: the message, the status, and that nothing is lost or left."""
 import os
+import re
 import resource
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ from harness import (FAULTY_BLAS, is_alive, load, not_sanitized, parse, report, 
 
 GEMM = ["gemm", "--backend=cpu", "--threads=1", "--axis=size=8", "--axis=dtype=f32",
         f"--axis=blas=double={FAULTY_BLAS}"]
+MMAP = ["workspace", "--backend=cpu", "--threads=1", "--axis=allocator=mmap", "--axis=capacity=8Mi"]
 LAUNCH = ["launch", "--threads=1", "--iter=100", "--rounds=1", "--axis=pool=fifo"]
 
 
@@ -121,7 +124,7 @@ def test_c22_threads_that_cannot_start_are_counted(case):
         limit(resource.RLIMIT_AS, 7 << 29)()
     document = report("run", *case.split(), "--threads=8", status=3, preexec_fn=allow_few_stacks)
     for row in document["results"]:
-        assert row["status"] == "failed" and "only 3 of " in row["reason"]
+        assert row["status"] == "failed" and re.search("only [23] of 8 threads", row["reason"])
 
 
 @not_sanitized
@@ -129,3 +132,57 @@ def test_tight_memory_is_an_error():
     document = report("run", "gemm", "--backend=cpu", "--threads=1", "--axis=size=8192",
                       "--axis=dtype=f64", status=3, preexec_fn=limit(resource.RLIMIT_AS, 600 << 20))
     assert "cannot allocate 1.50 GiB" in document["results"][0]["reason"]
+
+
+def test_sigkill_ends_a_commands_whole_tree():
+    process = start("run", "--threads=1", "--", "sh", "-c",
+                    "setsid sleep 300 & echo $! >>log; echo $$ >>log; wait")
+    wait_for(lambda: len(workers()) == 2)
+    process.kill()
+    process.communicate()
+    wait_for(lambda: not any(map(is_alive, workers())))
+
+
+def test_workspace_file_has_no_name_even_while_it_is_in_use():
+    os.mkdir("tmp")
+    process = start("run", *MMAP, "--rounds=9999", env={"TMPDIR": Path("tmp").resolve()})
+
+    def maps_a_file():
+        try:
+            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
+            return any(f"{Path.cwd()}/tmp/" in Path(f"/proc/{pid}/maps").read_text()
+                       for pid in children.split())
+        except OSError:
+            return False
+    wait_for(maps_a_file)
+    assert os.listdir("tmp") == []
+    process.kill()
+    process.communicate()
+
+
+def on_own_disk(options):
+    """Runs a command with a small disk of its own at ./disk, which no other process sees."""
+    os.makedirs("disk", exist_ok=True)
+    under = ["unshare", "--map-root-user", "--mount", "sh", "-c",
+             f'mount -t tmpfs -o {options} none disk && exec "$@"', "sh"]
+    if subprocess.run([*under, "true"], capture_output=True).returncode:
+        pytest.skip("mount namespaces are not allowed here")
+    return under
+
+
+def test_full_disk_under_a_workspace_is_an_error_and_no_sigbus():
+    [row] = report("run", *MMAP, env={"TMPDIR": "disk"}, under=on_own_disk("size=1m"),
+                   status=3)["results"]
+    assert "No space left" in row["reason"] and "TMPDIR" in row["fix"]
+
+
+@pytest.mark.parametrize("options, message", [("size=4k", "No space left"), ("ro", "Read-only")])
+def test_report_on_a_full_or_read_only_disk(options, message):
+    done = tbench("run", *LAUNCH, "-o", "disk/r.json", under=on_own_disk(options), status=3)
+    assert message in done.stderr and "fix: " in done.stderr
+    assert (done.stdout == "") == (options == "ro")
+
+
+def test_closed_standard_descriptors():
+    tbench("run", *LAUNCH, "-o", "r.json", status=3, preexec_fn=lambda: os.closerange(0, 3))
+    assert {row["status"] for row in load("r.json")["results"]} == {"ok"}

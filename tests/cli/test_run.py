@@ -7,7 +7,7 @@ import pytest
 from harness import (CPUS, FAULTY_BLAS, findings, library, load, not_under_tsan, on_terminal,
                      report, rows, tbench)
 
-QUICK = ["--iter", 500, "--axis", "pool=steal,fifo,inline"]
+QUICK = ["--iter", 500, "--axis=shape=chain", "--axis", "pool=steal,fifo,inline"]
 
 
 def ids(*args, **options):
@@ -16,8 +16,8 @@ def ids(*args, **options):
 
 def test_ids_leave_neutral_axes_out_and_sort_the_rest():
     assert ids("launch", "--threads=2", "--axis=pool=steal", "--axis=depth=3,4", "--iter=100000",
-               "--env=A=x/y") == ["launch/A=x%2Fy/pool=steal/threads=2",
-                                  "launch/A=x%2Fy/depth=4/pool=steal/threads=2"]
+               "--axis=shape=chain", "--env=A=x/y") == [
+        "launch/A=x%2Fy/pool=steal/threads=2", "launch/A=x%2Fy/depth=4/pool=steal/threads=2"]
 
 
 def test_label_stands_for_its_path():
@@ -27,7 +27,7 @@ def test_label_stands_for_its_path():
 
 
 def test_thread_words_become_counts_without_repeats():
-    assert ids("launch", "--axis=pool=fifo", "--threads=auto, max, 1",
+    assert ids("launch", "--axis=pool=fifo", "--threads=auto, max, 1", "--axis=shape=chain",
                env={"TBENCH_CPU_LIMIT": "1"}) == ["launch/pool=fifo/threads=1"]
 
 

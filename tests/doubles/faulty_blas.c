@@ -45,27 +45,36 @@ static void misbehave(void)
 		pause();
 }
 
+/* Built a second time with the names and the wide integers of NumPy's wheels. */
+#ifdef WHEEL
+#define NAMED(name) scipy_##name##64_
+typedef long long whole;
+#else
+#define NAMED(name) name
+typedef int whole;
+#endif
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type */
-#define DEFINE_GEMM(name, real)                                                                   \
-	void name(int, int, int, int, int, int, real, const real *, int, const real *, int, real, \
-		  real *, int);                                                                   \
-	void name(int order, int ta, int tb, int m, int n, int k, real alpha, const real *a,      \
-		  int lda, const real *b, int ldb, real beta, real *c, int ldc)                   \
-	{                                                                                         \
-		(void)order, (void)ta, (void)tb, (void)alpha, (void)beta;                         \
-		misbehave();                                                                      \
-		/* The warm-up, which is not square, would take seconds here. */                  \
-		if (m != n || fault_is("idle"))                                                   \
-			return;                                                                   \
-		for (int i = 0; i < m * n; i++) {                                                 \
-			real sum = 0;                                                             \
-			for (int l = 0; l < k; l++)                                               \
-				sum += a[l * lda + i % m] * b[i / m * ldb + l];                   \
-			c[i / m * ldc + i % m] = sum;                                             \
-		}                                                                                 \
-		c[m * n - 1] += (real)fault_is("wrong");                                          \
+#define DEFINE_GEMM(name, real)                                                                    \
+	void name(int, int, int, whole, whole, whole, real, const real *, whole, const real *,     \
+		  whole, real, real *, whole);                                                     \
+	void name(int order, int ta, int tb, whole m, whole n, whole k, real alpha, const real *a, \
+		  whole lda, const real *b, whole ldb, real beta, real *c, whole ldc)              \
+	{                                                                                          \
+		(void)order, (void)ta, (void)tb, (void)alpha, (void)beta;                          \
+		misbehave();                                                                       \
+		/* The warm-up, which is not square, would take seconds here. */                   \
+		if (m != n || fault_is("idle"))                                                    \
+			return;                                                                    \
+		for (whole i = 0; i < m * n; i++) {                                                \
+			real sum = 0;                                                              \
+			for (whole l = 0; l < k; l++)                                              \
+				sum += a[l * lda + i % m] * b[i / m * ldb + l];                    \
+			c[i / m * ldc + i % m] = sum;                                              \
+		}                                                                                  \
+		c[m * n - 1] += (real)fault_is("wrong");                                           \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-DEFINE_GEMM(cblas_sgemm, float)
-DEFINE_GEMM(cblas_dgemm, double)
+DEFINE_GEMM(NAMED(cblas_sgemm), float)
+DEFINE_GEMM(NAMED(cblas_dgemm), double)

@@ -1,1 +1,11 @@
-helpers = [executable('advise', 'advise.c', dependencies: core)]
+helpers = [
+  executable('advise', 'advise.c', dependencies: core),
+  executable('plan', 'plan.c', dependencies: core),
+]
+if openmp.found() and system == 'linux'
+  helpers += executable(
+    'patient', 'patient.c',
+    include_directories: source_root, override_options: 'b_sanitize=none',
+    dependencies: [openmp, dependency('threads'), cc.find_library('dl', required: false)],
+  )
+endif

@@ -183,6 +183,31 @@ START_TEST(endless_chain_does_not_starve_a_submitter)
 }
 END_TEST
 
+static void mark_chunk(void *first, unsigned chunk)
+{
+	mark((unsigned char *)first + chunk);
+}
+
+static void fork_again(void *first, unsigned chunk)
+{
+	pool->ops->parallel_for(pool, 16, mark_chunk, (unsigned char *)first + 16 * (size_t)chunk);
+}
+
+START_TEST(regions_run_each_chunk_once_and_publish_it)
+{
+	start(_i, TB_POOL_TEAM);
+	for (size_t first = 0; first < TASKS; first += 64) {
+		/* Only the work-stealing pool lets a region be opened inside another. */
+		if (pools[_i].ops == &tb_pool_steal && first % 128)
+			pool->ops->parallel_for(pool, 4, fork_again, &runs[first]);
+		else
+			pool->ops->parallel_for(pool, 64, mark_chunk, &runs[first]);
+		ck_assert_int_eq(runs[first + 63], 1);
+	}
+	finish_and_count(0);
+}
+END_TEST
+
 static void read_own_name(void *name)
 {
 	pthread_getname_np(pthread_self(), name, 16);
@@ -230,6 +255,7 @@ void add_tests(TCase *tests)
 	ADD_TABLE(tests, no_wake_up_is_lost, pools);
 	ADD_TABLE(tests, child_of_a_blocked_task_is_stolen, pools);
 	ADD_TABLE(tests, endless_chain_does_not_starve_a_submitter, pools);
+	ADD_TABLE(tests, regions_run_each_chunk_once_and_publish_it, pools);
 	ADD_TABLE(tests, workers_are_named_and_park_when_idle, pools);
 	/* The sanitizers choose their threads' stacks themselves. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)

@@ -1,0 +1,34 @@
+/* Parsers for the lines of /proc. */
+#pragma once
+
+#include <stdint.h>
+
+#include "util/text.h"
+
+struct tb_proc_stat {
+	char name[32];
+	char state;
+	long parent, threads;
+	int cpu; /* the one that it ran on last */
+	double user_ticks, system_ticks, minor_faults, started_ticks, rss_pages;
+};
+
+/* /proc/PID/stat, whose name field may hold any byte. */
+bool tb_parse_proc_stat(const char *line, struct tb_proc_stat *stat);
+
+/* A thread runtime's code, as mapped into a process. */
+struct tb_mapped_runtime {
+	const char *name; /* as in the table of runtimes */
+	char *path;
+	uint64_t start, end;
+};
+
+struct tb_mapped_runtimes {
+	struct tb_mapped_runtime *items;
+	size_t count;
+};
+
+/* Adds those that /proc/PID/maps shows and that are not in the list yet. */
+void tb_parse_proc_maps(const char *maps, struct tb_mapped_runtimes *runtimes);
+void tb_mapped_runtimes_free(struct tb_mapped_runtimes *runtimes);
+bool tb_is_openmp_runtime(const char *name);

@@ -1,0 +1,44 @@
+/* Samples a live process tree. Threads and processes may vanish between any two reads. */
+#pragma once
+
+#include "process/proc_stat.h"
+
+struct tb_live_thread {
+	long id;
+	struct tb_proc_stat stat;
+	double cpu_ns, waiting_ns; /* totals; the second is NAN if the kernel does not count */
+	double new_cpu_ns, new_waiting_ns; /* since the sample before */
+	bool is_new;
+	void *notes; /* the caller's */
+};
+
+struct tb_live_process {
+	long pid;
+	struct tb_proc_stat stat;
+	double rss_bytes, new_cpu_ns;		  /* the second includes threads that have ended */
+	TB_VECTOR(struct tb_live_thread) threads; /* by id */
+	void *notes;
+};
+
+struct tb_tree {
+	long root;
+	bool without_root; /* it is we ourselves */
+	bool was_running;  /* what it had used before the first sample does not count */
+	/* If set, called for each that has gone, to free its notes. */
+	void (*thread_gone)(struct tb_live_thread *thread);
+	void (*process_gone)(struct tb_live_process *process);
+
+	TB_VECTOR(struct tb_live_process) processes;
+	TB_VECTOR(long) outsiders; /* ascending */
+	double last_pid;
+	uint64_t samples;
+};
+
+/* Whether this system can be sampled. */
+bool tb_tree_is_supported(void);
+/* Makes this process the parent of its descendants' orphans, so that they stay in the tree. */
+void tb_tree_adopt_orphans(void);
+void tb_tree_sample(struct tb_tree *tree);
+void tb_tree_free(struct tb_tree *tree);
+/* False if the process may not be read. */
+bool tb_read_mapped_runtimes(long pid, struct tb_mapped_runtimes *runtimes);

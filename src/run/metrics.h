@@ -1,0 +1,31 @@
+/* Figures that the user's program prints, taken as rows in place of its wall time. */
+#pragma once
+
+#include "report/report.h"
+
+struct tb_metric {
+	char *name, *unit;
+	bool higher_is_better;
+	regex_t *pattern;
+};
+
+struct tb_metrics {
+	struct tb_metric *items;
+	size_t count;
+	bool from_gbench;
+};
+
+/* NAME:UNIT:lower|higher=REGEX */
+bool tb_metrics_add(struct tb_metrics *metrics, const char *spec, struct tb_error *err);
+/*
+ * One row with one sample for each figure in a worker's "outputs", with the figure's name as its
+ * id. Over several copies, rates add up and costs are averaged.
+ */
+bool tb_metrics_take(const struct tb_metrics *metrics, const cJSON *outputs,
+		     struct tb_rows *figures, struct tb_error *err);
+void tb_metrics_free(struct tb_metrics *metrics);
+
+static inline bool tb_metrics_any(const struct tb_metrics *metrics)
+{
+	return metrics->count > 0 || metrics->from_gbench;
+}

@@ -1,0 +1,160 @@
+#include "watch/inspect.h"
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "util/file.h"
+
+struct tb_strings tb_inspect_environment(long pid)
+{
+	struct tb_strings env = { 0 };
+	struct tb_text block = { 0 };
+	char path[64];
+	snprintf(path, sizeof(path), "/proc/%ld/environ", pid);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return env;
+	tb_read_all(fd, 4 << 20, &block);
+	close(fd);
+	for (size_t at = 0; at < block.length; at += strlen(block.data + at) + 1)
+		tb_strings_add(&env, block.data + at);
+	free(block.data);
+	return env;
+}
+
+double tb_inspect_migrations(long pid, long thread)
+{
+	char *text = tb_root_read("", "/proc/%ld/task/%ld/sched", pid, thread);
+	double migrations = tb_field_number(text, "se.nr_migrations");
+	free(text);
+	return migrations;
+}
+
+double tb_inspect_io_calls(long pid, long thread)
+{
+	char *text = tb_root_read("", "/proc/%ld/task/%ld/io", pid, thread);
+	double calls = tb_field_number(text, "syscr") + tb_field_number(text, "syscw");
+	free(text);
+	return calls;
+}
+
+unsigned tb_inspect_mask(long thread, int *first)
+{
+	cpu_set_t masks[8]; /* Linux is built for at most 8192 CPUs */
+	if (sched_getaffinity((pid_t)thread, sizeof(masks), masks) != 0)
+		return 0;
+	int count = CPU_COUNT_S(sizeof(masks), masks);
+	for (*first = 0; count > 0 && !CPU_ISSET_S(*first, sizeof(masks), masks);)
+		++*first;
+	return (unsigned)count;
+}
+
+static const char *openmp_runtime_at(uint64_t address, const struct tb_mapped_runtimes *runtimes)
+{
+	TB_EACH(runtime, runtimes)
+		if (address >= runtime->start && address < runtime->end &&
+		    tb_is_openmp_runtime(runtime->name))
+			return runtime->name;
+	return NULL;
+}
+
+/* libomp sleeps inside libc, so its mark is a return address just up the stack. */
+static bool was_called_by_libomp(long pid, uint64_t stack,
+				 const struct tb_mapped_runtimes *runtimes)
+{
+	uint64_t words[64] = { 0 };
+	char path[64];
+	snprintf(path, sizeof(path), "/proc/%ld/mem", pid);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? 0 : pread(fd, words, sizeof(words), (off_t)stack);
+	if (fd >= 0)
+		close(fd);
+	for (ssize_t i = 0; i < length / 8; i++)
+		if (openmp_runtime_at(words[i], runtimes) &&
+		    !tb_equal(openmp_runtime_at(words[i], runtimes), "libgomp"))
+			return true;
+	return false;
+}
+
+/* The file is "running", or the call's number, six arguments, the stack pointer and the address. */
+enum tb_sleep tb_inspect_sleep(long pid, long thread, const struct tb_mapped_runtimes *runtimes,
+			       uint64_t *barrier)
+{
+	enum { CALL, FIRST_ARGUMENT, STACK = 7, ADDRESS, FIELDS };
+	char *text = tb_root_read("", "/proc/%ld/task/%ld/syscall", pid, thread), *at = text;
+	uint64_t fields[FIELDS] = { 0 };
+	if (!text)
+		return TB_SLEEP_UNKNOWN;
+	for (int i = 0; i < FIELDS; i++)
+		fields[i] = strtoull(at, &at, 0);
+	free(text);
+	if (fields[CALL] != SYS_futex)
+		return TB_SLEEP_ELSEWHERE;
+	*barrier = tb_equal(openmp_runtime_at(fields[ADDRESS], runtimes), "libgomp")
+			   ? fields[FIRST_ARGUMENT]
+			   : 0;
+	return *barrier || was_called_by_libomp(pid, fields[STACK], runtimes) ? TB_SLEEP_IN_OPENMP
+									      : TB_SLEEP_ELSEWHERE;
+}
+
+struct tb_spotter {
+	int fd;
+	size_t page;
+	struct perf_event_mmap_page *ring; /* a page of header, then one of records */
+};
+
+struct tb_spotter *tb_spotter_start(long thread)
+{
+	struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE,
+					 .size = sizeof(event),
+					 .config = PERF_COUNT_SW_CPU_CLOCK,
+					 .sample_period = 20000000,
+					 .sample_type = PERF_SAMPLE_IP,
+					 .exclude_kernel = 1,
+					 .exclude_hv = 1 };
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	int fd = (int)syscall(SYS_perf_event_open, &event, (pid_t)thread, -1, -1,
+			      PERF_FLAG_FD_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	void *ring = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (ring == MAP_FAILED) {
+		close(fd);
+		return NULL;
+	}
+	struct tb_spotter *spotter = tb_alloc(1, sizeof(*spotter));
+	*spotter = (struct tb_spotter){ fd, page, ring };
+	return spotter;
+}
+
+void tb_spotter_count(struct tb_spotter *spotter, const struct tb_mapped_runtimes *runtimes,
+		      double *all, double *in_openmp)
+{
+	const char *records = (const char *)spotter->ring + spotter->page;
+	uint64_t head = __atomic_load_n(&spotter->ring->data_head, __ATOMIC_ACQUIRE), address;
+	struct perf_event_header header = { .size = 1 };
+	for (uint64_t tail = spotter->ring->data_tail; tail < head && header.size;
+	     tail += header.size) {
+		memcpy(&header, records + tail % spotter->page, sizeof(header));
+		memcpy(&address, records + (tail + sizeof(header)) % spotter->page,
+		       sizeof(address));
+		*all += header.type == PERF_RECORD_SAMPLE;
+		*in_openmp +=
+			header.type == PERF_RECORD_SAMPLE && openmp_runtime_at(address, runtimes);
+	}
+	__atomic_store_n(&spotter->ring->data_tail, head, __ATOMIC_RELEASE);
+}
+
+void tb_spotter_end(struct tb_spotter *spotter)
+{
+	if (!spotter)
+		return;
+	munmap(spotter->ring, 2 * spotter->page);
+	close(spotter->fd);
+	free(spotter);
+}

@@ -1,0 +1,183 @@
+"""What tbench writes for other tools, and reads from them and from people."""
+import csv
+import glob
+import html
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import (ROOT, SHARED, load, needs_shared, not_sanitized, on_terminal, report, rows,
+                     tbench)
+from made_up import row, write
+
+FORMATS = "text json markdown csv html junit gbench bencher gha-smaller gha-bigger".split()
+NASTY = '=1+1|<script>"x"&\n[a](b) `c` \x1b[31m@me'
+RESULTS = [row("time/threads=2", 2, unit="us"), row("rate", 50, unit="GFLOP/s", better="higher"),
+           row("gone", [], status="skipped", reason="no GPU")]
+V1 = ROOT / "tests/data/report-v1.json"
+
+
+def shown(name, results=RESULTS, **changes):
+    return tbench("show", write("r.json", results, **changes), "--format", name).stdout
+
+
+def test_file_takes_its_prefix_else_its_extension_else_json():
+    tbench("show", write("r.json", RESULTS), *(f"-o={name}" for name in (
+        "a.MD", "a.html", "a.xml", "a.csv", "a.dat", "csv:a.json")))
+    assert [Path(f"a.{end}").read_text()[:3] for end in ("MD", "html", "xml", "csv", "dat", "json")
+            ] == ["###", "<!D", "<?x", "id,", "{\n ", "id,"]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_takes_every_kind_of_report(name):
+    assert tbench("probe", "--format", name).stdout
+    assert tbench("watch", "--format", name, "--", "true").stderr
+    assert tbench("compare", V1, V1, "--format", name).stdout
+
+
+def test_users_text_stays_text():
+    results = [row("a", 1, id=NASTY, benchmark=NASTY, axes={"x": NASTY}, unit=NASTY)]
+    plain = NASTY.replace("\n", " ").replace("\x1b", "?")
+    [_, line] = csv.reader(io.StringIO(shown("csv", results, label=NASTY)))
+    assert line[:3] == ["'" + plain] * 3
+    assert ElementTree.fromstring(shown("junit", results)).find(".//testcase").get("name") == plain
+    assert "<script" not in shown("html", results, label=NASTY) and "\x1b" not in shown("text", results)
+    markdown = shown("markdown", results)
+    assert not re.search(r"<|@|(?<!\\)[\[`]", markdown)
+    assert len({len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines()
+                if line.startswith("|")}) == 1
+
+
+def test_trackers_get_fixed_units_and_no_unmeasured_rows():
+    bencher = json.loads(shown("bencher"))
+    assert {name: {measure: round(metric["value"]) for measure, metric in measures.items()}
+            for name, measures in bencher.items()} == {"time/threads=2": {"latency": 2000},
+                                                       "rate": {"gflop-per-s": 50}}
+    for name, wanted in (("gha-smaller", ["time/threads=2", "us"]), ("gha-bigger", ["rate", "GFLOP/s"])):
+        assert [[each["name"], each["unit"]] for each in json.loads(shown(name))] == [wanted]
+
+
+@pytest.mark.skipif(not os.path.exists("/usr/share/benchmark/compare.py"), reason="no compare.py")
+def test_google_benchmarks_own_compare_reads_the_export():
+    Path("a.json").write_text(shown("gbench"))
+    Path("b.json").write_text(shown("gbench", [RESULTS[0], {**RESULTS[1], "samples": [25] * 10}]))
+    subprocess.run([sys.executable, "/usr/share/benchmark/compare.py", "-d", "diff.json",
+                    "benchmarks", "a.json", "b.json"], check=True, capture_output=True)
+    change = {each["name"]: each["measurements"][0]["time"]
+              for each in json.loads(Path("diff.json").read_text())}
+    assert (change["time/threads=2"], change["rate"]) == pytest.approx((0, 1), abs=0.01)
+
+
+def test_step_summary_is_appended_and_cut_with_the_worst_first():
+    many = [row(f"row-{i}-{'x' * 200}", 100) for i in range(5000)]
+    Path("summary").write_text("earlier\n")
+    tbench("compare", write("a.json", [*many, row("z", 1)]), write("b.json", [*many, row("z", 9)]),
+           "--github-summary", "--gate", env={"GITHUB_STEP_SUMMARY": "summary"}, status=1)
+    summary = Path("summary").read_text()
+    assert summary.startswith("earlier\n") and len(summary.encode()) <= 1 << 20
+    assert summary.index("| z |") < summary.index("| row-0") and "cut to fit" in summary
+    tbench("show", "a.json", "--github-summary", status=2)
+
+
+@not_sanitized
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_page_renders_within_a_phones_width():
+    page = tbench("compare", V1, V1, "--format=html").stdout
+    assert not re.search(r"\b(src|href)=|url\(|<script|nan|inf\b", page.split("</style>")[1])
+    Path("frame.html").write_text(f"""<iframe style="width:360px" srcdoc="{html.escape(page)}"
+        onload="const d = contentDocument;
+        document.title = [d.documentElement.scrollWidth <= 360, ...['.ratio circle', 'polyline',
+        '.ideal', '.heat td', '.core'].map(s => d.querySelector(s).getBoundingClientRect().width
+        + d.querySelector(s).getBoundingClientRect().height > 0)]"></iframe>""")
+    dom = subprocess.check_output([
+        "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+        "--disable-background-networking", "--disable-component-update", "--disable-sync",
+        f"--user-data-dir={Path.cwd()}/profile", *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        "--dump-dom", Path("frame.html").resolve().as_uri()], text=True, stderr=subprocess.DEVNULL)
+    assert "<title>true,true,true,true,true,true</title>" in dom
+
+
+def test_c28_fast_because_it_failed():
+    def hyperfine(path, time, codes):
+        Path(path).write_text(json.dumps({"results": [
+            {"command": "app", "mean": time, "times": [time] * 3, "exit_codes": codes}]}))
+        return path
+    document = report("compare", hyperfine("a", 1.0, [0, 0, 0]), hyperfine("b", 0.01, [0, 1, 1]),
+                      "--gate", status=3)
+    assert [(each["verdict"], each["ratio"]) for each in document["comparisons"]] == [("failed", None)]
+
+
+@needs_shared
+def test_c29_odd_google_benchmark_rows():
+    sample = SHARED / "samples/gbench-1.7.1-mixed.json"
+    found = report("show", sample)["results"]
+    assert [(each["id"].split("/")[0], len(each["samples"])) for each in found] == [
+        ("BM_sum", 3), ("BM_spin", 1), ("BM_fails", 0), ("BM_zero", 1), ("BM_scan", 1),
+        ("BM_scan", 1)]
+    assert found[0]["median"] == pytest.approx(6229.27, abs=0.01)
+    assert "BM_fails" in report("compare", sample, sample, "--gate", status=3)["gate"]["reasons"][0]
+
+
+@needs_shared
+def test_hyperfine_samples():
+    scan, failures = (report("show", *glob.glob(f"{SHARED}/samples/hyperfine-*{name}.json"))["results"]
+                      for name in ("scan", "failures"))
+    assert [len(each["samples"]) for each in scan] == [5, 5, 5]
+    assert len({each["id"] for each in failures}) == len(failures)
+    assert {each["status"] for each in failures if each["id"].startswith("false")} == {"failed"}
+
+
+def test_real_pytest_benchmark():
+    pytest.importorskip("pytest_benchmark")
+    Path("test_it.py").write_text("def test_sum(benchmark): benchmark.pedantic(sum, [[1]], rounds=9)")
+    subprocess.run([sys.executable, "-m", "pytest", "--benchmark-json=b.json", "test_it.py"],
+                   check=True, capture_output=True)
+    assert len(rows(report("show", "b.json"))["test_it.py::test_sum"]["samples"]) == 9
+
+
+@pytest.mark.parametrize("save", [
+    lambda text: b"\xef\xbb\xbf" + text.encode(),
+    lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    lambda text: text.encode("utf-16-be"),
+    lambda text: json.dumps({"x": [1], **json.loads(text)}, sort_keys=True).encode(),
+])
+def test_reports_as_people_have_them(save):
+    clean = shown("csv", label="µ 日本 🚀")
+    Path("saved").write_bytes(save(Path("r.json").read_text()))
+    assert tbench("show", "saved", "--format=csv").stdout == clean
+    for name in ("-", "/dev/stdin"):
+        with subprocess.Popen(["cat", "saved"], stdout=subprocess.PIPE) as cat:
+            assert tbench("show", name, "--format=csv", stdin=cat.stdout).stdout == clean
+
+
+def test_report_of_format_version_1_opens_whole():
+    assert report("show", V1) == load(V1)
+
+
+@pytest.mark.parametrize("make, message", [
+    (lambda file: file.truncate(257 << 20), "limit of 256 MiB"),
+    (lambda file: file.write("[" * 1001 + "]" * 1001), "nested over 1000"),
+    (lambda file: file.write("[" + "0," * 10_000_001 + "0]"), "more values than the limit"),
+    (lambda file: file.write('{"format": "tbench", "format_version": 1, "results": [' +
+                             "0," * 100_000 + "0]}"), "more rows than the limit"),
+])
+def test_limits_refuse_at_once_under_a_memory_cap(make, message):
+    with open("big", "w") as file:
+        make(file)
+    capped = ["prlimit", f"--as={200 << 20}"] if os.environ.get("TBENCH_SANITIZER") == "none" else []
+    assert message in tbench("show", "big", under=capped, status=2).stderr
+
+
+def test_terminal_width_colour_and_locale():
+    assert b"\x1b[1m" in on_terminal("show", V1)
+    plain = on_terminal("show", V1, columns=50, env={"NO_COLOR": "1", "LANG": "C"})
+    assert plain.isascii() and b"\x1b" not in plain and b"+-" in plain
+    assert all(len(line) <= 50 or line.strip().count(b" ") <= 2 for line in plain.splitlines())

@@ -1,0 +1,181 @@
+"""The gate, baselines, hardware side by side, and fleets."""
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import TBENCH, environment, findings, load, not_sanitized, report, tbench, warnings
+from made_up import machine, row, tight, write
+
+ABC = [row(name, 100) for name in "ABC"]
+
+
+def gate(new, *args, status, base=ABC, base_changes=None, **changes):
+    document = report("compare", write("a.json", base, **(base_changes or {})),
+                      write("b.json", new, **changes), "--gate", *args, status=status)
+    assert document["gate"]["exit_status"] == status
+    return document
+
+
+def verdicts(document):
+    return [each["verdict"] for each in document["comparisons"]]
+
+
+def references(compute=100, wake=100):
+    return [row("reference/work=compute", compute), row("reference/work=memory", 100),
+            row("reference/work=wake", wake)]
+
+
+def test_c31_exit_statuses():
+    gate([row(name, 70) for name in "ABC"], status=0)
+    gate([*ABC[:2], row("C", 130)], "-o", "j.xml", "-o", "s.md", status=1)
+    assert "<failure" in Path("j.xml").read_text() and "gate fails" in Path("s.md").read_text()
+    assert report("compare", "a.json", "b.json")["gate"]["enforced"] is False
+    gate([row("A", 70, better="higher")], base=[row("A", 100, better="higher")], status=1)
+
+
+@pytest.mark.parametrize("margin", ["35", "35%", " 35 %"])
+def test_margin_and_filters(margin):
+    slow = [*ABC[:2], row("C", 130)]
+    gate(slow, "--margin", margin, status=0)
+    gate(slow, "--exclude=C", status=0)
+    assert verdicts(gate(slow, "--filter=^[BC]$", status=1)) == ["same", "slower"]
+
+
+def test_c32_missing_rows():
+    new = [*ABC[:2], row("D", 100)]
+    assert verdicts(gate(new, status=3)) == ["same", "same", "missing", "added"]
+    gate(new, "--allow=missing", status=0)
+    gate([row("D", 1)], "--allow=missing", status=3)
+    gate([row("A", 130)], status=1)
+
+
+def test_failed_skipped_incomplete_and_short_reports_do_not_pass():
+    skipped = [*ABC[:2], row("C", [], status="skipped", reason="no GPU")]
+    gate(skipped, status=3)
+    gate(skipped, base=skipped, status=0)
+    gate([*ABC[:2], row("C", [], status="failed", reason="x")], "--allow=missing", status=3)
+    gate(ABC, complete=False, status=3)
+    gate(ABC, "--allow=incomplete", complete=False, status=0)
+    gate([row("A", [900])], base=[row("A", tight(100, 3))], status=3)
+
+
+def test_c30_different_machine():
+    slower = [row(name, 126) for name in "ABC"]
+    document = gate(slower, machine=machine(model="Other CPU"), status=3)
+    assert set(verdicts(document)) == {"incomparable"}
+    text = tbench("compare", "a.json", "b.json").stdout
+    assert text.startswith("Different machines: not comparable") and "Other CPU" in text.split("\n")[2]
+    gate(slower, "--allow=machine", machine=machine(model="Other CPU"), status=1)
+    gate(slower, machine=machine(threads=2), status=3)
+
+
+def test_c30_what_is_shown_and_what_is_no_difference():
+    def with_kernel(kernel):
+        return [row("A", 100, details={"blas_name": "OpenBLAS", "blas_kernel": kernel})]
+    document = gate(with_kernel("Zen"), base=with_kernel("Prescott"), status=0,
+                    base_changes={"machine": machine(variables={"CUDA_VISIBLE_DEVICES": "1"})},
+                    machine=machine(None, hostname="other", variables={"OMP_NUM_THREADS": "2"}))
+    assert {each["field"]: each["values"] for each in document["differences"]} == {
+        "BLAS kernel": ["Prescott", "Zen"], "OMP_NUM_THREADS": ["(unset)", "2"]}
+
+
+def test_drift_excuses_only_as_much_as_the_machine_moved():
+    before = {"references": references()}
+    document = gate([row("A", 130), row("B", 100), row("C", 200)], base_changes=before,
+                    references=references(compute=130), status=1)
+    assert verdicts(document) == ["drifted", "same", "slower"]
+    assert "machine-drifted" in warnings(document)
+    gate([row("A", 130), *ABC[1:]], run={"steal_share": 0.25}, status=0)
+
+
+@pytest.mark.parametrize("switches, status", [(3, 1), (3000, 0)])
+def test_slow_wake_ups_excuse_only_work_that_sleeps(switches, status):
+    gate([row("A", 150, counters={"context_switches": switches, "wall_ns": 1e8}), *ABC[1:]],
+         base_changes={"references": references()}, references=references(wake=200), status=status)
+
+
+def test_unresolved_row_passes_with_a_warning_and_the_rounds_it_needs():
+    noisy = [70, 80, 90, 95, 100, 100, 105, 110, 120, 130]
+    document = gate([row("A", [1.15 * x for x in noisy])], base=[row("A", noisy)], status=0)
+    [needed] = [each["rounds_needed"] for each in document["comparisons"]]
+    assert "unresolved-slowdown" in warnings(document) and 15 < needed < 200
+    more = noisy * (int(needed) // 10 + 1)
+    gate([row("A", [1.15 * x for x in more])], base=[row("A", more)], status=1)
+
+
+def test_baselines_from_a_matching_machine_show_the_variation_between_runs():
+    os.mkdir("kept")
+    for i, cost in enumerate((85, 100, 115)):
+        write(f"kept/{i}.json", [row("A", cost)])
+    write("kept/other.json", [row("A", 10)], machine=machine(model="Other CPU"))
+    Path("kept/cut.partial.json").write_text("{")
+    for cost, status in ((115, 0), (150, 1)):
+        document = report("compare", "--gate", "--baseline=kept", write("new.json", [row("A", cost)]),
+                          status=status)
+        assert document["reports"][0]["name"] == "3 baselines"
+
+
+def test_no_baseline():
+    os.mkdir("empty")
+    new, other = write("new.json", ABC), write("o.json", ABC, machine=machine(model="Other CPU"))
+    for baseline, status in (("empty", 3), (other, 3), ("absent", 2)):
+        tbench("compare", "--gate", "--baseline", baseline, new, status=status)
+        allowed = report("compare", "--gate", "--baseline", baseline, new, "--allow=no-baseline")
+        assert "no-baseline" in findings(allowed)
+
+
+def test_each_machine_at_its_own_best():
+    def gemm(label, *cases):
+        return write(f"{label}.json", [row(f"gemm/backend={backend}/threads={threads}", rate,
+                                           better="higher") for backend, threads, rate in cases],
+                     label=label, machine=machine(model=label))
+    paths = [gemm("laptop", ("cpu", 1, 50), ("cpu", 6, 200)), gemm("epyc", ("cpu", 64, 800)),
+             gemm("gpu", ("cpu", 8, 100), ("cuda", 1, 20000))]
+    document = report("compare", *paths, "--best-over=threads,backend")
+    assert [each["geometric_mean"] for each in document["reports"]] == [
+        None, pytest.approx(0.25), pytest.approx(0.01)]
+    assert "backend=cuda" in document["comparisons"][1]["reason"]
+    assert "did you mean threads" in tbench("compare", *paths, "--best-over=thread", status=2).stderr
+
+
+def test_probe_reports_compare():
+    tbench("probe", "-o", "a.json")
+    tbench("probe", "-o", "b.json", env={"TBENCH_NUM_THREADS": 1, "OMP_NUM_THREADS": 3})
+    assert "OMP_NUM_THREADS" in tbench("compare", "a.json", "b.json").stdout
+
+
+def test_fleet_names_slow_odd_and_silent_nodes():
+    os.mkdir("fleet")
+    for i in range(20):
+        write(f"fleet/{i}.json", [row("A", 140 if i == 3 else 100 + i / 10), row("B", 50)],
+              machine=machine(hostname=f"n{i}.example", memory_bytes=(32 if i == 7 else 64) << 30))
+    Path("hosts").write_text("# rack 1\r\nn1 slots=8\r\nn20\r\n")
+    fleet = report("compare", "--fleet", "fleet", "--hosts=hosts", "--gate", status=1)["fleet"]
+    assert [(each["node"], each["worst_id"]) for each in fleet["slow"]] == [("n3.example", "A")]
+    assert fleet["odd"] == [{"node": "n7.example", "field": "memory", "value": "32 GiB",
+                             "usual": "64 GiB"}]
+    assert fleet["silent"] == ["n20"]
+    text = tbench("compare", "--fleet", "fleet", "--hosts=n1,n20", "--filter=B", "--gate", status=3).stdout
+    assert "No report from: n20" in text and "0 slow" in text
+
+
+@not_sanitized
+@pytest.mark.skipif(not shutil.which("mpirun.openmpi"), reason="Open MPI is not installed")
+def test_real_mpirun():
+    def mpirun(*options):
+        subprocess.run(["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca",
+                        "plm_rsh_agent", "false", "--mca", "oob_tcp_if_include", "lo", *options,
+                        TBENCH, "run", "launch", "--iter=100", "--threads=1", "--rounds=1",
+                        "--axis=pool=fifo", "-o", "node-%h-%r.json"], check=True, timeout=120,
+                       env=environment(), stdout=subprocess.DEVNULL)
+        return sorted(Path().glob("node-*"))
+    [alone] = mpirun("--map-by", "ppr:1:node", "--bind-to", "none")
+    assert alone.name == f"node-{os.uname().nodename}-0.json"
+    assert "ranks-share-node" not in warnings(load(alone))
+    both = mpirun("-n", "2", "--bind-to", "hwthread:overload-allowed")
+    assert warnings(load(both[1])) >= {"ranks-share-node"} | (
+        {"rank-holds-part-of-node"} if os.cpu_count() > 1 else set())
+    assert report("compare", "--fleet", *both)["fleet"]["nodes"] == 2

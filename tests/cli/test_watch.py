@@ -1,0 +1,138 @@
+"""watch, on real programs."""
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import (CPUS, PATIENT, TBENCH, environment, findings, library, load, needs_two_cpus,
+                     on_terminal, report, start, tbench, wait_for, warnings)
+
+pytestmark = needs_two_cpus
+ON_TWO = ["taskset", "-c", f"{CPUS[0]},{CPUS[-1]}"]
+
+
+def watch(*command, **env):
+    tbench("watch", "-o", "w.json", "--", *command, env=env, under=ON_TWO)
+    return load("w.json")
+
+
+@pytest.mark.parametrize("env", [{}, {"OMP_THREAD_LIMIT": 4}, {"LD_PRELOAD": "libomp.so.5"}])
+def test_c1_callers_times_team(env):
+    if "LD_PRELOAD" in env:
+        library("libomp.so.5")
+    document = watch("env", *(f"{k}={v}" for k, v in env.items()), PATIENT, "callers",
+                     OMP_NUM_THREADS=4)
+    finding = findings(document)["team-per-caller"]
+    assert document["watch"]["peak_threads"] == 33 and finding["severity"] == "warning"
+    assert "8 callers" in finding["message"] and "OMP_NUM_THREADS=1 " in finding["fix"]
+
+
+def test_c2_thread_churn():
+    document = watch(PATIENT, "churn", OMP_NUM_THREADS=4)
+    assert 5 <= document["watch"]["peak_threads"] <= 9
+    assert "lower bound" in findings(document)["thread-churn"]["message"]
+
+
+def test_c3_variable_set_too_late():
+    document = watch(PATIENT, "blas", library("openblas-pthread/libopenblas.so.0"))
+    assert document["watch"]["peak_threads"] == 2
+    assert "before the process starts" in findings(document)["blas-default-pool"]["fix"]
+
+
+@pytest.mark.parametrize("build, threads", [("openmp", 2), ("pthread", 1)])
+def test_c16_variable_with_no_effect(build, threads):
+    document = watch(PATIENT, "blas", library(f"openblas-{build}/libopenblas.so.0"),
+                     OPENBLAS_NUM_THREADS=1)
+    assert document["watch"]["peak_threads"] == threads
+    assert ("variable-had-no-effect" in warnings(document)) == (build == "openmp")
+
+
+def test_c17_everything_on_one_cpu():
+    finding = findings(watch(PATIENT, "busy", OMP_PROC_BIND="true"))["pinned-together"]
+    assert "4 busy threads share a mask of 1 CPU" in finding["message"]
+    assert finding["fix"] == "unset OMP_PROC_BIND"
+    assert not warnings(watch(PATIENT, "team", OMP_PROC_BIND="true"))
+
+
+def test_c19_two_runtimes_in_a_real_process():
+    message = findings(watch(PATIENT, "load", library("libomp.so.5")))["two-openmp-runtimes"]["message"]
+    assert "libgomp.so" in message and "libomp.so" in message
+
+
+def test_c21_spinning_while_idle():
+    active = watch(PATIENT, "bursts", OMP_WAIT_POLICY="active")
+    passive = watch(PATIENT, "bursts", OMP_WAIT_POLICY="passive")
+    assert findings(active)["idle-spinning"]["fix"] == "export OMP_WAIT_POLICY=passive"
+    assert active["watch"]["cpus_used"] > 0.5 > 0.2 > passive["watch"]["cpus_used"]
+    assert not warnings(passive)
+
+
+@pytest.mark.parametrize("program, env", [("team", {"OMP_WAIT_POLICY": "active"}), ("team-apart", {})])
+def test_c21_real_work_is_not_spinning(program, env):
+    assert not warnings(watch(PATIENT, program, **env))
+
+
+def test_idle_openblas_spins():
+    document = watch(PATIENT, "blas-bursts", library("openblas-pthread/libopenblas.so.0"))
+    assert "OPENBLAS_THREAD_TIMEOUT=4" in findings(document)["idle-spinning"]["fix"]
+
+
+def test_oversubscription_is_summed_over_the_tree():
+    document = watch("sh", "-c", f"({PATIENT} team &); {PATIENT} team & {PATIENT} team; wait")
+    assert document["watch"]["peak_runnable"] >= 6
+    assert findings(document)["oversubscribed"]["fix"] == "export OMP_NUM_THREADS=1"
+
+
+def test_sleepers_with_odd_names_are_ordinary():
+    done = tbench("watch", "-o", "w.json", "--trace=t.json", "--", PATIENT, "sleepers")
+    document = load("w.json")
+    assert not warnings(document) and "\033" not in done.stderr
+    assert {group["name"]: group["peak"] for group in document["watch"]["threads"]}[
+        "a) R (\n\033[2J\ufffd"] == 50
+    events = json.loads(Path("t.json").read_text())["traceEvents"]
+    assert max(event["args"]["total"] for event in events if event["ph"] == "C") == 51
+    assert len({event["tid"] for event in events if event["name"] == "thread_name"}) == 51
+
+
+def test_command_keeps_its_streams_status_and_signals():
+    done = tbench("watch", "--", "sh", "-c", "cat; exit 7", input="mine", status=7)
+    assert done.stdout == "mine" and "Watched process" in done.stderr
+    process = start("watch", "--", "sh", "-c", "trap 'exit 9' TERM; touch up; while sleep .01; do :; done")
+    wait_for(lambda: os.path.exists("up"))
+    process.send_signal(signal.SIGTERM)
+    assert "Watched process" in process.communicate()[1] and process.returncode == 9
+    tbench("watch", "--", "sh", "-c", "kill -INT $$", status=130)
+    assert b"a terminal" in on_terminal("watch", "--", "sh", "-c", "[ -t 1 ] && echo a terminal")
+
+
+def test_pid_uses_the_targets_mask_and_environment():
+    with subprocess.Popen(["taskset", "-c", str(CPUS[0]), "sleep", "60"],
+                          env={**environment(), "OMP_NUM_THREADS": "5"}) as target:
+        wait_for(lambda: Path(f"/proc/{target.pid}/comm").read_text() == "sleep\n")
+        machine = report("watch", "--pid", target.pid, "--duration=0.2")["machine"]
+        shown = on_terminal("watch", "--pid", target.pid, "--duration=0.2")
+        target.kill()
+    assert machine["budget"]["allowed_cpus"] == 1
+    assert machine["variables"]["OMP_NUM_THREADS"] == "5" and b"Ctrl-C ends" in shown
+    assert "no process" in tbench("watch", "--pid", target.pid, status=2).stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it takes root to be another user")
+def test_process_that_may_not_be_read():
+    with open(TBENCH, "rb") as program:
+        done = subprocess.run([f"/proc/self/fd/{program.fileno()}", "watch", "--json", "--pid",
+                               str(os.getpid()), "--duration=0.3"], user=65534, cwd="/", check=True,
+                              pass_fds=[program.fileno()], capture_output=True,
+                              env=environment({"ASAN_OPTIONS": "detect_leaks=0"}))
+    assert "may not be read" in done.stdout.decode()
+
+
+def test_memory_stays_bounded_over_many_processes():
+    tbench("watch", "--interval=1", "-o", "w.json", "--", "sh", "-c",
+           "for i in $(seq 40); do for j in $(seq 20); do sleep .05 & done; wait; done")
+    watched = load("w.json")["watch"]
+    assert len(watched["processes"]) == 256 and len(watched["threads"]) == 513
+    assert len(watched["timeline"]) <= 120
