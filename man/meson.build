@@ -3,7 +3,7 @@ if not scdoc.found()
   subdir_done()
 endif
 
-foreach page : ['tbench.1']
+foreach page : ['tbench.1', 'tbench-report.5', 'tbench-findings.7']
   custom_target(
     page,
     input: page + '.scd',

@@ -49,9 +49,9 @@ sources = files(
   'run/plan.c', 'run/progress.c', 'run/runner.c', 'run/tally.c', 'run/until_settled.c',
   'run/worker_env.c',
 
-  'cli/compare.c', 'cli/exec.c', 'cli/help.c', 'cli/input.c', 'cli/option_values.c',
-  'cli/options.c', 'cli/output.c', 'cli/parse.c', 'cli/probe.c', 'cli/run.c', 'cli/run_checks.c',
-  'cli/setup.c', 'cli/show.c', 'cli/watch.c',
+  'cli/compare.c', 'cli/complete.c', 'cli/exec.c', 'cli/help.c', 'cli/input.c',
+  'cli/option_values.c', 'cli/options.c', 'cli/output.c', 'cli/parse.c', 'cli/probe.c',
+  'cli/run.c', 'cli/run_checks.c', 'cli/setup.c', 'cli/show.c', 'cli/watch.c',
 )
 
 # These have one file for each operating system.

@@ -13,16 +13,26 @@ test_env = {
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 
+subdir('fuzz')
+
 # Each unit/test_NAME.c defines the suite that unit/main.c runs.
-foreach name : ['text', 'stats', 'pools', 'matrices', 'stream_pool', 'workspace', 'sysctl', 'watch']
+unit_tests = [
+  'text', 'stats', 'pools', 'matrices', 'stream_pool', 'workspace', 'sysctl', 'watch', 'properties',
+]
+foreach name : unit_tests
   program = executable(
-    'test_' + name, 'unit/main.c', 'unit/test_@0@.c'.format(name), dependencies: [core, check],
+    'test_' + name, 'unit/main.c', 'unit/test_@0@.c'.format(name), dependencies: [fuzz_targets, check],
   )
   test('unit-' + name, program, env: test_env, timeout: 600, suite: 'unit')
 endforeach
 
 subdir('doubles')
 subdir('helpers')
+
+# Under emulation, ./dev arm64 runs the command line's tests itself.
+if meson.is_cross_build()
+  subdir_done()
+endif
 
 # The distribution's Python comes first: it is the one that its pytest package serves.
 python = disabler()
@@ -44,6 +54,7 @@ endif
 cli_tests = [
   'usage', 'probe', 'machines', 'budget', 'settings', 'real_runtimes', 'run', 'faults', 'streams',
   'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'formats',
+  'house',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch']
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.

@@ -6,12 +6,12 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 . "$root/tools/common.sh"
 need "${build_packages[@]}" patchelf
 
-build build-release --prefix=/ --libdir=lib --buildtype=plain -Doptimization=2 -Dstrip=true -Dtests=disabled
-name=tbench-$("$root/build-release/tbench" --version | cut -d' ' -f2)-linux-$(uname -m)
+build_release
+name=tbench-$version-linux-$(uname -m)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 bundle=$stage/$name
-meson install -C "$root/build-release" --destdir "$bundle" --quiet --no-rebuild
+install_release "$bundle"
 mkdir -p "$bundle"/{libexec,lib/glibc,share/licenses}
 mv "$bundle/bin/tbench" "$bundle/libexec/"
 install "$root/tools/bundle-wrapper.sh" "$bundle/bin/tbench"

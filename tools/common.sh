@@ -63,3 +63,14 @@ build() {
 	rm -f "$log"
 	return $status
 }
+
+# What the bundle and the package are made from. Sets $version.
+build_release() {
+	build build-release --prefix=/ --libdir=lib --buildtype=plain -Doptimization=2 -Dstrip=true \
+		-Dtests=disabled
+	version=$("$root/build-release/tbench" --version | cut -d' ' -f2)
+}
+
+install_release() {
+	meson install -C "$root/build-release" --destdir "$1" --quiet --no-rebuild
+}

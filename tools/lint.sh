@@ -11,7 +11,8 @@ echo "clang-format"
 find src tests tools \( -name '*.[ch]' -o -name '*.cpp' \) -exec clang-format --dry-run --Werror {} +
 
 echo "shellcheck"
-find dev .ci/run tools tests -type f \( -name '*.sh' -o -name dev -o -name run \) -exec shellcheck -x {} +
+find dev .ci/run data tools -type f \( -name '*sh' ! -name '*.fish' -o -name dev -o -name run \) \
+	-exec shellcheck -x {} +
 
 echo "flake8 and mypy"
 flake8 --max-line-length 100 tests tools

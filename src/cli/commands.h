@@ -31,5 +31,7 @@ extern const struct tb_command tb_commands[];
 tb_command_fn tb_command_probe, tb_command_exec, tb_command_watch, tb_command_run,
 	tb_command_compare, tb_command_show;
 
+/* The words that could complete the last of `typed`, one on each line. */
+char *tb_complete(char **typed);
 /* For one command, or for the tool if it is NULL. */
 char *tb_help(const struct tb_command *command);

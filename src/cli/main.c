@@ -96,6 +96,8 @@ static int dispatch(char **argv, struct tb_error *err)
 				       err)
 			       ? TB_EXIT_OK
 			       : TB_EXIT_USAGE;
+	if (tb_equal(*argv, "__complete"))
+		return print(tb_complete(argv + 1), err);
 	if (tb_equal(*argv, "--version"))
 		return print_version(err);
 	bool wants_help = tb_has_word("help --help -h", " ", *argv);

@@ -28,6 +28,8 @@ tb_parse_fn tb_parse_flag, tb_parse_text, tb_parse_count, tb_parse_number, tb_pa
 	tb_parse_output, tb_parse_filter, tb_parse_sweep, tb_parse_cuda_path, tb_parse_metric,
 	tb_parse_allow, tb_parse_words;
 
+/* By its name or its alias; NULL if the command has no such option. */
+const struct tb_option *tb_option_named(const struct tb_command *command, const char *name);
 /* `argv` starts after the command's name and ends in NULL. */
 bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb_args *args,
 			struct tb_error *err);

@@ -27,13 +27,11 @@ static void explain_unknown(const struct tb_command *command, const char *name,
 	tb_strings_free(&known);
 }
 
-static const struct tb_option *find_option(const struct tb_command *command, const char *name,
-					   struct tb_error *err)
+const struct tb_option *tb_option_named(const struct tb_command *command, const char *name)
 {
 	for (const struct tb_option *option = tb_options; option->name; option++)
 		if ((option->commands & command->bit) && is_called(option, name))
 			return option;
-	explain_unknown(command, name, err);
 	return NULL;
 }
 
@@ -45,7 +43,9 @@ static bool parse_option(const struct tb_command *command, char ***argv, struct 
 	size_t length = strcspn(word, "=");
 	const char *value = word[length] ? word + length + 1 : NULL;
 	char *name = tb_strndup(word, length);
-	const struct tb_option *option = find_option(command, name, err);
+	const struct tb_option *option = tb_option_named(command, name);
+	if (!option)
+		explain_unknown(command, name, err);
 	free(name);
 	if (!option)
 		return false;

@@ -9,3 +9,8 @@ if openmp.found() and system == 'linux'
     dependencies: [openmp, dependency('threads'), cc.find_library('dl', required: false)],
   )
 endif
+
+soak = executable('soak', 'soak.c', dependencies: core)
+foreach name : ['steal', 'fifo', 'streams']
+  test('soak-' + name, soak, args: [name, '300000'], env: test_env, timeout: 600, suite: 'unit')
+endforeach

@@ -1,0 +1,52 @@
+/* Every look is refused: watch does not run on macOS. */
+#include "watch/inspect.h"
+
+#include <math.h>
+
+struct tb_strings tb_inspect_environment(long pid)
+{
+	(void)pid;
+	return (struct tb_strings){ 0 };
+}
+
+double tb_inspect_migrations(long pid, long thread)
+{
+	(void)pid, (void)thread;
+	return NAN;
+}
+
+double tb_inspect_io_calls(long pid, long thread)
+{
+	(void)pid, (void)thread;
+	return NAN;
+}
+
+unsigned tb_inspect_mask(long thread, int *first)
+{
+	(void)thread, (void)first;
+	return 0;
+}
+
+enum tb_sleep tb_inspect_sleep(long pid, long thread, const struct tb_mapped_runtimes *runtimes,
+			       uint64_t *barrier)
+{
+	(void)pid, (void)thread, (void)runtimes, (void)barrier;
+	return TB_SLEEP_UNKNOWN;
+}
+
+struct tb_spotter *tb_spotter_start(long thread)
+{
+	(void)thread;
+	return NULL;
+}
+
+void tb_spotter_count(struct tb_spotter *spotter, const struct tb_mapped_runtimes *runtimes,
+		      double *all, double *in_openmp)
+{
+	(void)spotter, (void)runtimes, (void)all, (void)in_openmp;
+}
+
+void tb_spotter_end(struct tb_spotter *spotter)
+{
+	(void)spotter;
+}

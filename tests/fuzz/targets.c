@@ -1,0 +1,157 @@
+#include "targets.h"
+
+#include <stdio.h>
+
+#include "probe/cgroup.h"
+#include "probe/launcher.h"
+#include "probe/x86.h"
+#include "process/proc_stat.h"
+#include "report/compare.h"
+#include "report/formats.h"
+#include "report/read.h"
+#include "util/file.h"
+#include "util/list.h"
+#include "util/number.h"
+#include "util/unicode.h"
+
+#define REQUIRE(condition) \
+	((condition) ? (void)0 : (fputs("broken: " #condition "\n", stderr), abort()))
+
+static void lists(const char *text)
+{
+	struct tb_error err = { 0 };
+	struct tb_strings values = { 0 }, numbers = { 0 };
+	bool valid = tb_list_split(text, &values, &err);
+	uint64_t number;
+	TB_EACH(value, &values)
+		valid = valid && tb_list_expand(*value, &numbers, &err);
+	REQUIRE(valid ? numbers.count > 0 : err.cause[0] && err.fix[0]);
+	REQUIRE(numbers.count <= TB_MAX_LIST_VALUES);
+	TB_EACH(each, &numbers)
+		REQUIRE(tb_parse_whole(*each, &number));
+	tb_strings_free(&values);
+	tb_strings_free(&numbers);
+	hwloc_bitmap_t cpus = tb_cpuset_parse(text);
+	REQUIRE(!cpus || (tb_cpuset_count(cpus) > 0 && hwloc_bitmap_last(cpus) < TB_MAX_CPUS));
+	hwloc_bitmap_free(cpus);
+	REQUIRE(!(tb_slurm_list_entry(text, 3) < 0));
+}
+
+/* A "|" parts the membership from the mounts. */
+static void cgroups(const char *text)
+{
+	char *copy = tb_strdup(text), *mounts = copy, *membership = strsep(&mounts, "|");
+	struct tb_cgroup group =
+		tb_cgroup_find(&(struct tb_cgroup_files){ membership, NULL, mounts }, "cpu");
+	/* Each level lies inside the next, up to the mount point. */
+	for (size_t i = 1; i < group.levels.count; i++)
+		REQUIRE(tb_after(tb_after(group.levels.items[i - 1], group.levels.items[i]), "/"));
+	tb_strings_free(&group.levels);
+	free(copy);
+}
+
+static void proc_lines(const char *text)
+{
+	struct tb_proc_stat stat;
+	struct tb_mapped_runtimes runtimes = { 0 };
+	REQUIRE(!tb_parse_proc_stat(text, &stat) ||
+		(stat.cpu >= 0 && stat.rss_pages >= 0 && strlen(stat.name) < sizeof(stat.name)));
+	tb_parse_proc_maps(text, &runtimes);
+	TB_EACH(runtime, &runtimes)
+		REQUIRE(strstr(text, runtime->path));
+	tb_mapped_runtimes_free(&runtimes);
+	char *value = tb_field_text(text, "Uid");
+	REQUIRE(!value || !strchr(value, '\n'));
+	free(value);
+}
+
+static void cpuid_dumps(const char *text)
+{
+	struct tb_cpuid_dump dump = { 0 };
+	struct tb_topology topology = { 0 };
+	if (tb_cpuid_parse(text, &dump, &(struct tb_error){ 0 })) {
+		tb_x86_topology(&dump, &topology);
+		REQUIRE(topology.cpus.count == dump.cpus.count && topology.cores >= 1 &&
+			topology.cores <= dump.cpus.count);
+		REQUIRE(tb_topology_cores_of_kind(&topology, TB_PERFORMANCE) >= 1);
+	}
+	tb_topology_free(&topology);
+	tb_cpuid_free(&dump);
+}
+
+static void render_every_way(const struct tb_report *report)
+{
+	for (const struct tb_format *format = tb_formats; format->name; format++) {
+		char *text = format->render(
+			     report, &(struct tb_terminal){ .unicode = true, .columns = 40 }),
+		     *valid = tb_utf8_valid(text);
+		REQUIRE(tb_equal(text, valid));
+		REQUIRE(!strchr(text, '\033') &&
+			(format->render != tb_render_html || !strstr(text, "<script")));
+		free(valid);
+		free(text);
+	}
+}
+
+/* What can be read can be shown and written again, and is never slower than itself. */
+static void reports(const char *text)
+{
+	struct tb_error err = { 0 };
+	struct tb_report *report = tb_report_parse(text, &err);
+	REQUIRE(report || (err.cause[0] && err.fix[0]));
+	if (!report)
+		return;
+	struct tb_report *sides[] = { report, report },
+			 *into = tb_report_new("compare", &(struct tb_strings){ 0 }, NULL, NULL);
+	const struct tb_rules rules = { .margin = 0.05, .level = TB_LEVEL };
+	render_every_way(report);
+	tb_compare(&(struct tb_reports){ sides, 2 }, &rules, into);
+	REQUIRE(!tb_equal(tb_json_text(into->json, "gate.status"), "fail"));
+	render_every_way(into);
+	tb_compare_by(report,
+		      &(struct tb_rules){ .margin = 0.05, .level = TB_LEVEL, .by = "threads" },
+		      into);
+	tb_report_free(into);
+	tb_report_free(report);
+}
+
+const struct fuzz_target fuzz_targets[] = {
+	{ "lists", "1-8,2Ki-1Mi:x2, 7,2(x3)", lists },
+	{ "cgroups",
+	  "3:cpu,cpuacct:/a/b/c\n0::/x|30 25 0:26 /a /c\\040g rw - cgroup cgroup rw,cpu\nnone /u "
+	  "cgroup2 rw 0 0",
+	  cgroups },
+	{ "proc",
+	  "7 (a) b) S 1 7 7 0 -1 4 10 0 0 0 14 15\nUid:\t5\n20-30 r-xp 0 0:0 1 /l/libgomp.so.1",
+	  proc_lines },
+	{ "cpuid",
+	  "Logical CPU #0\nCPUID 00000000: 0000001A-756E6547-6C65746E-49656E69\nCPUID 00000001: "
+	  "00090672-00800800-7FFAFBFF-BFEBFBFF\n"
+	  "intel_fn4[0]=FC004121 02C0003F 0000003F 00000000\nCPUID 0000000B: "
+	  "00000001-00000002-00000100-00000000 [SL 00]\n",
+	  cpuid_dumps },
+	{ "report",
+	  "{\"format\":\"tbench\",\"format_version\":1,\"kind\":\"run\",\"results\":[{\"id\":\"a/"
+	  "threads=1\",\"status\":\"ok\",\"unit\":\"ns\","
+	  "\"better\":\"lower\",\"axes\":{\"threads\":1},\"samples\":[1,2,3,4,5,6]},{\"id\":\"a/"
+	  "threads=2\",\"status\":\"ok\",\"better\":\"lower\",\"axes\":{\"threads\":2},\"samples\":"
+	  "[1]}]}",
+	  reports },
+	{ "hyperfine",
+	  "{\"results\":[{\"command\":\"a\",\"times\":[0,1.5],\"exit_codes\":[0,0],\"parameters\":{"
+	  "\"threads\":\"2\"}}]}",
+	  reports },
+	{ "gbench",
+	  "{\"benchmarks\":[{\"name\":\"a\",\"run_type\":\"aggregate\",\"aggregate_name\":\"mean\","
+	  "\"real_time\":2,\"x\":NaN},{\"name\":\"b\",\"real_time\":1,\"time_unit\":\"us\"}]}",
+	  reports },
+	{ 0 },
+};
+
+void fuzz_feed(const struct fuzz_target *target, const char *bytes, size_t length)
+{
+	char *text = tb_decode_text(bytes, length);
+	if (text)
+		target->run(text);
+	free(text);
+}

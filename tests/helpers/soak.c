@@ -1,0 +1,101 @@
+/* soak steal|fifo|streams TASKS: runs that many tasks, shared among 1, 2, 4 ... 256 threads. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "backend/pools.h"
+#include "backend/stream_pool.h"
+#include "bench/crew.h"
+#include "util/number.h"
+#include "util/thread.h"
+
+enum { WIDTHS = 9, BATCH = 1 << 14, STREAM_BATCH = 2048, LOGICAL = 3 };
+
+static struct tb_pool *pool;
+static struct tb_device *device;
+static struct tb_stream_pool *streams;
+static unsigned char runs[BATCH];
+static atomic_uint finished;
+static struct tb_latch done;
+static uint64_t batches;
+
+/* The first quarter comes from outside, and each of those starts a chain of three more. */
+static void task(void *run)
+{
+	unsigned char *own = run;
+	++*own;
+	if (own + BATCH / 4 < runs + BATCH)
+		tb_pool_submit(pool, task, own + BATCH / 4);
+	else if (atomic_fetch_add(&finished, 1) + 1 == BATCH / 4)
+		tb_latch_signal(&done);
+}
+
+static bool soak_pool(const char *name, unsigned threads, uint64_t tasks, struct tb_error *err)
+{
+	const struct tb_pool_ops *ops = tb_pool_find(name, err);
+	bool right = ops && (pool = ops->create(threads, TB_POOL_TASKS, err));
+	for (uint64_t sent = 0; right && sent < tasks; sent += BATCH) {
+		memset(runs, 0, sizeof(runs));
+		atomic_store(&finished, 0);
+		for (size_t i = 0; i < BATCH / 4; i++)
+			tb_pool_submit(pool, task, &runs[i]);
+		tb_latch_wait(&done);
+		right = (runs[0] == 1 && memcmp(runs, runs + 1, BATCH - 1) == 0) ||
+			tb_fail(err, "a task was lost or ran twice");
+	}
+	if (pool)
+		pool->ops->destroy(pool);
+	return right;
+}
+
+static bool feed_streams(void *unused, unsigned member, struct tb_error *err)
+{
+	(void)unused;
+	for (uint64_t batch = 0; batch < batches; batch++) {
+		struct tb_cell lane = { 0 };
+		void *stream = tb_stream_select(streams, (unsigned)(batch % LOGICAL))->real;
+		for (uint32_t i = 0; i < STREAM_BATCH; i++)
+			device->ops->step(device, stream,
+					  &(struct tb_step){ .lane = &lane,
+							     .position = i,
+							     .period = STREAM_BATCH,
+							     .expected = tb_spin(0) },
+					  err);
+		device->ops->synchronize(device, stream, err);
+		if (lane.finished != STREAM_BATCH || lane.faults)
+			return tb_fail(err, "thread %u lost a kernel, or saw one out of turn",
+				       member);
+	}
+	return true;
+}
+
+static bool soak_streams(unsigned threads, uint64_t tasks, struct tb_error *err)
+{
+	device = tb_cpu_device_open(NULL, 1, 1);
+	streams = tb_stream_pool_create(device, &(struct tb_stream_pool_options){ .size = threads },
+					err);
+	batches = 1 + tasks / threads / STREAM_BATCH;
+	struct tb_crew *crew = streams ? tb_crew_start(threads, "soak", err) : NULL;
+	bool right = crew && tb_crew_run(crew, feed_streams, NULL, err);
+	tb_crew_end(crew);
+	tb_stream_pool_destroy(streams);
+	device->ops->close(device);
+	return right;
+}
+
+int main(int argc, char **argv)
+{
+	struct tb_error err = { 0 };
+	uint64_t tasks;
+	if (argc != 3 || !tb_parse_whole(argv[2], &tasks))
+		return TB_EXIT_USAGE;
+	for (unsigned threads = 1; threads < 1U << WIDTHS; threads *= 2) {
+		if (!(tb_equal(argv[1], "streams")
+			      ? soak_streams(threads, tasks / WIDTHS + 1, &err)
+			      : soak_pool(argv[1], threads, tasks / WIDTHS + 1, &err))) {
+			printf("%s at %u threads: %s\n", argv[1], threads, err.cause);
+			return TB_EXIT_FAILED;
+		}
+	}
+	printf("%s: %" PRIu64 " tasks at 1 to 256 threads, none lost\n", argv[1], tasks);
+	return TB_EXIT_OK;
+}
