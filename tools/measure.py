@@ -32,7 +32,7 @@ def gemm() -> None:
     for dtype, size, threads in [("f32", "256", "1"), ("f32", "1024", "1"), ("f32", "512", "2"),
                                  ("f64", "256", "2"), ("f64", "512", "1"), ("f64", "1024", "2")]:
         ratios = []
-        for _ in range(41):
+        for _ in range(31):
             [ours] = run("gemm", "--backend=cpu", "--rounds=1", f"--threads={threads}",
                          f"--axis=dtype={dtype}", f"--axis=size={size}").values()
             bare = output_of(str(BUILD / "tools/bare_gemm"), dtype, size,
@@ -43,7 +43,7 @@ def gemm() -> None:
 
 def pools() -> None:
     """each pool's cost over steal's, interleaved in one run; needs ./dev build --with aten"""
-    rows = run("launch", "forkjoin", "wake", "--threads=1,2", "--rounds=30",
+    rows = run("launch", "forkjoin", "wake", "--threads=1,2", "--rounds=20",
                "--axis=pool=steal,fifo,openmp,libomp,tbb,aten", "--filter=threads=2",
                "--filter=launch/pool=(steal|fifo)/threads=1", "--exclude=pool=aten/shape=tree")
     for name, row in rows.items():

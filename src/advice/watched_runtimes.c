@@ -123,6 +123,23 @@ static bool idle_spinning(struct tb_report *report, const cJSON *process, const 
 	return true;
 }
 
+/* Whether the process shows more threads than `asked`, and the runtime is the one to blame. */
+static bool exceeds(const cJSON *process, const char *variable_name, const char *runtime,
+		    double asked)
+{
+	/* Where the runtime does read the variable, only its own workers can show otherwise. */
+	if (tb_equal(runtime, "libgomp"))
+		return tb_json_number(process, "openmp_workers") > asked &&
+		       tb_json_number(process, "openmp_teams") == 1;
+	if (tb_equal(runtime, "openblas"))
+		return asked == 1 && tb_json_number(process, "spinning_cpus") > 0.1;
+	/* A program with OpenMP as well, such as PyTorch, may only have loaded the other runtime.
+	 */
+	if (tb_equal(variable_name, "OMP_NUM_THREADS") && has_openmp(process))
+		return false;
+	return tb_json_number(process, "peak_running") > asked;
+}
+
 static bool variable_had_no_effect(struct tb_report *report, const cJSON *process, const char *name)
 {
 	static const struct {
@@ -138,19 +155,11 @@ static bool variable_had_no_effect(struct tb_report *report, const cJSON *proces
 		{ "OMP_NUM_THREADS", "libgomp",
 		  "look for a call or a num_threads clause that sets the count" },
 	};
-	double running = tb_json_number(process, "peak_running");
+
 	for (size_t i = 0; i < TB_COUNT(traps); i++) {
 		double asked = variable(process, traps[i].variable);
-		/* Where the runtime does read it, only a count of its own workers can show
-		 * otherwise. */
-		bool exceeded =
-			tb_equal(traps[i].runtime, "libgomp")
-				? tb_json_number(process, "openmp_workers") > asked &&
-					  tb_json_number(process, "openmp_teams") == 1
-			: tb_equal(traps[i].runtime, "openblas")
-				? asked == 1 && tb_json_number(process, "spinning_cpus") > 0.1
-				: running > asked;
-		if (!has(process, traps[i].runtime) || !(asked >= 1) || !exceeded)
+		if (!has(process, traps[i].runtime) || !(asked >= 1) ||
+		    !exceeds(process, traps[i].variable, traps[i].runtime, asked))
 			continue;
 		tb_report_add_finding(report, "variable-had-no-effect", TB_WARNING,
 				      tb_format("%s was started with %s=%g, but had %g threads",

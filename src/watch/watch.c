@@ -5,7 +5,7 @@
 
 #include "util/clock.h"
 
-enum { CREDIT_NS = 8000000 };
+enum { SAMPLE_CREDIT_NS = 6000000, LOOK_CREDIT_NS = 10000000 };
 
 static void thread_gone(struct tb_live_thread *thread)
 {
@@ -37,7 +37,8 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine, lo
 	};
 	watch->last_ns = watch->start_ns;
 	watch->own_cpu_ns = watch->charged_ns = (double)tb_process_cpu_ns();
-	watch->debt_ns = -CREDIT_NS;
+	watch->sample_debt_ns = -SAMPLE_CREDIT_NS;
+	watch->look_debt_ns = -LOOK_CREDIT_NS;
 	if (trace)
 		tb_trace_begin(trace);
 }
@@ -143,6 +144,23 @@ static void join_crowd(struct crowds *crowds, long thread, unsigned allowed_cpus
 	*TB_PUSH(crowds) = (struct tb_crowd){ 1, cpus, first };
 }
 
+/* A process that has just changed is worth going into debt for. */
+static void look_if_due(struct tb_watch *watch, const struct tb_live_process *process, bool changed,
+			int64_t now)
+{
+	struct tb_process_summary *summary = process->notes;
+	summary->next_look_ns = changed ? 0 : summary->next_look_ns;
+	if (now < summary->next_look_ns ||
+	    watch->look_debt_ns > (summary->next_look_ns ? 0 : LOOK_CREDIT_NS))
+		return;
+	int64_t before = tb_process_cpu_ns();
+	tb_watch_look(watch, process);
+	double cost_ns = (double)(tb_process_cpu_ns() - before);
+	watch->look_debt_ns += cost_ns;
+	watch->charged_ns += cost_ns;
+	summary->next_look_ns = now + TB_MIN((now - summary->first_ns) / 2, INT64_C(3000000000));
+}
+
 static void add_process(struct tb_watch *watch, struct tb_live_process *process,
 			struct crowds *crowds, int64_t now)
 {
@@ -163,11 +181,7 @@ static void add_process(struct tb_watch *watch, struct tb_live_process *process,
 	summary->peak_running = TB_MAX(summary->peak_running, runnable);
 	summary->peak_rss_bytes = fmax(summary->peak_rss_bytes, process->rss_bytes);
 	summary->last_ns = now;
-	if (changed || now >= summary->next_look_ns) {
-		tb_watch_look(watch, process);
-		summary->next_look_ns =
-			now + TB_MIN((now - summary->first_ns) / 2, INT64_C(3000000000));
-	}
+	look_if_due(watch, process, changed, now);
 	watch->threads += (unsigned)process->threads.count;
 	watch->runnable += runnable;
 	watch->cpu_ns += process->new_cpu_ns;
@@ -204,16 +218,19 @@ static void add_to_timeline(struct tb_watch *watch, int64_t now)
 	watch->timeline[(now - watch->start_ns) / watch->step_ns].samples++;
 }
 
-/* What has been spent so far may not exceed this share of one CPU, plus a little to start with. */
+/* Samples may take this share of one CPU, and looks a third as much, plus a little to start with.
+ */
 static int64_t affordable_pause(struct tb_watch *watch, int64_t now)
 {
 
-	double share = fmin(fmax(0.00012 * watch->threads, 0.006), 0.02),
+	double share = fmin(fmax(0.00009 * watch->threads, 0.005), 0.015),
 	       cpu_ns = (double)tb_process_cpu_ns();
-	watch->debt_ns = fmax(-CREDIT_NS, watch->debt_ns + cpu_ns - watch->charged_ns -
-						  share * (double)(now - watch->last_ns));
+	double earned_ns = share * (double)(now - watch->last_ns);
+	watch->sample_debt_ns = fmax(-SAMPLE_CREDIT_NS, watch->sample_debt_ns + cpu_ns -
+								watch->charged_ns - earned_ns);
+	watch->look_debt_ns = fmax(-LOOK_CREDIT_NS, watch->look_debt_ns - earned_ns / 3);
 	watch->charged_ns = cpu_ns;
-	return (int64_t)(fmax(0, watch->debt_ns) / share);
+	return (int64_t)(fmax(0, watch->sample_debt_ns) / share);
 }
 
 int64_t tb_watch_sample(struct tb_watch *watch)

@@ -52,7 +52,10 @@ struct tb_watch {
 	FILE *trace;
 	int64_t start_ns, last_ns;
 	double own_cpu_ns; /* at the start */
-	double charged_ns, debt_ns;
+	double charged_ns; /* the part of our own CPU time that is in the debts */
+	/* CPU time beyond what is affordable. Apart, so that dear looks do not thin out the
+	 * samples. */
+	double sample_debt_ns, look_debt_ns;
 	struct tb_throttling throttling;
 	struct tb_index group_keys;
 	TB_VECTOR(struct tb_thread_group) groups;
