@@ -66,7 +66,8 @@ def test_noise_two_peaks_and_other_load():
     found = findings(advise([row("a/threads=8", [16, 33, 16.2, 32, 33.5, 16.1, 15.9, 32.6])],
                             run={"other_cpus": 3}))
     assert set(found) == {"noisy-samples", "two-peaked-samples", "other-load"}
-    assert "two-peaked-samples" not in findings(advise([row("a", [10, 12, 14, 17, 20, 24, 29, 35])]))
+    assert "two-peaked-samples" not in findings(advise([row("a",
+                                                            [10, 12, 14, 17, 20, 24, 29, 35])]))
 
 
 def test_serial_fraction_gain_and_lines_to_paste():

@@ -52,7 +52,8 @@ def test_arguments_that_are_not_utf8_arrive_whole():
 
 
 def test_warm_up_and_prepare_counts():
-    sweep("--threads=1", "--rounds=3", "--warmup=2", "--prepare=echo p >>log", script="echo r >>log")
+    sweep("--threads=1", "--rounds=3", "--warmup=2", "--prepare=echo p >>log",
+          script="echo r >>log")
     assert Path("log").read_text() == "p\nr\n" * 5
 
 
@@ -91,8 +92,10 @@ def test_metric_that_cannot_be_read_fails_the_case(printed, reason):
 @needs_two_cpus
 def test_workers_run_together_and_their_rates_add_up():
     document = sweep("--workers=1,2", "--threads=auto", "--rounds=1", "--metric=r:/s:higher=.+",
-                     env={"TBENCH_NUM_THREADS": 2}, script="""echo {workers} {worker} {threads} >>log
-                     until [ $(grep -c ^{workers} log) = {workers} ]; do sleep .01; done; echo 10""")
+                     env={"TBENCH_NUM_THREADS": 2},
+                     script="""echo {workers} {worker} {threads} >>log
+                     until [ $(grep -c ^{workers} log) = {workers} ]; do sleep .01; done
+                     echo 10""")
     assert logged() == ["1 0 2", "2 0 1", "2 1 1"]
     assert [row["median"] for row in document["results"]] == [10, 20]
     assert "2 workers with threads=1: 2.00 times" in findings(document)["best-workers"]["message"]
@@ -130,7 +133,8 @@ def test_every_row_of_a_real_google_benchmark_suite():
                    text=True, input="""#include <benchmark/benchmark.h>
         void ok(benchmark::State &s) { puts("noise"); for (auto _ : s) benchmark::ClobberMemory(); }
         void bad(benchmark::State &s) { s.SkipWithError("broken"); }
-        BENCHMARK(ok)->Arg(1)->Repetitions(3)->Iterations(9999); BENCHMARK(bad); BENCHMARK_MAIN();""")
+        BENCHMARK(ok)->Arg(1)->Repetitions(3)->Iterations(9999); BENCHMARK(bad);
+        BENCHMARK_MAIN();""")
     args = ["run", "--threads=1", "--rounds=2", "--metric-from=gbench"]
     good, bad = report(*args, "--", "./suite", status=3)["results"]
     assert good["axes"]["metric"] == "ok/1/iterations:9999/repeats:3" and len(good["samples"]) == 2
@@ -147,7 +151,8 @@ def by_build(*args, head, **options):
 
 def test_by_judges_in_one_step():
     [slower] = by_build(head="130", status=1)["comparisons"]
-    assert (slower["verdict"], slower["base_id"]) == ("slower", "command/build=base/metric=t/threads=1")
+    assert (slower["verdict"], slower["base_id"]) == ("slower",
+                                                      "command/build=base/metric=t/threads=1")
     assert len(by_build(head="101")["results"][0]["samples"]) == 10
 
 

@@ -49,7 +49,8 @@ def test_users_text_stays_text():
     [_, line] = csv.reader(io.StringIO(shown("csv", results, label=NASTY)))
     assert line[:3] == ["'" + plain] * 3
     assert ElementTree.fromstring(shown("junit", results)).find(".//testcase").get("name") == plain
-    assert "<script" not in shown("html", results, label=NASTY) and "\x1b" not in shown("text", results)
+    assert "<script" not in shown("html", results, label=NASTY) and "\x1b" not in shown("text",
+                                                                                        results)
     markdown = shown("markdown", results)
     assert not re.search(r"<|@|(?<!\\)[\[`]", markdown)
     assert len({len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines()
@@ -61,7 +62,8 @@ def test_trackers_get_fixed_units_and_no_unmeasured_rows():
     assert {name: {measure: round(metric["value"]) for measure, metric in measures.items()}
             for name, measures in bencher.items()} == {"time/threads=2": {"latency": 2000},
                                                        "rate": {"gflop-per-s": 50}}
-    for name, wanted in (("gha-smaller", ["time/threads=2", "us"]), ("gha-bigger", ["rate", "GFLOP/s"])):
+    for name, wanted in (("gha-smaller", ["time/threads=2", "us"]),
+                         ("gha-bigger", ["rate", "GFLOP/s"])):
         assert [[each["name"], each["unit"]] for each in json.loads(shown(name))] == [wanted]
 
 
@@ -112,7 +114,8 @@ def test_c28_fast_because_it_failed():
         return path
     document = report("compare", hyperfine("a", 1.0, [0, 0, 0]), hyperfine("b", 0.01, [0, 1, 1]),
                       "--gate", status=3)
-    assert [(each["verdict"], each["ratio"]) for each in document["comparisons"]] == [("failed", None)]
+    assert [(each["verdict"], each["ratio"])
+            for each in document["comparisons"]] == [("failed", None)]
 
 
 @needs_shared
@@ -128,7 +131,8 @@ def test_c29_odd_google_benchmark_rows():
 
 @needs_shared
 def test_hyperfine_samples():
-    scan, failures = (report("show", *glob.glob(f"{SHARED}/samples/hyperfine-*{name}.json"))["results"]
+    scan, failures = (report("show",
+                             *glob.glob(f"{SHARED}/samples/hyperfine-*{name}.json"))["results"]
                       for name in ("scan", "failures"))
     assert [len(each["samples"]) for each in scan] == [5, 5, 5]
     assert len({each["id"] for each in failures}) == len(failures)
@@ -137,7 +141,8 @@ def test_hyperfine_samples():
 
 def test_real_pytest_benchmark():
     pytest.importorskip("pytest_benchmark")
-    Path("test_it.py").write_text("def test_sum(benchmark): benchmark.pedantic(sum, [[1]], rounds=9)")
+    Path("test_it.py").write_text(
+        "def test_sum(benchmark): benchmark.pedantic(sum, [[1]], rounds=9)")
     subprocess.run([sys.executable, "-m", "pytest", "--benchmark-json=b.json", "test_it.py"],
                    check=True, capture_output=True)
     assert len(rows(report("show", "b.json"))["test_it.py::test_sum"]["samples"]) == 9
@@ -172,7 +177,8 @@ def test_report_of_format_version_1_opens_whole():
 def test_limits_refuse_at_once_under_a_memory_cap(make, message):
     with open("big", "w") as file:
         make(file)
-    capped = ["prlimit", f"--as={200 << 20}"] if os.environ.get("TBENCH_SANITIZER") == "none" else []
+    capped = ["prlimit",
+              f"--as={200 << 20}"] if os.environ.get("TBENCH_SANITIZER") == "none" else []
     assert message in tbench("show", "big", under=capped, status=2).stderr
 
 

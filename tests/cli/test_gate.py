@@ -67,7 +67,8 @@ def test_c30_different_machine():
     document = gate(slower, machine=machine(model="Other CPU"), status=3)
     assert set(verdicts(document)) == {"incomparable"}
     text = tbench("compare", "a.json", "b.json").stdout
-    assert text.startswith("Different machines: not comparable") and "Other CPU" in text.split("\n")[2]
+    assert text.startswith("Different machines: not comparable")
+    assert "Other CPU" in text.split("\n")[2]
     gate(slower, "--allow=machine", machine=machine(model="Other CPU"), status=1)
     gate(slower, machine=machine(threads=2), status=3)
 
@@ -113,7 +114,8 @@ def test_baselines_from_a_matching_machine_show_the_variation_between_runs():
     write("kept/other.json", [row("A", 10)], machine=machine(model="Other CPU"))
     Path("kept/cut.partial.json").write_text("{")
     for cost, status in ((115, 0), (150, 1)):
-        document = report("compare", "--gate", "--baseline=kept", write("new.json", [row("A", cost)]),
+        document = report("compare", "--gate", "--baseline=kept",
+                          write("new.json", [row("A", cost)]),
                           status=status)
         assert document["reports"][0]["name"] == "3 baselines"
 
@@ -138,7 +140,8 @@ def test_each_machine_at_its_own_best():
     assert [each["geometric_mean"] for each in document["reports"]] == [
         None, pytest.approx(0.25), pytest.approx(0.01)]
     assert "backend=cuda" in document["comparisons"][1]["reason"]
-    assert "did you mean threads" in tbench("compare", *paths, "--best-over=thread", status=2).stderr
+    assert "did you mean threads" in tbench("compare", *paths, "--best-over=thread",
+                                            status=2).stderr
 
 
 def test_probe_reports_compare():
@@ -158,7 +161,8 @@ def test_fleet_names_slow_odd_and_silent_nodes():
     assert fleet["odd"] == [{"node": "n7.example", "field": "memory", "value": "32 GiB",
                              "usual": "64 GiB"}]
     assert fleet["silent"] == ["n20"]
-    text = tbench("compare", "--fleet", "fleet", "--hosts=n1,n20", "--filter=B", "--gate", status=3).stdout
+    text = tbench("compare", "--fleet", "fleet", "--hosts=n1,n20", "--filter=B", "--gate",
+                  status=3).stdout
     assert "No report from: n20" in text and "0 slow" in text
 
 

@@ -22,7 +22,8 @@ def options_of(command):
 def test_a_folder_includes_only_those_above_it():
     assert {path.name for path in (ROOT / "src").iterdir() if path.is_dir()} == set(FOLDERS)
     for position, folder in enumerate(FOLDERS):
-        allowed = set(FOLDERS[:position + 1]) - ({"report", "advice"} if folder == "bench" else set())
+        allowed = set(FOLDERS[:position + 1]) - ({"report", "advice"} if folder == "bench"
+                                                 else set())
         for path in (ROOT / "src" / folder).rglob("*.[ch]*"):
             assert set(re.findall(r'#include "([^/"]+)', path.read_text())) <= allowed, path
 
@@ -65,7 +66,8 @@ def test_completion_follows_the_option_table(shell):
 
     def complete(*words):
         return set(subprocess.check_output(
-            [shell, "-c", COMPLETERS[shell], "--", ROOT / "data/completion", *words] if shell == "fish"
+            [shell, "-c", COMPLETERS[shell], "--", ROOT / "data/completion", *words]
+            if shell == "fish"
             else [shell, "-c", COMPLETERS[shell], ROOT / "data/completion", *words], text=True,
             env=environment({"PATH": f"{Path.cwd()}/.bin:{os.environ['PATH']}"})).split())
     assert complete("") == set(COMMANDS)
@@ -87,7 +89,8 @@ def test_commands_in_the_docs_work(page):
     """With one round, and stand-ins for the reader's own programs and files."""
     for path, script in {"bin/tbench": f'[ "$1" = run ] && shift && set -- run --rounds=1 "$@"\n'
                                        f'exec {TBENCH} "$@"',
-                         "bin/python3": "echo 12.5 tokens/s", "base/bench": "", "head/bench": ""}.items():
+                         "bin/python3": "echo 12.5 tokens/s", "base/bench": "",
+                         "head/bench": ""}.items():
         Path(path).parent.mkdir(exist_ok=True)
         Path(path).write_text(f"#!/bin/sh\n{script}\n")
         Path(path).chmod(0o755)
@@ -98,7 +101,8 @@ def test_commands_in_the_docs_work(page):
         if command.startswith("./dev"):
             assert f"\n  {command.split()[1]} " in (ROOT / "dev").read_text()
             continue
-        done = subprocess.run(["sh", "-c", command], capture_output=True, text=True, env=environment(
+        done = subprocess.run(["sh", "-c", command], capture_output=True, text=True,
+                              env=environment(
             {"PATH": f"{Path.cwd()}/bin:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary"}))
         # The gate's answer and a GPU depend on the machine; bad usage never does.
         assert done.returncode in ((0, 1, 3) if re.search("--gate|cuda", command) else (0,)), (

@@ -58,7 +58,8 @@ def test_c17_everything_on_one_cpu():
 
 
 def test_c19_two_runtimes_in_a_real_process():
-    message = findings(watch(PATIENT, "load", library("libomp.so.5")))["two-openmp-runtimes"]["message"]
+    message = findings(watch(PATIENT, "load",
+                             library("libomp.so.5")))["two-openmp-runtimes"]["message"]
     assert "libgomp.so" in message and "libomp.so" in message
 
 
@@ -70,7 +71,8 @@ def test_c21_spinning_while_idle():
     assert not warnings(passive)
 
 
-@pytest.mark.parametrize("program, env", [("team", {"OMP_WAIT_POLICY": "active"}), ("team-apart", {})])
+@pytest.mark.parametrize("program, env",
+                         [("team", {"OMP_WAIT_POLICY": "active"}), ("team-apart", {})])
 def test_c21_real_work_is_not_spinning(program, env):
     assert not warnings(watch(PATIENT, program, **env))
 
@@ -100,7 +102,8 @@ def test_sleepers_with_odd_names_are_ordinary():
 def test_command_keeps_its_streams_status_and_signals():
     done = tbench("watch", "--", "sh", "-c", "cat; exit 7", input="mine", status=7)
     assert done.stdout == "mine" and "Watched process" in done.stderr
-    process = start("watch", "--", "sh", "-c", "trap 'exit 9' TERM; touch up; while sleep .01; do :; done")
+    process = start("watch", "--", "sh", "-c",
+                    "trap 'exit 9' TERM; touch up; while sleep .01; do :; done")
     wait_for(lambda: os.path.exists("up"))
     process.send_signal(signal.SIGTERM)
     assert "Watched process" in process.communicate()[1] and process.returncode == 9
@@ -136,3 +139,10 @@ def test_memory_stays_bounded_over_many_processes():
     watched = load("w.json")["watch"]
     assert len(watched["processes"]) == 256 and len(watched["threads"]) == 513
     assert len(watched["timeline"]) <= 120
+
+
+@needs_two_cpus
+def test_an_openmp_program_that_only_loads_tbb_is_not_blamed_on_it():
+    document = watch(PATIENT, "busy", OMP_NUM_THREADS=1, LD_PRELOAD=library("libtbb.so.12"))
+    assert "tbb" in document["watch"]["processes"][0]["runtimes"]
+    assert "variable-had-no-effect" not in findings(document)

@@ -17,7 +17,8 @@ def tree(cores, files=None, allowed=None, cgroup="0::/", mounts=V2_MOUNT, nodes=
     cores = [[cpu] for cpu in range(cores)] if isinstance(cores, int) else cores
     last = max(map(max, cores))
     contents = {"proc/self/cgroup": cgroup, "proc/self/mountinfo": mounts,
-                "proc/self/status": f"Uid:\t1000\t1000\nCpus_allowed_list:\t{allowed or f'0-{last}'}",
+                "proc/self/status": "Uid:\t1000\t1000\n"
+                                    f"Cpus_allowed_list:\t{allowed or f'0-{last}'}",
                 "sys/devices/system/cpu/online": f"0-{last}"}
 
     def groups(count):
