@@ -127,6 +127,12 @@ static double throughput(const struct tb_row *row)
 							: workers / tb_row_median(row);
 }
 
+static bool is_better_baseline(const struct tb_row *row, const struct tb_row *than)
+{
+	double fewer = tb_json_number(than->axes, "workers") - tb_json_number(row->axes, "workers");
+	return fewer > 0 || (fewer == 0 && throughput(row) > throughput(than));
+}
+
 void tb_rule_best_workers(struct tb_report *report)
 {
 	const struct tb_row *best = NULL, *fewest = NULL;
@@ -136,12 +142,8 @@ void tb_rule_best_workers(struct tb_report *report)
 		    (best && !tb_equal(tb_json_text_or(row->axes, "metric", ""),
 				       tb_json_text_or(best->axes, "metric", ""))))
 			continue;
-		double fewer = fewest ? tb_json_number(fewest->axes, "workers") -
-						tb_json_number(row->axes, "workers")
-				      : 1;
 		best = !best || throughput(row) > throughput(best) ? row : best;
-		fewest = fewer > 0 || (fewer == 0 && throughput(row) > throughput(fewest)) ? row
-											   : fewest;
+		fewest = !fewest || is_better_baseline(row, fewest) ? row : fewest;
 	}
 	if (!best || !fewest)
 		return;

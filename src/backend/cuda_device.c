@@ -24,8 +24,7 @@ static bool load_kernels(struct tb_cuda_device *device, struct tb_error *err)
 	const struct tb_cuda *cuda = &device->cuda;
 	char log[256] = "";
 	int options[] = { TB_CU_JIT_ERROR_LOG_BUFFER, TB_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES };
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size in a pointer's place
-	 */
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size as a pointer */
 	void *values[] = { log, (void *)(sizeof(log) - 1) };
 	if (!TB_CUDA_CALL(cuda, err, cuModuleLoadDataEx, &device->module, tb_cuda_kernels,
 			  TB_COUNT(options), options, values))

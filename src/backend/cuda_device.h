@@ -19,4 +19,4 @@ extern const struct tb_device_ops tb_cuda_ops;
 /* The text of kernels.ptx. */
 extern const char tb_cuda_kernels[];
 
-void tb_cuda_device_close(struct tb_device *device);
+void tb_cuda_device_close(struct tb_device *base);

@@ -61,7 +61,7 @@ static void add_chain(struct writer *writer, unsigned item)
 	size_t cell = script->streams.count + item;
 	script->steps_per_cell[cell] = TB_CHAIN_LINKS;
 	for (unsigned link = 0; link < TB_CHAIN_LINKS; link++) {
-		unsigned logical = (item + link) % writer->rig->options.logical;
+		unsigned logical = (item + link) % TB_MAX(writer->rig->options.logical, 1);
 		if (link > 0)
 			add(writer, TB_ACT_FOLLOW, logical);
 		struct tb_step *step = add_step(writer, logical, true);
@@ -72,7 +72,7 @@ static void add_chain(struct writer *writer, unsigned item)
 
 static void add_item(struct writer *writer, unsigned item, bool last_on_stream)
 {
-	unsigned logical = item % writer->rig->options.logical;
+	unsigned logical = item % TB_MAX(writer->rig->options.logical, 1);
 	switch (writer->rig->options.work) {
 	case TB_WORK_EMPTY:
 	case TB_WORK_SPIN:

@@ -43,7 +43,7 @@ static bool cut_at(struct cores cores, size_t workers, enum boundary boundary, s
 /* There are at least as many cores as workers. */
 static void distribute(struct cores cores, struct tb_share **workers, size_t count)
 {
-	if (count == 1) {
+	if (count < 2) {
 		size_t taken = TB_MIN(cores.count, workers[0]->threads);
 		workers[0]->cpus =
 			tb_first_cpus(&(struct tb_cpu_order){ cores.items, cores.count }, taken);

@@ -213,10 +213,11 @@ void tb_chart_heat_maps(struct tb_text *out, const struct tb_report *report)
 	struct tb_index works = { 0 };
 	TB_EACH(line, &lines) {
 		char *work = tb_id_without(line->id, "threads");
-		__typeof__(maps) map =
-			line->rows.count > 1 ? &maps[tb_index_add(&works, work)] : NULL;
-		if (map)
+		if (line->rows.count > 1) {
+			__typeof__(maps) map = &maps[tb_index_add(&works, work)];
+			/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): TB_PUSH allocates */
 			*TB_PUSH(map) = line;
+		}
 		free(work);
 	}
 	tb_text_add(out, "%s",

@@ -13,7 +13,7 @@ enum { FEWEST_FOR_OUTLIERS = 5 };
 
 struct fleet {
 	const struct tb_reports *nodes;
-	struct tb_strings names;
+	char **names; /* one for each node */
 	struct tb_index ids;
 	struct tb_rows usual; /* by id: one sample, the median of the nodes; or none */
 	struct tb_pairs pairs;
@@ -88,8 +88,7 @@ static void judge_node(struct fleet *fleet, size_t node, double log_margin, cJSO
 		struct tb_pair *pair = &fleet->pairs.items[i];
 		if (!tb_judge_untestable(pair))
 			judge_against_median(pair, log_margin);
-		tb_json_set_text(tb_add_comparison(comparisons, pair), "node",
-				 fleet->names.items[node]);
+		tb_json_set_text(tb_add_comparison(comparisons, pair), "node", fleet->names[node]);
 		slower += pair->verdict == TB_SLOWER;
 		worst = pair->verdict == TB_SLOWER &&
 					(!worst || pair->shift.estimate > worst->shift.estimate)
@@ -99,7 +98,7 @@ static void judge_node(struct fleet *fleet, size_t node, double log_margin, cJSO
 	if (!worst)
 		return;
 	cJSON *json = tb_json_push_object(slow);
-	tb_json_set_text(json, "node", fleet->names.items[node]);
+	tb_json_set_text(json, "node", fleet->names[node]);
 	tb_json_set_number(json, "rows", (double)slower);
 	tb_json_set_text(json, "worst_id", worst->other->id);
 	tb_json_set_number(json, "worst_ratio", exp(worst->shift.estimate));
@@ -136,7 +135,7 @@ static void find_odd_nodes(const struct fleet *fleet, cJSON *odd)
 			if (!value || tb_equal(value, usual))
 				continue;
 			cJSON *json = tb_json_push_object(odd);
-			tb_json_set_text(json, "node", fleet->names.items[i]);
+			tb_json_set_text(json, "node", fleet->names[i]);
 			tb_json_set_text(json, "field", *field);
 			tb_json_set_text(json, "value", value);
 			tb_json_set_text(json, "usual", usual);
@@ -157,9 +156,10 @@ static struct tb_strings name_nodes(struct fleet *fleet, const struct tb_strings
 		const char *host =
 			tb_json_text_or(tb_report_machine(*node), "hostname", (*node)->path);
 		char *short_name = tb_strndup(host, strcspn(host, "."));
-		tb_strings_take(&fleet->names, tb_index_find(&seen, host) == TB_NOT_FOUND
-						       ? tb_strdup(host)
-						       : tb_format("%s (%s)", host, (*node)->path));
+		fleet->names[node - fleet->nodes->items] =
+			tb_index_find(&seen, host) == TB_NOT_FOUND
+				? tb_strdup(host)
+				: tb_format("%s (%s)", host, (*node)->path);
 		tb_index_add(&seen, host);
 		tb_index_add(&short_names, short_name);
 		free(short_name);
@@ -181,7 +181,7 @@ static struct tb_strings name_nodes(struct fleet *fleet, const struct tb_strings
 size_t tb_compare_fleet(const struct tb_reports *nodes, const struct tb_strings *hosts,
 			const struct tb_rules *rules, struct tb_report *into)
 {
-	struct fleet fleet = { .nodes = nodes };
+	struct fleet fleet = { .nodes = nodes, .names = tb_alloc(nodes->count, sizeof(char *)) };
 	struct tb_strings silent = name_nodes(&fleet, hosts);
 	struct tb_circumstances circumstances = { .silent_nodes = silent.count };
 	cJSON *json = tb_json_set(into->json, "fleet", cJSON_CreateObject()),
@@ -200,7 +200,9 @@ size_t tb_compare_fleet(const struct tb_reports *nodes, const struct tb_strings 
 	tb_pairs_free(&fleet.pairs);
 	tb_rows_free(&fleet.usual);
 	tb_index_free(&fleet.ids);
-	tb_strings_free(&fleet.names);
+	for (size_t node = 0; node < nodes->count; node++)
+		free(fleet.names[node]);
+	free(fleet.names);
 	tb_strings_free(&silent);
 	return tested;
 }

@@ -1,3 +1,4 @@
+#include <assert.h>
 #include <math.h>
 
 #include "report/compare.h"
@@ -16,9 +17,10 @@ static char *remark_on(const struct tb_pair *pair)
 /* Both sides are given in the base's unit. */
 cJSON *tb_add_comparison(cJSON *list, const struct tb_pair *pair)
 {
-	const struct tb_row *base = pair->base && pair->base->status == TB_OK ? pair->base
-				    : pair->other			      ? pair->other
-									      : pair->base;
+	assert(pair->base || pair->other);
+	const struct tb_row *base = !pair->other || (pair->base && pair->base->status == TB_OK)
+					    ? pair->base
+					    : pair->other;
 	double scale = pair->other ? tb_unit_nanoseconds(pair->other->unit) /
 					     tb_unit_nanoseconds(base->unit)
 				   : NAN;

@@ -60,7 +60,7 @@ struct fake_op {
 	tb_cuda_address written; /* somewhere in the allocation that it writes, or 0 */
 };
 
-int fake_enqueue(void *stream, const struct fake_op *op);
+int fake_enqueue(void *handle, const struct fake_op *op);
 bool fake_stream_exists(void *stream);
 /* Whether the host has waited for every operation that writes into this range. */
 bool fake_is_settled(tb_cuda_address start, size_t bytes);

@@ -23,7 +23,7 @@ static long capacity(void)
 
 bool fake_reserve(long bytes)
 {
-	if ((in_use += bytes) <= capacity() || bytes < 0)
+	if (atomic_fetch_add(&in_use, bytes) + bytes <= capacity() || bytes < 0)
 		return true;
 	in_use -= bytes;
 	return false;
