@@ -139,11 +139,22 @@ static int compare(const struct tb_args *args, const struct inputs *inputs, stru
 	return status;
 }
 
+/* An empty list is more likely a failed export than a fleet, and would let every gate pass. */
+static bool load_hosts(const char *given, struct tb_strings *hosts, struct tb_error *err)
+{
+	if (!tb_load_hosts(given, hosts, err))
+		return false;
+	if (hosts->count)
+		return true;
+	tb_error_cause(err, "--hosts %.200s names no host", given);
+	return tb_fail_fix(err, "give a file with one host on each line, or a list such as n1,n2");
+}
+
 int tb_command_compare(const struct tb_args *args, struct tb_error *err)
 {
 	struct inputs inputs = { 0 };
 	bool ready = check_mode(args, err) &&
-		     (!args->hosts || tb_load_hosts(args->hosts, &inputs.hosts, err)) &&
+		     (!args->hosts || load_hosts(args->hosts, &inputs.hosts, err)) &&
 		     tb_load_inputs(args, &args->baselines, &inputs.baselines, err) &&
 		     tb_load_inputs(args, &args->operands, &inputs.reports, err) &&
 		     check_inputs(args, &inputs.reports, err);

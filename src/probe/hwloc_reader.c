@@ -73,6 +73,17 @@ static hwloc_topology_t load(const char *root, const char *xml)
 	return tree;
 }
 
+/* hwloc's own XML parser rejects carriage returns. */
+static hwloc_topology_t load_xml(const char *xml)
+{
+	char *plain = tb_strdup(xml);
+	for (char *at = plain; (at = strchr(at, '\r'));)
+		*at = '\n';
+	hwloc_topology_t tree = load(NULL, plain);
+	free(plain);
+	return tree;
+}
+
 static int nearest_node(hwloc_obj_t object)
 {
 	while (object && object->memory_arity == 0)
@@ -203,7 +214,7 @@ bool tb_hwloc_read_xml(const char *path, struct tb_topology *topology, struct tb
 	char *xml = tb_read_text_file(path, XML_LIMIT, err);
 	if (!xml)
 		return false;
-	hwloc_topology_t tree = strstr(xml, "</topology>") ? load(NULL, xml) : NULL;
+	hwloc_topology_t tree = strstr(xml, "</topology>") ? load_xml(xml) : NULL;
 	bool read = tree && flatten(tree, topology);
 	if (read) {
 		topology->recorded_allowed =

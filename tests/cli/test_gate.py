@@ -183,3 +183,8 @@ def test_real_mpirun():
     assert warnings(load(both[1])) >= {"ranks-share-node"} | (
         {"rank-holds-part-of-node"} if os.cpu_count() > 1 else set())
     assert report("compare", "--fleet", *both)["fleet"]["nodes"] == 2
+
+
+def test_an_empty_list_of_hosts_is_refused():
+    Path("hosts").write_text("\n")
+    assert "names no host" in tbench("compare", "--fleet", "--hosts=hosts", "r", status=2).stderr

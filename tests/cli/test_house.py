@@ -51,7 +51,7 @@ def test_every_finding_has_an_entry_in_the_manual():
 COMPLETERS = {
     "bash": 'source "$0/tbench.bash"; COMP_WORDS=(tbench "$@"); COMP_CWORD=$#; _tbench tbench; '
             'printf "%s\\n" "${COMPREPLY[@]}"',
-    "zsh": 'compadd() { print -l ${(P)2} }; words=(tbench "$@"); CURRENT=$#words; '
+    "zsh": 'compadd() { print -l -- ${(P)2} }; words=(tbench "$@"); CURRENT=$#words; '
            '() { source $1/_tbench } $0',
     "fish": 'source $argv[1]/tbench.fish; complete -C "tbench $argv[2..]"',
 }

@@ -105,3 +105,16 @@ def test_256_cpus_fit_one_screen():
     root = tree([[i, i + 128] for i in range(128)], nodes=8, caches=16)
     lines = on_terminal("probe", "--sysroot", root, env={"NO_COLOR": "1"}).decode().splitlines()
     assert len(lines) <= 30 and max(map(len, lines)) <= 80
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_topology_with_any_line_ends(line_end):
+    def sets(mask):
+        return f'cpuset="{mask}" complete_cpuset="{mask}" nodeset="0x1" complete_nodeset="0x1"'
+    Path("t.xml").write_bytes(line_end.join([
+        '<?xml version="1.0" encoding="UTF-8"?>', '<topology version="2.0">',
+        f'<object type="Machine" {sets("0x7")} allowed_cpuset="0x7" allowed_nodeset="0x1">',
+        f'<object type="NUMANode" os_index="0" {sets("0x7")}/>',
+        *(f'<object type="PU" os_index="{cpu}" {sets(hex(1 << cpu))}/>' for cpu in range(3)),
+        "</object>", "</topology>", ""]).encode())
+    assert tbench("probe", "--topology=t.xml", "--print=threads").stdout == "3\n"

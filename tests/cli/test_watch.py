@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import (CPUS, PATIENT, TBENCH, environment, findings, library, load, needs_two_cpus,
-                     on_terminal, report, start, tbench, wait_for, warnings)
+                     not_sanitized, on_terminal, report, start, tbench, wait_for, warnings)
 
 pytestmark = needs_two_cpus
 ON_TWO = ["taskset", "-c", f"{CPUS[0]},{CPUS[-1]}"]
@@ -142,6 +142,7 @@ def test_memory_stays_bounded_over_many_processes():
 
 
 @needs_two_cpus
+@not_sanitized
 def test_an_openmp_program_that_only_loads_tbb_is_not_blamed_on_it():
     document = watch(PATIENT, "busy", OMP_NUM_THREADS=1, LD_PRELOAD=library("libtbb.so.12"))
     assert "tbb" in document["watch"]["processes"][0]["runtimes"]
