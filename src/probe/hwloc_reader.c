@@ -78,7 +78,7 @@ static hwloc_topology_t load_xml(const char *xml)
 {
 	char *plain = tb_strdup(xml);
 	for (char *at = plain; (at = strchr(at, '\r'));)
-		*at = '\n';
+		*at = at[1] == '\n' ? ' ' : '\n';
 	hwloc_topology_t tree = load(NULL, plain);
 	free(plain);
 	return tree;
