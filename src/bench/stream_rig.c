@@ -68,7 +68,9 @@ static bool prepare_inputs(struct tb_rig *rig, struct tb_error *err)
 
 static double host_bytes_needed(const struct tb_rig_options *options, bool on_gpu)
 {
-	double streams = streams_in_use(options);
+	double streams = options->graph
+				 ? options->threads * TB_MIN(options->logical, options->pool.size)
+				 : streams_in_use(options);
 	if (options->work == TB_WORK_GEMM)
 		return tb_matrices_bytes(options->size, options->dtype) *
 		       (on_gpu ? 1 : 2 + streams / 3);
@@ -89,6 +91,15 @@ bool tb_rig_open(struct tb_rig *rig, const struct tb_rig_options *options, struc
 	return check_dtype(rig, trial, err) &&
 	       tb_trial_fits_memory(trial, host_bytes_needed(options, on_gpu), err) &&
 	       prepare_inputs(rig, err);
+}
+
+static void assign_buffers(struct tb_rig *rig)
+{
+	size_t sets = rig->options.graph ? rig->options.threads : 1, size = rig->options.pool.size;
+	rig->buffer_count = sets * size;
+	rig->buffers = tb_alloc(rig->buffer_count, sizeof(*rig->buffers));
+	for (size_t i = 0; i < rig->options.threads; i++)
+		rig->scripts[i].buffers = rig->buffers + (rig->options.graph ? i * size : 0);
 }
 
 static bool prepare_outputs(struct tb_rig *rig, struct tb_stream_buffers *buffers,
@@ -143,14 +154,14 @@ static bool warm_up(struct tb_rig *rig, int64_t timed_ns, struct tb_error *err)
 bool tb_rig_start(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err)
 {
 	rig->scripts = tb_alloc(rig->options.threads, sizeof(*rig->scripts));
-	rig->buffers = tb_alloc(rig->options.pool.size, sizeof(*rig->buffers));
+	assign_buffers(rig);
 	rig->pool = tb_stream_pool_create(rig->lease.device, &rig->options.pool, err);
 	rig->crew = rig->pool ? tb_crew_start(rig->options.threads, "tb-submit", err) : NULL;
 	/* In turn, so that who gets which stream is the same in every round. */
 	if (!rig->crew || !tb_crew_run_in_turn(rig->crew, tb_script_write, rig, err))
 		return false;
-	for (unsigned index = 0; index < tb_stream_pool_used(rig->pool); index++)
-		if (!prepare_outputs(rig, &rig->buffers[index], err))
+	for (size_t index = 0; index < rig->buffer_count; index++)
+		if (rig->buffers[index].used && !prepare_outputs(rig, &rig->buffers[index], err))
 			return false;
 	count_mapping(rig, trial);
 	/* The BLAS shares its buffers among callers, so one for each CPU needs warming. */

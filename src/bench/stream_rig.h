@@ -37,14 +37,19 @@ struct tb_script {
 	uint32_t *steps_per_cell; /* in one batch */
 	size_t cell_stride, cell_count;
 	struct tb_stamp *stamps;
+	struct tb_stream_buffers *buffers; /* its set of the rig's, by pool index */
 	void *event, *graph;
 	bool stamped;
 	uint64_t batches_played;
 	int64_t submit_cpu_ns;
 };
 
-/* What one real stream works on. Threads that share the stream write the same values there. */
+/*
+ * What one real stream works on. Threads that share the stream write there in turn. A graph does
+ * not run on the streams that it was captured from, so with graphs each thread has its own set.
+ */
 struct tb_stream_buffers {
+	bool used;
 	void *product, *staged, *returned;
 };
 
@@ -55,7 +60,8 @@ struct tb_rig {
 	struct tb_stream_pool *pool;
 	struct tb_crew *crew;
 	struct tb_script *scripts;
-	struct tb_stream_buffers *buffers; /* by pool index */
+	struct tb_stream_buffers *buffers;
+	size_t buffer_count;
 	struct tb_matrices matrices;
 	void *a, *b, *outgoing;
 	uint64_t batches; /* for the next play */

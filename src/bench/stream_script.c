@@ -99,6 +99,7 @@ static bool take_streams(struct writer *writer, struct tb_error *err)
 	struct tb_rig *rig = writer->rig;
 	for (unsigned logical = 0; logical < rig->options.logical; logical++) {
 		const struct tb_stream *stream = tb_stream_select(rig->pool, logical);
+		writer->script->buffers[stream->index].used = true;
 		if (!writer->lane_of_stream[stream->index]) {
 			*TB_PUSH(&writer->script->streams) = stream->real;
 			writer->lane_of_stream[stream->index] =
@@ -154,7 +155,7 @@ static bool act(struct tb_rig *rig, const struct tb_script *script, const struct
 	const struct tb_stream *previous =
 		action->kind == TB_ACT_FOLLOW ? tb_stream_current(rig->pool) : NULL;
 	const struct tb_stream *stream = tb_stream_select(rig->pool, action->logical);
-	const struct tb_stream_buffers *buffers = &rig->buffers[stream->index];
+	const struct tb_stream_buffers *buffers = &script->buffers[stream->index];
 	struct tb_step step = action->step;
 	step.stamps = script->stamped ? step.stamps : NULL;
 	if (previous)

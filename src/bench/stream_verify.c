@@ -117,7 +117,7 @@ bool tb_rig_verify(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *
 	bool right = count_overlap(rig, trial, err);
 	for (unsigned i = 0; right && i < rig->options.threads; i++)
 		right = check_cells(rig, &rig->scripts[i], err);
-	for (unsigned index = 0; right && index < tb_stream_pool_used(rig->pool); index++)
+	for (size_t index = 0; right && index < rig->buffer_count; index++)
 		right = check_buffers(rig, &rig->buffers[index], err);
 	return right;
 }

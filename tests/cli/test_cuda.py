@@ -71,6 +71,8 @@ def test_c24_short_kernels_are_launch_bound():
     document = streams("spin", "--threads=1", "--streams=4", "--axis=wait=block", "--rounds=5",
                        env={"FAKE_CUDA_LAUNCH_NS": 1000000})
     assert counters(document, "overlap")[0] < 1.1
+    if "other-load" in findings(document):
+        pytest.skip("other processes kept the launching thread off its CPU")
     assert "launch-bound" in findings(document)
 
 
