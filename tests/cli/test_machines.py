@@ -27,7 +27,7 @@ def lasting(machine):
 
 
 @needs_shared
-@pytest.mark.parametrize("entry", EXPECTED, ids=lambda entry: entry["name"])
+@pytest.mark.parametrize("entry", EXPECTED, ids=[entry["name"] for entry in EXPECTED])
 def test_real_machine(entry):
     path = MACHINES / entry["file"]
     is_tree = entry["kind"] == "sysroot"
