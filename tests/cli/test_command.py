@@ -60,7 +60,7 @@ def test_warm_up_and_prepare_counts():
 def test_whole_tree_is_counted():
     document = sweep("--threads=2,4", "--rounds=1", script=f"{PATIENT} once & {PATIENT} once; wait")
     for row, threads in zip(document["results"], (2, 4)):
-        assert row["median"] >= 80 and row["unit"] == "ms"
+        assert row["median"] >= 400 and row["unit"] == "ms"
         assert row["counters"]["threads_seen"] == 1 + 2 * threads
         assert row["counters"]["cpu_ns"] > 2e7 and row["counters"]["context_switches"] > 0
         assert row["details"]["runtimes"] == "libgomp"

@@ -103,6 +103,6 @@ int main(int argc, char **argv)
 	if (strcmp(ailment, "load") == 0 && dlopen(library, RTLD_NOW))
 		tb_sleep_ns(400 * MS);
 	if (strcmp(ailment, "once") == 0)
-		region(80 * MS);
+		region(400 * MS);
 	return 0;
 }
