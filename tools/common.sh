@@ -46,16 +46,19 @@ need() {
 
 # build FOLDER [MESON_OPTION...]: configures and compiles, quietly unless that fails.
 build() {
-	local folder=$root/$1 log status=0
+	local folder=$root/$1 log sources status=0
 	shift
 	log=$(mktemp)
+	sources=$(cd "$root" && find src -name '*.c' | sort)
 	if [ ! -f "$folder/build.ninja" ]; then
 		echo "Building in ${folder#"$root"/}/" >&2
 		meson setup "$folder" "$root" "$@" >"$log" 2>&1 || status=$?
-	elif [ ! -f "$folder/.options" ] || { [ $# -gt 0 ] && [ "$(cat "$folder/.options")" != "$*" ]; }; then
+	elif [ ! -f "$folder/.options" ] || [ "$(cat "$folder/.sources" 2>/dev/null)" != "$sources" ] ||
+		{ [ $# -gt 0 ] && [ "$(cat "$folder/.options")" != "$*" ]; }; then
 		meson setup --reconfigure "$folder" "$root" "$@" >"$log" 2>&1 || status=$?
 	fi
 	if [ $status = 0 ]; then
+		echo "$sources" >"$folder/.sources"
 		[ $# = 0 ] && [ -f "$folder/.options" ] || echo "$*" >"$folder/.options"
 		ninja -C "$folder" >"$log" 2>&1 || status=$?
 	fi

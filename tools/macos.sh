@@ -14,13 +14,14 @@ PATH=$PATH:$work/zig/bin
 
 # The two libraries' headers are this machine's, and their symbols are left for the loader.
 cp -r /usr/include/{hwloc,hwloc.h,cjson} "/usr/include/$(gcc -print-multiarch)/hwloc" "$work/include/"
-"$root/tools/embed.sh" tb_cuda_kernels "$root/src/backend/kernels.ptx" >"$work/kernels.c"
-"$root/tools/embed.sh" tb_page_style "$root/src/report/page.css" >"$work/style.c"
-mapfile -t sources < <(find "$root/src" -maxdepth 2 -name '*.c' ! -name '*_linux.c')
+"$root/tools/embed.sh" tb_cuda_kernels "$root/src/backend/stream/kernels.ptx" >"$work/kernels.c"
+"$root/tools/embed.sh" tb_page_style "$root/src/render/page.css" >"$work/style.c"
+cd "$root/src"
+mapfile -t sources < <("$root/tools/sources.sh" darwin)
 ZIG_GLOBAL_CACHE_DIR=$work/cache zig cc -target aarch64-macos -std=c11 -O1 -Wall -Wextra -Werror \
 	-Wno-missing-field-initializers -D_DARWIN_C_SOURCE -DTB_VERSION='"0"' -DTB_MODULE_DIR='""' \
-	-I"$root/src" -isystem "$work/include" "${sources[@]}" "$work"/*.c -undefined dynamic_lookup \
-	-o "$work/tbench"
+	-I"$root/src" -isystem "$work/include" "${sources[@]}" cli/main.c "$work"/*.c \
+	-undefined dynamic_lookup -o "$work/tbench"
 if llvm-nm -u "$work/tbench" | grep _tb_; then
 	echo "error: the macOS path lacks those functions" >&2
 	exit 3

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backend/kernel.h"
+#include "backend/stream/kernel.h"
 #include "util/random.h"
 
 static int ascending(const void *a, const void *b)

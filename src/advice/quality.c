@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "advice/advice.h"
-#include "report/view.h"
 #include "stats/summary.h"
 #include "util/number.h"
 

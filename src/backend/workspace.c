@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "os/os.h"
+#include "os/write.h"
 #include "util/number.h"
-#include "util/os.h"
-#include "util/write.h"
 
 enum { CYCLES_PINNED = 2 };
 

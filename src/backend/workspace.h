@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "backend/device.h"
+#include "backend/stream/device.h"
 
 enum { TB_WORKSPACE_ALIGNMENT = 256 };
 

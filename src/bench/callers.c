@@ -5,11 +5,11 @@
  */
 #include <math.h>
 
-#include "backend/matrices.h"
-#include "bench/crew.h"
-#include "bench/use_blas.h"
+#include "backend/blas/matrices.h"
+#include "bench/support/crew.h"
+#include "bench/support/use_blas.h"
+#include "os/clock.h"
 #include "process/usage.h"
-#include "util/clock.h"
 
 enum { SIZE = 256, HOPS = 4, HOP_NS = 5000000 };
 

@@ -6,10 +6,10 @@
 
 #include <signal.h>
 
+#include "os/environment.h"
+#include "os/os.h"
 #include "process/gang.h"
-#include "util/environment.h"
 #include "util/number.h"
-#include "util/os.h"
 
 enum { TAIL_KEPT = 4096, TEXT_KEPT = 1 << 20, GBENCH_KEPT = 16 << 20 };
 

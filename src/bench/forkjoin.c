@@ -2,11 +2,11 @@
 #include <math.h>
 #include <stdalign.h>
 
-#include "backend/kernel.h"
-#include "bench/bound_crew.h"
-#include "bench/use_pool.h"
-#include "util/clock.h"
-#include "util/os.h"
+#include "backend/stream/kernel.h"
+#include "bench/support/bound_crew.h"
+#include "bench/support/use_pool.h"
+#include "os/clock.h"
+#include "os/os.h"
 
 enum { WARM_UP_NS = 3000000, TIMED_NS = 8000000, SERIAL_STEPS = 100000 };
 

@@ -1,11 +1,11 @@
 /* Square matrix products on a real BLAS: called directly, or through streams and on a GPU. */
 #include <math.h>
 
-#include "bench/bound_crew.h"
-#include "bench/stream_rig.h"
-#include "bench/use_blas.h"
+#include "bench/support/bound_crew.h"
+#include "bench/support/stream_rig.h"
+#include "bench/support/use_blas.h"
+#include "os/clock.h"
 #include "process/usage.h"
-#include "util/clock.h"
 
 enum { TIMED_NS = 20000000, WARM_UP_NS = 5000000 };
 

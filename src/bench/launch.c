@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <stdalign.h>
 
-#include "bench/use_pool.h"
-#include "util/clock.h"
-#include "util/thread.h"
+#include "bench/support/use_pool.h"
+#include "os/clock.h"
+#include "os/thread.h"
 
 enum { MAX_DEPTH = 64, QUEUED_TASK_BYTES = 128 };
 

@@ -1,7 +1,7 @@
 /* Short workloads that depend on no library. When they move between two runs, the machine did. */
-#include "bench/bench.h"
-#include "bench/crew.h"
-#include "util/clock.h"
+#include "bench/support/bench.h"
+#include "bench/support/crew.h"
+#include "os/clock.h"
 
 enum { COMPUTE_ROUNDS = 2000000, MEMORY_WORDS = 4 << 20, MEMORY_PASSES = 2, WAKE_UPS = 200 };
 

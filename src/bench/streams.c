@@ -1,6 +1,6 @@
 /* How many streams pay off, whether they overlap, and what a pool costs. */
-#include "bench/stream_rig.h"
-#include "bench/use_blas.h"
+#include "bench/support/stream_rig.h"
+#include "bench/support/use_blas.h"
 
 /* In the order of enum tb_work. */
 static const char *const works[] = { "empty", "spin", "gemm", "copy", "nested", NULL };

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <sys/mman.h>
 
-#include "bench/bound_crew.h"
-#include "bench/use_device.h"
-#include "util/clock.h"
+#include "bench/support/bound_crew.h"
+#include "bench/support/use_device.h"
+#include "os/clock.h"
 #include "util/number.h"
 
 enum { ELEMENT_BYTES = 24, TIMED_NS = 20000000, CHECKED_AT_ONCE = 1 << 16 };

@@ -1,11 +1,11 @@
 /* How soon an idle pool starts a task, and what it burns to be ready. */
 #include <math.h>
 
-#include "bench/use_pool.h"
+#include "bench/support/use_pool.h"
+#include "os/clock.h"
+#include "os/thread.h"
 #include "process/usage.h"
 #include "stats/summary.h"
-#include "util/clock.h"
-#include "util/thread.h"
 
 enum { WARM_UP_TASKS = 4, FEWEST_TASKS = 100, MOST_TASKS = 1000, TIMED_NS = 30000000 };
 

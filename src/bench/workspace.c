@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdalign.h>
 
-#include "bench/crew.h"
-#include "bench/use_device.h"
+#include "bench/support/crew.h"
+#include "bench/support/use_device.h"
 #include "util/random.h"
 
 enum { TENSORS = 64, PAGE = 4096, WARM_UP_CYCLES = 4, TIMED_NS = 10000000, MIX_BYTES = 16 << 20 };

@@ -1,9 +1,9 @@
 /* The command line, parsed. */
 #pragma once
 
+#include "judge/compare.h"
 #include "probe/machine.h"
-#include "report/compare.h"
-#include "report/formats.h"
+#include "render/formats.h"
 #include "run/plan.h"
 
 struct tb_output {

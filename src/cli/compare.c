@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
-#include "report/traits.h"
+#include "judge/differences.h"
 
 struct inputs {
 	struct tb_reports reports, baselines;

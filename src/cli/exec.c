@@ -3,8 +3,8 @@
 
 #include "cli/commands.h"
 #include "cli/setup.h"
+#include "os/os.h"
 #include "process/spawn.h"
-#include "util/os.h"
 
 static int pin(const struct tb_setup *setup, struct tb_error *err)
 {

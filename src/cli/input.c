@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "os/file.h"
 #include "report/read.h"
-#include "util/file.h"
 #include "util/list.h"
 
 struct tb_report *tb_load_input(const struct tb_args *args, const char *path, struct tb_error *err)

@@ -2,13 +2,13 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "backend/cuda_search.h"
+#include "backend/stream/cuda_search.h"
 #include "cli/options.h"
-#include "probe/launcher.h"
-#include "util/environment.h"
+#include "os/environment.h"
+#include "os/os.h"
+#include "probe/limits/launcher.h"
 #include "util/list.h"
 #include "util/number.h"
-#include "util/os.h"
 
 static void *field(const struct tb_option *option, struct tb_args *args)
 {

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/file.h"
-#include "util/write.h"
+#include "os/file.h"
+#include "os/write.h"
 
 #define SUMMARY_VARIABLE "GITHUB_STEP_SUMMARY"
 

@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/setup.h"
+#include "probe/runtimes/variables.h"
 #include "probe/save.h"
-#include "probe/variables.h"
 
 static char *cpu_lists(const struct tb_setup *setup)
 {

@@ -4,8 +4,8 @@
 
 #include "advice/advice.h"
 #include "cli/output.h"
-#include "probe/launcher.h"
-#include "probe/variables.h"
+#include "probe/limits/launcher.h"
+#include "probe/runtimes/variables.h"
 
 static int count_replays(const struct tb_machine_source *source)
 {

@@ -9,10 +9,10 @@
 #include "advice/advice.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "os/clock.h"
+#include "os/environment.h"
 #include "process/signals.h"
 #include "process/spawn.h"
-#include "util/clock.h"
-#include "util/environment.h"
 #include "watch/watch.h"
 
 enum { DEFAULT_INTERVAL_MS = 50, REDRAW_NS = 1000000000 };

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "util/environment.h"
+#include "os/environment.h"
 #include "util/number.h"
 
 double tb_read_num_threads(const char *value)

@@ -1,8 +1,8 @@
 /* How many threads a process should use, and the evidence for it. */
 #pragma once
 
-#include "probe/limits.h"
-#include "probe/topology.h"
+#include "probe/cpu/topology.h"
+#include "probe/limits/limits.h"
 
 struct tb_evidence {
 	const char *limit; /* "affinity", "cpuset", "quota", "slurm", "cpu-limit", "override",

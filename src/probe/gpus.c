@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <math.h>
 
-#include "backend/cuda_load.h"
-#include "backend/cuda_search.h"
+#include "backend/stream/cuda_load.h"
+#include "backend/stream/cuda_search.h"
+#include "os/file.h"
 #include "process/worker.h"
-#include "util/file.h"
 
 /* `why_not` is NULL when CUDA is available. */
 static cJSON *new_answer(const struct tb_error *why_not)

@@ -1,8 +1,8 @@
 #include <stdint.h>
 #include <sys/sysctl.h>
 
+#include "probe/cpu/sysctl.h"
 #include "probe/machine.h"
-#include "probe/sysctl.h"
 
 static char *ask_kernel(const char *name, const void *unused)
 {

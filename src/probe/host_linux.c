@@ -1,7 +1,7 @@
 #include <sys/utsname.h>
 
+#include "os/os.h"
 #include "probe/machine.h"
-#include "util/os.h"
 
 bool tb_host_read(struct tb_machine *machine, struct tb_error *err)
 {

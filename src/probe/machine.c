@@ -2,13 +2,13 @@
 
 #include <math.h>
 
+#include "os/environment.h"
+#include "os/file.h"
+#include "probe/cpu/hwloc_reader.h"
+#include "probe/cpu/sysfs.h"
+#include "probe/cpu/x86.h"
 #include "probe/gpus.h"
-#include "probe/hwloc_reader.h"
 #include "probe/save.h"
-#include "probe/sysfs.h"
-#include "probe/x86.h"
-#include "util/environment.h"
-#include "util/file.h"
 #include "util/number.h"
 
 enum { CPUID_DUMP_LIMIT = 64 << 20, GPU_TIMEOUT_SECONDS = 60 };

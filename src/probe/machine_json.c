@@ -1,10 +1,10 @@
 /* The machine as the report holds it. Findings and renderers work from this alone. */
 #include <math.h>
 
-#include "probe/launcher.h"
+#include "os/environment.h"
+#include "probe/limits/launcher.h"
 #include "probe/machine.h"
-#include "probe/variables.h"
-#include "util/environment.h"
+#include "probe/runtimes/variables.h"
 
 static double known(double count)
 {

@@ -6,12 +6,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "os/file.h"
+#include "os/write.h"
+#include "probe/cpu/sysfs.h"
+#include "probe/cpu/x86.h"
 #include "probe/gpus.h"
-#include "probe/sysfs.h"
-#include "probe/x86.h"
-#include "util/file.h"
 #include "util/number.h"
-#include "util/write.h"
 
 #define VERSION_FILE "/tbench/format_version"
 #define SYSTEM "/sys/devices/system/"

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "probe/placement.h"
+#include "probe/cpu/placement.h"
 
 /* Neighbouring cores, each by its first allowed CPU. */
 struct cores {

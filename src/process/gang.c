@@ -8,10 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/clock.h"
 #include "process/signals.h"
 #include "process/spawn.h"
 #include "process/usage.h"
-#include "util/clock.h"
 
 enum { FIRST_SAMPLE_NS = 4000000, LONGEST_PAUSE_NS = 50000000, PAUSE_PER_COST = 100 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "util/file.h"
+#include "os/file.h"
 
 static double bounded(const char *field, char **end)
 {

@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/write.h"
 #include "util/unicode.h"
-#include "util/write.h"
 
 static void arrange_descriptors(posix_spawn_file_actions_t *actions, const struct tb_spawn *spawn)
 {

@@ -7,7 +7,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "util/file.h"
+#include "os/file.h"
 #include "util/number.h"
 
 struct ids {

@@ -3,8 +3,8 @@
 #include <dirent.h>
 #include <math.h>
 
-#include "util/clock.h"
-#include "util/file.h"
+#include "os/clock.h"
+#include "os/file.h"
 #include "util/number.h"
 
 /* The kernel's id for a thread's CPU clock, which unlike /proc is exact between ticks. */

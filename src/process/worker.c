@@ -9,12 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/clock.h"
+#include "os/file.h"
+#include "os/os.h"
+#include "os/write.h"
 #include "process/signals.h"
 #include "process/spawn.h"
-#include "util/clock.h"
-#include "util/file.h"
-#include "util/os.h"
-#include "util/write.h"
 
 enum { CHANNEL_FD = 3, MESSAGE_LIMIT = 64 << 20, OUTPUT_KEPT = 4096 };
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "report/import.h"
-#include "util/file.h"
+#include "os/file.h"
+#include "report/import/import.h"
 #include "util/index.h"
 
 static bool read_samples(const cJSON *json, struct tb_row *row, struct tb_error *err)

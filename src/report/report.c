@@ -151,3 +151,31 @@ void tb_rows_free(struct tb_rows *rows)
 	free(rows->items);
 	*rows = (struct tb_rows){ 0 };
 }
+
+char *tb_describe_machine(const cJSON *machine)
+{
+	struct tb_text text = { 0 };
+	double cores = tb_json_number(machine, "cpu.physical_cores"),
+	       threads = tb_json_number(machine, "budget.threads");
+	tb_text_add(&text, "%s", tb_json_text_or(machine, "cpu.model", ""));
+	if (!isnan(cores)) {
+		tb_text_separate(&text, ", ");
+		tb_text_add(&text, "%g core%s", cores, tb_plural(cores));
+	}
+	if (!isnan(threads)) {
+		tb_text_separate(&text, ", ");
+		tb_text_add(&text, "a budget of %g thread%s", threads, tb_plural(threads));
+	}
+	if (!text.length)
+		tb_replace(&text.data, NULL);
+	return text.data;
+}
+
+double tb_row_spread(const struct tb_row *row)
+{
+	double median = tb_row_median(row);
+	if (isnan(median))
+		return NAN;
+	struct tb_interval interval = tb_median_interval(row->samples.items, row->samples.count);
+	return fmax(interval.high - median, median - interval.low) / fabs(median);
+}

@@ -62,3 +62,7 @@ double tb_row_gain(const struct tb_row *row, const struct tb_row *other);
 struct tb_row tb_row_copy(const struct tb_row *row);
 void tb_row_free(struct tb_row *row);
 void tb_rows_free(struct tb_rows *rows);
+/* "AMD EPYC, 2 cores, budget 2 threads", or NULL for a machine of which nothing is known. */
+char *tb_describe_machine(const cJSON *machine);
+/* Half the 95% interval of the median, as a share of it: its wider side. NAN if there is none. */
+double tb_row_spread(const struct tb_row *row);

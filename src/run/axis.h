@@ -1,7 +1,7 @@
 /* The values that one axis takes in a run. */
 #pragma once
 
-#include "bench/bench.h"
+#include "bench/support/bench.h"
 #include "probe/machine.h"
 
 /* --axis NAME=LIST, --env NAME=LIST, or a shorthand such as --threads LIST. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "probe/placement.h"
+#include "probe/cpu/placement.h"
 
 /* In the order of enum tb_placement, whose first value no case uses. */
 static const char *const placements[] = { "os",	     "performance", "efficiency",

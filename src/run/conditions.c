@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "util/clock.h"
-#include "util/file.h"
+#include "os/clock.h"
+#include "os/file.h"
 
 /* "cpu3 USER NICE SYSTEM IDLE IOWAIT IRQ SOFTIRQ STEAL ...", in ticks. */
 static void add_cpu_line(const char *line, hwloc_const_bitmap_t allowed,

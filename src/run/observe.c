@@ -4,9 +4,9 @@
 #include <sys/resource.h>
 
 #include "bench/command.h"
+#include "os/clock.h"
+#include "os/os.h"
 #include "process/usage.h"
-#include "util/clock.h"
-#include "util/os.h"
 
 struct snapshot {
 	struct tb_usage usage;

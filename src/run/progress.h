@@ -1,7 +1,7 @@
 /* One line on a terminal that says how far a run is. Elsewhere it prints nothing. */
 #pragma once
 
-#include "util/terminal.h"
+#include "os/terminal.h"
 
 struct tb_progress {
 	struct tb_terminal terminal;

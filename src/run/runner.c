@@ -2,12 +2,12 @@
 
 #include <math.h>
 
+#include "os/clock.h"
 #include "process/signals.h"
 #include "process/worker.h"
 #include "run/case_cpus.h"
 #include "run/observe.h"
 #include "run/worker_env.h"
-#include "util/clock.h"
 #include "util/random.h"
 
 void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,

@@ -1,7 +1,7 @@
 /* run --by: more rounds for the pairs that are still unresolved. */
 #pragma once
 
-#include "report/compare.h"
+#include "judge/compare.h"
 #include "run/runner.h"
 
 /*

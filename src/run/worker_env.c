@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "probe/variables.h"
-#include "util/environment.h"
+#include "os/environment.h"
+#include "probe/runtimes/variables.h"
 #include "util/number.h"
 
 /* Leftovers that would make a case run something other than what its id says. */

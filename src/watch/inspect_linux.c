@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "util/file.h"
+#include "os/file.h"
 
 struct tb_strings tb_inspect_environment(long pid)
 {

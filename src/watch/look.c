@@ -2,7 +2,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "probe/variables.h"
+#include "probe/runtimes/variables.h"
 #include "util/number.h"
 #include "watch/watch.h"
 

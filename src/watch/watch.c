@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "util/clock.h"
+#include "os/clock.h"
 
 enum { SAMPLE_CREDIT_NS = 6000000, LOOK_CREDIT_NS = 10000000 };
 

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "util/clock.h"
+#include "os/clock.h"
 #include "watch/watch.h"
 
 static int busiest_first(const void *a, const void *b)

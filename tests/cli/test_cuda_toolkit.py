@@ -10,7 +10,7 @@ import pytest
 from harness import ROOT, not_sanitized, report
 
 TOOLKIT = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"))
-API = (ROOT / "src/backend/cuda_api.h").read_text()
+API = (ROOT / "src/backend/stream/cuda_api.h").read_text()
 pytestmark = [not_sanitized, pytest.mark.skipif(not (TOOLKIT / "include/cublas_v2.h").exists(),
                                                 reason="the CUDA toolkit is not installed")]
 
@@ -20,7 +20,7 @@ CHECKER = """
 #include <cuda.h>
 #include <cublas_v2.h>
 %(include)s
-#include "backend/cuda_api.h"
+#include "backend/stream/cuda_api.h"
 template <class A, class B> constexpr bool alike() {
     if constexpr (std::is_pointer_v<A> != std::is_pointer_v<B>) return false;
     else if constexpr (!std::is_pointer_v<A>)
@@ -81,7 +81,7 @@ def test_no_symbol_is_an_obsolete_version():
 
 
 def test_kernels_assemble_for_every_architecture():
-    ptxas, kernels = TOOLKIT / "bin/ptxas", ROOT / "src/backend/kernels.ptx"
+    ptxas, kernels = TOOLKIT / "bin/ptxas", ROOT / "src/backend/stream/kernels.ptx"
     targets = set(re.findall(r"'(sm_[5-9]\d|sm_1\d\d)'",
                              subprocess.check_output([ptxas, "--help"], text=True)))
     assert targets and kernels.read_bytes().isascii()

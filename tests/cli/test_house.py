@@ -10,7 +10,8 @@ import pytest
 from harness import ROOT, TBENCH, environment, not_sanitized, tbench
 
 pytestmark = not_sanitized
-FOLDERS = "util process stats backend probe report advice bench watch run cli".split()
+FOLDERS = ("util os process stats backend report probe judge advice render bench watch run "
+           "cli").split()
 COMMANDS = "probe exec run watch compare show".split()
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -22,8 +23,8 @@ def options_of(command):
 def test_a_folder_includes_only_those_above_it():
     assert {path.name for path in (ROOT / "src").iterdir() if path.is_dir()} == set(FOLDERS)
     for position, folder in enumerate(FOLDERS):
-        allowed = set(FOLDERS[:position + 1]) - ({"report", "advice"} if folder == "bench"
-                                                 else set())
+        allowed = set(FOLDERS[:position + 1]) - (
+            {"report", "judge", "advice", "render"} if folder == "bench" else set())
         for path in (ROOT / "src" / folder).rglob("*.[ch]*"):
             assert set(re.findall(r'#include "([^/"]+)', path.read_text())) <= allowed, path
 

@@ -2,14 +2,14 @@
 
 #include <stdio.h>
 
-#include "probe/cgroup.h"
-#include "probe/launcher.h"
-#include "probe/x86.h"
+#include "judge/compare.h"
+#include "os/file.h"
+#include "probe/cpu/x86.h"
+#include "probe/limits/cgroup.h"
+#include "probe/limits/launcher.h"
 #include "process/proc_stat.h"
-#include "report/compare.h"
-#include "report/formats.h"
+#include "render/formats.h"
 #include "report/read.h"
-#include "util/file.h"
 #include "util/list.h"
 #include "util/number.h"
 #include "util/unicode.h"

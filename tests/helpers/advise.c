@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "advice/advice.h"
-#include "report/formats.h"
+#include "render/formats.h"
 #include "report/read.h"
 
 int main(int argc, char **argv)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "util/clock.h"
+#include "os/clock.h"
 
 static const int64_t MS = 1000000;
 

@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "backend/pools.h"
-#include "backend/stream_pool.h"
-#include "bench/crew.h"
+#include "backend/pool/pools.h"
+#include "backend/stream/stream_pool.h"
+#include "bench/support/crew.h"
+#include "os/thread.h"
 #include "util/number.h"
-#include "util/thread.h"
 
 enum { WIDTHS = 9, BATCH = 1 << 14, STREAM_BATCH = 2048, LOGICAL = 3 };
 

@@ -1,4 +1,4 @@
-#include "backend/matrices.h"
+#include "backend/blas/matrices.h"
 #include "unit.h"
 
 enum { SIZE = 13 };

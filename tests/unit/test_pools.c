@@ -1,12 +1,12 @@
 /* A hang here is a lost wake-up or a lost task; Check's timeout turns it into a failure. */
 #include <sched.h>
 
-#include "backend/pools.h"
+#include "backend/pool/pools.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "os/thread.h"
 #include "unit.h"
-#include "util/clock.h"
-#include "util/file.h"
 #include "util/random.h"
-#include "util/thread.h"
 
 static const struct {
 	const struct tb_pool_ops *ops;

@@ -1,7 +1,7 @@
-#include "backend/stream_pool.h"
+#include "backend/stream/stream_pool.h"
+#include "os/thread.h"
 #include "stats/overlap.h"
 #include "unit.h"
-#include "util/thread.h"
 
 static struct tb_device *device;
 static struct tb_device_ops counting_ops;

@@ -1,8 +1,8 @@
 /* The counts are those that owners of these Macs have published from sysctl. */
+#include "os/file.h"
 #include "probe/budget.h"
-#include "probe/sysctl.h"
+#include "probe/cpu/sysctl.h"
 #include "unit.h"
-#include "util/file.h"
 
 #define LEVEL(n, cores, per_l2)                                                              \
 	"hw.perflevel" #n ".physicalcpu: " #cores "\nhw.perflevel" #n ".logicalcpu: " #cores \

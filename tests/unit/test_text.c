@@ -1,10 +1,10 @@
 /* Lists, numbers, ids and text. */
 #include <math.h>
 
+#include "os/cpuset.h"
+#include "os/file.h"
 #include "report/id.h"
 #include "unit.h"
-#include "util/cpuset.h"
-#include "util/file.h"
 #include "util/list.h"
 #include "util/number.h"
 #include "util/unicode.h"

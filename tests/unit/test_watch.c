@@ -1,4 +1,4 @@
-#include "probe/limits.h"
+#include "probe/limits/limits.h"
 #include "process/proc_stat.h"
 #include "unit.h"
 

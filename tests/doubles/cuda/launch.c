@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/clock.h"
 #include "ptx.h"
-#include "util/clock.h"
 
 enum { MOST_KERNELS = 8, NOT_FOUND = 500 };
 

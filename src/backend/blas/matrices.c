@@ -1,0 +1,142 @@
+#include "backend/blas/matrices.h"
+
+#include "util/alloc.h"
+#include "util/number.h"
+#include "util/random.h"
+
+const char *const tb_dtype_names[] = { "f32", "f64", "tf32", "f16", "bf16", NULL };
+
+/* No zeros: multiplying them takes less power, which flatters a processor that throttles. */
+static const struct {
+	float value;
+	uint16_t f16, bf16;
+} entries[4] = {
+	{ 1, 0x3C00, 0x3F80 }, { -1, 0xBC00, 0xBF80 }, { 3, 0x4200, 0x4040 }, { -3, 0xC200, 0xC040 }
+};
+
+enum { SEED_A = 1, SEED_B = 2, SEED_CHECK = 3 };
+
+/* A matrix is a stream of indices into `entries`. The check replays it instead of reading A and B.
+ */
+struct entry_stream {
+	uint64_t state, bits;
+	size_t position;
+};
+
+static unsigned next_entry(struct entry_stream *stream)
+{
+	stream->bits = stream->position++ % 32 ? stream->bits >> 2 : tb_random(&stream->state);
+	return stream->bits & 3;
+}
+
+static size_t input_element(enum tb_dtype dtype)
+{
+	return dtype == TB_F64 ? 8 : dtype == TB_F16 || dtype == TB_BF16 ? 2 : 4;
+}
+
+static size_t output_element(enum tb_dtype dtype)
+{
+	return dtype == TB_F64 ? 8 : 4;
+}
+
+static void fill(void *matrix, size_t count, enum tb_dtype dtype, uint64_t seed)
+{
+	struct entry_stream stream = { .state = seed };
+	for (size_t i = 0; i < count; i++) {
+		unsigned entry = next_entry(&stream);
+		if (dtype == TB_F64)
+			((double *)matrix)[i] = entries[entry].value;
+		else if (dtype == TB_F16 || dtype == TB_BF16)
+			((uint16_t *)matrix)[i] =
+				dtype == TB_F16 ? entries[entry].f16 : entries[entry].bf16;
+		else
+			((float *)matrix)[i] = entries[entry].value;
+	}
+}
+
+double tb_matrices_bytes(int size, enum tb_dtype dtype)
+{
+	return (double)size * size * (double)(2 * input_element(dtype) + output_element(dtype));
+}
+
+bool tb_matrices_create(struct tb_matrices *matrices, int size, enum tb_dtype dtype,
+			struct tb_error *err)
+{
+	size_t count = (size_t)size * (size_t)size;
+	*matrices = (struct tb_matrices){ .size = size,
+					  .dtype = dtype,
+					  .input_bytes = count * input_element(dtype),
+					  .output_bytes = count * output_element(dtype) };
+	if (posix_memalign(&matrices->a, TB_CACHE_LINE, matrices->input_bytes) != 0 ||
+	    posix_memalign(&matrices->b, TB_CACHE_LINE, matrices->input_bytes) != 0 ||
+	    posix_memalign(&matrices->c, TB_CACHE_LINE, matrices->output_bytes) != 0) {
+		tb_error_cause(err, "cannot allocate %s for the matrices",
+			       tb_show_bytes(tb_matrices_bytes(size, dtype)).text);
+		return tb_fail_fix(err, "choose a smaller size");
+	}
+	fill(matrices->a, count, dtype, SEED_A);
+	fill(matrices->b, count, dtype, SEED_B);
+	tb_matrices_spoil(matrices);
+	return true;
+}
+
+void tb_matrices_spoil(struct tb_matrices *matrices)
+{
+	memset(matrices->c, 0xFF, matrices->output_bytes);
+}
+
+static double *input_times(uint64_t seed, size_t size, const double *vector)
+{
+	struct entry_stream stream = { .state = seed };
+	double *result = tb_alloc(size, sizeof(*result));
+	for (size_t column = 0; column < size; column++)
+		for (size_t row = 0; row < size; row++)
+			result[row] += entries[next_entry(&stream)].value * vector[column];
+	return result;
+}
+
+static double *product_times(const struct tb_matrices *matrices, const double *vector)
+{
+	size_t size = (size_t)matrices->size;
+	const double *doubles = matrices->c;
+	const float *floats = matrices->c;
+	double *result = tb_alloc(size, sizeof(*result));
+	for (size_t column = 0, at = 0; column < size; column++)
+		for (size_t row = 0; row < size; row++, at++)
+			result[row] += (matrices->dtype == TB_F64 ? doubles[at] : floats[at]) *
+				       vector[column];
+	return result;
+}
+
+bool tb_matrices_check(const struct tb_matrices *matrices, struct tb_error *err)
+{
+	size_t size = (size_t)matrices->size, row = 0;
+	uint64_t state = SEED_CHECK;
+	double *weights = tb_alloc(size, sizeof(*weights));
+	for (size_t i = 0; i < size; i++)
+		weights[i] = (double)(1 + tb_random(&state) % 4096);
+	double *halfway = input_times(SEED_B, size, weights);
+	double *wanted = input_times(SEED_A, size, halfway),
+	       *got = product_times(matrices, weights);
+	while (row < size && got[row] == wanted[row])
+		row++;
+	if (row < size) {
+		tb_error_cause(err, "wrong product: row %zu has the checksum %.17g, not %.17g", row,
+			       got[row], wanted[row]);
+		tb_error_fix(
+			err,
+			"try another library or kernel, to tell its fault from the hardware's");
+	}
+	free(got);
+	free(wanted);
+	free(halfway);
+	free(weights);
+	return row == size;
+}
+
+void tb_matrices_free(struct tb_matrices *matrices)
+{
+	free(matrices->a);
+	free(matrices->b);
+	free(matrices->c);
+}

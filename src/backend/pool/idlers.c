@@ -1,0 +1,98 @@
+#include "backend/pool/idlers.h"
+
+#include "os/os.h"
+
+/* The state: three counts, and a flag that every thread has seen that it must fence. */
+#define SEARCHER UINT64_C(1)
+#define SLEEPER (UINT64_C(1) << 20)
+#define ALL_FENCE (UINT64_C(1) << 40)
+#define WAKING (TB_NEEDS_FENCE + 1)
+
+/* One that is waking up will search, but may wait long for a CPU, and steals nothing meanwhile. */
+static unsigned searchers(uint64_t state)
+{
+	return (unsigned)(state % SLEEPER + state / WAKING);
+}
+
+static unsigned sleepers(uint64_t state)
+{
+	return (unsigned)(state % ALL_FENCE / SLEEPER);
+}
+
+void tb_idlers_init(struct tb_idlers *idlers)
+{
+	idlers->may_skip_fences = tb_os_enable_process_fence();
+	atomic_init(&idlers->state, ALL_FENCE);
+	atomic_init(&idlers->tickets, 0);
+}
+
+void tb_idlers_wake_many(struct tb_idlers *idlers, unsigned wanted)
+{
+	atomic_thread_fence(memory_order_seq_cst);
+	uint64_t state = atomic_load_explicit(&idlers->state, memory_order_relaxed);
+	unsigned count;
+	do {
+		if (searchers(state) >= wanted || sleepers(state) == 0)
+			return;
+		count = TB_MIN(wanted - searchers(state), sleepers(state));
+	} while (!atomic_compare_exchange_weak_explicit(
+		&idlers->state, &state, state + count * (WAKING - SLEEPER), memory_order_seq_cst,
+		memory_order_relaxed));
+	/* Release: publishes the queued task to the acquire in tb_idlers_sleep(). */
+	atomic_fetch_add_explicit(&idlers->tickets, count, memory_order_release);
+	if (count == 1)
+		tb_os_wake_one(&idlers->tickets);
+	else
+		tb_os_wake_all(&idlers->tickets);
+}
+
+void tb_idlers_wake(struct tb_idlers *idlers)
+{
+	tb_idlers_wake_many(idlers, 1);
+}
+
+static void become_searcher(struct tb_idlers *idlers, uint64_t change)
+{
+	if (atomic_fetch_add_explicit(&idlers->state, change, memory_order_seq_cst) & ALL_FENCE)
+		return;
+	tb_os_fence_all_threads();
+	atomic_fetch_or_explicit(&idlers->state, ALL_FENCE, memory_order_seq_cst);
+}
+
+void tb_idlers_start_searching(struct tb_idlers *idlers)
+{
+	become_searcher(idlers, SEARCHER);
+}
+
+bool tb_idlers_stop_searching(struct tb_idlers *idlers, bool to_sleep)
+{
+	uint64_t change = (to_sleep ? SLEEPER : 0) - SEARCHER;
+	uint64_t state =
+		atomic_fetch_add_explicit(&idlers->state, change, memory_order_seq_cst) + change;
+	if (searchers(state) || !sleepers(state))
+		return false;
+	atomic_thread_fence(memory_order_seq_cst);
+	return true;
+}
+
+void tb_idlers_sleep(struct tb_idlers *idlers)
+{
+	for (;;) {
+		unsigned tickets = atomic_load_explicit(&idlers->tickets, memory_order_relaxed);
+		if (tickets == 0)
+			tb_os_wait(&idlers->tickets, 0);
+		else if (atomic_compare_exchange_weak_explicit(&idlers->tickets, &tickets,
+							       tickets - 1, memory_order_acquire,
+							       memory_order_relaxed))
+			break;
+	}
+	become_searcher(idlers, SEARCHER - WAKING);
+}
+
+void tb_idlers_calm_down(struct tb_idlers *idlers)
+{
+	uint64_t state = atomic_load_explicit(&idlers->state, memory_order_relaxed);
+	if (idlers->may_skip_fences && (state & TB_NEEDS_FENCE) == ALL_FENCE)
+		atomic_compare_exchange_strong_explicit(&idlers->state, &state, state - ALL_FENCE,
+							memory_order_seq_cst, memory_order_relaxed);
+}

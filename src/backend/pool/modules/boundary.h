@@ -1,0 +1,19 @@
+/* What the C++ modules share: no exception may cross into C. */
+#pragma once
+
+#include <cstdio>
+#include <exception>
+
+extern "C" {
+#include "backend/pool/pool.h"
+}
+
+template <class Make> tb_pool *tb_create_guarded(tb_error *err, Make make) noexcept
+{
+	try {
+		return make();
+	} catch (const std::exception &failure) {
+		std::snprintf(err->cause, sizeof(err->cause), "%s", failure.what());
+		return nullptr;
+	}
+}

@@ -1,0 +1,99 @@
+/* OpenMP tasks and parallel loops, on whichever runtime this module is linked to. */
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "backend/pool/pool.h"
+
+#define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+struct team {
+	struct tb_pool base;
+	int size;
+	enum tb_pool_use use;
+	uint64_t inline_tasks;
+};
+
+static FAST_THREAD_LOCAL bool submitting;
+static FAST_THREAD_LOCAL uint64_t ran_inline;
+
+static struct tb_pool *openmp_create(unsigned threads, enum tb_pool_use use, struct tb_error *err)
+{
+	/* For tasks the submitter is a member too, but sleeps instead of working. */
+	int size = (int)tb_pool_workers(threads, use) + 1, got = 0;
+#pragma omp parallel num_threads(size) reduction(+ : got)
+	got++;
+	struct team *team = got == size ? calloc(1, sizeof(*team)) : NULL;
+	if (!team) {
+		snprintf(err->cause, sizeof(err->cause), "OpenMP gave a team of %d threads, not %d",
+			 got, size);
+		return NULL;
+	}
+	*team = (struct team){ { .ops = &tb_pool_module,
+				 .library_symbol = (const void *)omp_get_num_threads },
+			       size,
+			       use,
+			       0 };
+	return &team->base;
+}
+
+static void openmp_submit(struct tb_pool *pool, tb_task_fn *run, void *argument)
+{
+	(void)pool;
+	submitting = true;
+#pragma omp task firstprivate(run, argument)
+	{
+		ran_inline += submitting;
+		submitting = false;
+		run(argument);
+	}
+	submitting = false;
+}
+
+static void openmp_parallel_for(struct tb_pool *pool, unsigned chunks, tb_chunk_fn *run,
+				void *argument)
+{
+#pragma omp parallel for schedule(static) num_threads(((struct team *)pool)->size)
+	for (unsigned chunk = 0; chunk < chunks; chunk++)
+		run(argument, chunk);
+}
+
+/* The other members take tasks while they wait at the barrier. */
+static void openmp_host(struct tb_pool *pool, tb_task_fn *body, void *argument)
+{
+	struct team *team = (struct team *)pool;
+	uint64_t total = 0;
+	if (team->use == TB_POOL_TEAM) {
+		body(argument);
+		return;
+	}
+#pragma omp parallel num_threads(team->size) reduction(+ : total)
+	{
+		ran_inline = 0;
+#pragma omp barrier
+		if (omp_get_thread_num() == 0)
+			body(argument);
+#pragma omp barrier
+		total += ran_inline;
+	}
+	team->inline_tasks += total;
+}
+
+static uint64_t openmp_inline_tasks(struct tb_pool *pool)
+{
+	return ((struct team *)pool)->inline_tasks;
+}
+
+static void openmp_destroy(struct tb_pool *pool)
+{
+	free(pool);
+}
+
+const struct tb_pool_ops tb_pool_module = {
+	.create = openmp_create,
+	.submit = openmp_submit,
+	.parallel_for = openmp_parallel_for,
+	.host = openmp_host,
+	.inline_tasks = openmp_inline_tasks,
+	.destroy = openmp_destroy,
+};

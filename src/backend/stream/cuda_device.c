@@ -1,0 +1,120 @@
+/* Opening and closing a GPU. */
+#include "backend/stream/cuda_device.h"
+
+#include <math.h>
+
+static bool open_context(struct tb_cuda_device *device, enum tb_wait_mode wait,
+			 struct tb_error *err)
+{
+	/* Always explicit: left alone, the mode would depend on the number of CPUs. */
+	static const unsigned flags[] = { [TB_WAIT_SPIN] = TB_CU_CTX_SCHED_SPIN,
+					  [TB_WAIT_YIELD] = TB_CU_CTX_SCHED_YIELD,
+					  [TB_WAIT_BLOCK] = TB_CU_CTX_SCHED_BLOCKING_SYNC };
+	const struct tb_cuda *cuda = &device->cuda;
+	int lowest;
+	return TB_CUDA_CALL(cuda, err, cuDevicePrimaryCtxSetFlags_v2, device->gpu, flags[wait]) &&
+	       TB_CUDA_CALL(cuda, err, cuDevicePrimaryCtxRetain, &device->context, device->gpu) &&
+	       TB_CUDA_CALL(cuda, err, cuCtxSetCurrent, device->context) &&
+	       TB_CUDA_CALL(cuda, err, cuCtxGetStreamPriorityRange, &lowest,
+			    &device->highest_priority);
+}
+
+static bool load_kernels(struct tb_cuda_device *device, struct tb_error *err)
+{
+	const struct tb_cuda *cuda = &device->cuda;
+	char log[256] = "";
+	int options[] = { TB_CU_JIT_ERROR_LOG_BUFFER, TB_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size as a pointer */
+	void *values[] = { log, (void *)(sizeof(log) - 1) };
+	if (!TB_CUDA_CALL(cuda, err, cuModuleLoadDataEx, &device->module, tb_cuda_kernels,
+			  TB_COUNT(options), options, values))
+		return tb_fail_in(err, "the driver cannot compile the kernels (%s)",
+				  log[0] ? log : "no log");
+	return TB_CUDA_CALL(cuda, err, cuModuleGetFunction, &device->step, device->module,
+			    "tb_step") &&
+	       TB_CUDA_CALL(cuda, err, cuModuleGetFunction, &device->timer_step, device->module,
+			    "tb_timer_step") &&
+	       TB_CUDA_CALL(cuda, err, cuModuleGetFunction, &device->triad, device->module,
+			    "tb_triad");
+}
+
+static bool measure_timer(struct tb_cuda_device *device, struct tb_error *err)
+{
+	const struct tb_cuda *cuda = &device->cuda;
+	tb_cuda_address result = 0;
+	uint64_t step = 0;
+	void *arguments[] = { &result };
+	if (!TB_CUDA_CALL(cuda, err, cuMemAlloc_v2, &result, sizeof(step)))
+		return false;
+	bool measured = TB_CUDA_CALL(cuda, err, cuLaunchKernel, device->timer_step, 1, 1, 1, 1, 1,
+				     1, 0, NULL, arguments, NULL) &&
+			TB_CUDA_CALL(cuda, err, cuStreamSynchronize, NULL) &&
+			TB_CUDA_CALL(cuda, err, cuMemcpyDtoH_v2, &step, result, sizeof(step));
+	cuda->cuMemFree_v2(result);
+	device->base.timer_step_ns = step ? (double)step : INFINITY;
+	return measured;
+}
+
+static void describe(struct tb_cuda_device *device, cJSON *details)
+{
+	const struct tb_cuda *cuda = &device->cuda;
+	int gpu = device->gpu;
+	double resident =
+		tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
+		floor(tb_cuda_attribute(cuda, gpu,
+					TB_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) /
+		      TB_CUDA_BLOCK_THREADS);
+	/* The clock is in kHz and moves data on both edges; the bus is in bits. */
+	double peak = 2e3 * tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+		      tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) /
+		      8;
+	device->base.full_blocks = (unsigned)fmax(1, resident);
+	device->base.peak_bytes_per_second = peak > 0 ? peak : NAN;
+	device->base.last_cache_bytes =
+		tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+	device->base.capability = tb_cuda_capability(cuda, gpu);
+	tb_json_take_text(details, "gpu", tb_cuda_gpu_name(cuda, gpu));
+	tb_json_take_text(details, "cuda_version", tb_cuda_driver_version(cuda));
+	if (device->cublas.cublasGemmEx)
+		tb_json_take_text(details, "cublas_version", tb_cublas_version(&device->cublas));
+}
+
+static bool find_gpu(struct tb_cuda_device *device, const struct tb_cuda_options *options,
+		     struct tb_error *err)
+{
+	int count = tb_cuda_start(&device->cuda, err);
+	if (count == 0)
+		return false;
+	if (options->index >= count) {
+		tb_error_cause(err, "there is no GPU %d: %d can be seen", options->index, count);
+		return tb_fail_fix(err, "choose a device from 0 to %d", count - 1);
+	}
+	return TB_CUDA_CALL(&device->cuda, err, cuDeviceGet, &device->gpu, options->index) &&
+	       (!options->needs_cublas ||
+		tb_cublas_load(&device->cublas, &device->cuda, device->gpu, err));
+}
+
+struct tb_device *tb_cuda_device_open(const struct tb_cuda_options *options, cJSON *details,
+				      bool *absent, struct tb_error *err)
+{
+	struct tb_cuda_device *device = tb_alloc(1, sizeof(*device));
+	device->base.ops = &tb_cuda_ops;
+	*absent = !find_gpu(device, options, err);
+	if (*absent || !open_context(device, options->wait, err) || !load_kernels(device, err) ||
+	    !measure_timer(device, err)) {
+		tb_cuda_device_close(&device->base);
+		return NULL;
+	}
+	describe(device, details);
+	return &device->base;
+}
+
+void tb_cuda_device_close(struct tb_device *base)
+{
+	struct tb_cuda_device *device = (struct tb_cuda_device *)base;
+	if (device->module)
+		device->cuda.cuModuleUnload(device->module);
+	if (device->context)
+		device->cuda.cuDevicePrimaryCtxRelease_v2(device->gpu);
+	free(device);
+}

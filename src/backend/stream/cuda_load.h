@@ -1,0 +1,31 @@
+/* Loads NVIDIA's libraries, or says exactly why not. For workers only: CUDA does not survive fork.
+ */
+#pragma once
+
+#include "backend/stream/cuda_api.h"
+#include "util/json.h"
+
+/* Is false. */
+bool tb_cuda_fail_no_driver(struct tb_error *err);
+/* Loads and starts the driver. Returns how many GPUs there are, or 0 with the reason. */
+int tb_cuda_start(struct tb_cuda *cuda, struct tb_error *err);
+/* The newest one that suits the driver and this GPU. */
+bool tb_cublas_load(struct tb_cublas *cublas, const struct tb_cuda *cuda, int gpu,
+		    struct tb_error *err);
+bool tb_cudnn_load(struct tb_cudnn *cudnn, struct tb_error *err);
+
+/* True if `status` is success; else the error names `call` and the status. */
+bool tb_cuda_check(const struct tb_cuda *cuda, const char *call, int status, struct tb_error *err);
+bool tb_cublas_check(const char *call, int status, struct tb_error *err);
+#define TB_CUDA_CALL(cuda, err, function, ...) \
+	tb_cuda_check(cuda, #function, (cuda)->function(__VA_ARGS__), err)
+
+/* NAN or NULL where the query fails. */
+double tb_cuda_attribute(const struct tb_cuda *cuda, int gpu, int attribute);
+/* Ten times the major, plus the minor. */
+double tb_cuda_capability(const struct tb_cuda *cuda, int gpu);
+double tb_cuda_memory_bytes(const struct tb_cuda *cuda, int gpu);
+char *tb_cuda_gpu_name(const struct tb_cuda *cuda, int gpu);
+char *tb_cuda_driver_version(const struct tb_cuda *cuda);
+char *tb_cublas_version(const struct tb_cublas *cublas);
+char *tb_cudnn_version(const struct tb_cudnn *cudnn);

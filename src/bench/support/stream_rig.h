@@ -1,0 +1,85 @@
+/*
+ * Submitting threads that feed a stream pool: what `streams` and `gemm` measure with. Each thread
+ * writes a script of one batch, plays it again and again, and waits after each batch.
+ */
+#pragma once
+
+#include "backend/stream/stream_pool.h"
+#include "bench/support/crew.h"
+#include "bench/support/use_device.h"
+
+enum tb_work { TB_WORK_EMPTY, TB_WORK_SPIN, TB_WORK_GEMM, TB_WORK_COPY, TB_WORK_NESTED };
+
+struct tb_rig_options {
+	enum tb_work work;
+	unsigned threads, logical;
+	struct tb_stream_pool_options pool;
+	bool graph;
+	unsigned grain, blocks; /* of a spinning kernel; 0 blocks fill the device */
+	size_t copy_bytes;
+	int size; /* of a product */
+	enum tb_dtype dtype;
+	unsigned blas_threads;
+};
+
+struct tb_action {
+	enum { TB_ACT_STEP, TB_ACT_GEMM, TB_ACT_UPLOAD, TB_ACT_DOWNLOAD, TB_ACT_FOLLOW } kind;
+	unsigned logical;
+	struct tb_step step; /* of a step; for a product only `stamps` */
+};
+
+/* One thread's batch. Its cells and stamps are in device memory. */
+struct tb_script {
+	TB_VECTOR(struct tb_action) actions;
+	TB_VECTOR(void *) streams; /* the distinct real ones that it uses */
+	unsigned kernels;	   /* in one batch, without those that only check the order */
+	struct tb_cell *cells;
+	uint32_t *steps_per_cell; /* in one batch */
+	size_t cell_stride, cell_count;
+	struct tb_stamp *stamps;
+	struct tb_stream_buffers *buffers; /* its set of the rig's, by pool index */
+	void *event, *graph;
+	bool stamped;
+	uint64_t batches_played;
+	int64_t submit_cpu_ns;
+};
+
+/*
+ * What one real stream works on. Threads that share the stream write there in turn. A graph does
+ * not run on the streams that it was captured from, so with graphs each thread has its own set.
+ */
+struct tb_stream_buffers {
+	bool used;
+	void *product, *staged, *returned;
+};
+
+struct tb_rig {
+	struct tb_rig_options options;
+	struct tb_blas blas;
+	struct tb_device_lease lease;
+	struct tb_stream_pool *pool;
+	struct tb_crew *crew;
+	struct tb_script *scripts;
+	struct tb_stream_buffers *buffers;
+	size_t buffer_count;
+	struct tb_matrices matrices;
+	void *a, *b, *outgoing;
+	uint64_t batches; /* for the next play */
+};
+
+/* Opens the case's device and loads what the work needs. */
+bool tb_rig_open(struct tb_rig *rig, const struct tb_rig_options *options, struct tb_trial *trial,
+		 struct tb_error *err);
+/* Starts the pool and the threads, and warms up. */
+bool tb_rig_start(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
+/* The timed part. Sets the trial's value to kernels a second. */
+bool tb_rig_run(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
+/* Measures the overlap in one more batch, then checks the order, the counts and the results. */
+bool tb_rig_verify(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
+void tb_rig_close(struct tb_rig *rig);
+
+/* Jobs for the crew, in stream_script.c; the context is the rig. */
+tb_crew_job tb_script_write, tb_script_capture, tb_script_play;
+/* In stream_costs.c. The first needs an open rig, and the second a started one. */
+bool tb_rig_count_handle_memory(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
+bool tb_rig_count_latency(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);

@@ -1,0 +1,44 @@
+#include "bench/support/use_device.h"
+
+bool tb_use_gpu(struct tb_device_lease *lease, struct tb_trial *trial, bool needs_cublas,
+		struct tb_error *err)
+{
+	struct tb_cuda_options options = {
+		.index = (int)tb_trial_count(trial, "device"),
+		.wait = tb_trial_is(trial, "wait", "block")   ? TB_WAIT_BLOCK
+			: tb_trial_is(trial, "wait", "yield") ? TB_WAIT_YIELD
+							      : TB_WAIT_SPIN,
+		.needs_cublas = needs_cublas,
+	};
+	bool absent;
+	lease->device = tb_cuda_device_open(&options, trial->details, &absent, err);
+	if (lease->device)
+		return true;
+	return absent ? tb_trial_skip(trial, options.index ? "device" : "backend") : false;
+}
+
+bool tb_lease_memory(struct tb_device_lease *lease, enum tb_memory kind, size_t bytes,
+		     uint32_t word, void *slot, struct tb_error *err)
+{
+	struct tb_device *device = lease->device;
+	size_t words = (bytes + sizeof(word) - 1) / sizeof(word);
+	void *memory = NULL;
+	if (!device->ops->allocate(device, kind, words * sizeof(word), &memory, err))
+		return false;
+	*TB_PUSH(&lease->buffers) = (struct tb_device_buffer){ kind, memory };
+	memcpy(slot, &memory, sizeof(memory));
+	if (kind == TB_DEVICE_MEMORY)
+		return device->ops->fill(device, memory, word, words, err);
+	for (size_t i = 0; i < words; i++)
+		((uint32_t *)memory)[i] = word;
+	return true;
+}
+
+void tb_lease_end(struct tb_device_lease *lease)
+{
+	TB_EACH(buffer, &lease->buffers)
+		lease->device->ops->release(lease->device, buffer->kind, buffer->memory);
+	free(lease->buffers.items);
+	if (lease->device)
+		lease->device->ops->close(lease->device);
+}

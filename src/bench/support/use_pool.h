@@ -1,0 +1,16 @@
+/* What the benchmarks with a `pool` axis share. */
+#pragma once
+
+#include "backend/pool/pools.h"
+#include "bench/support/bench.h"
+
+#define TB_POOL_AXIS                                                                 \
+	{                                                                            \
+		.name = "pool", .help = "the task pool", .list_words = tb_pool_names \
+	}
+
+/* Starts the case's pool. One that is not installed is a skip; too few threads are a failure. */
+bool tb_use_pool(struct tb_pool **pool, struct tb_trial *trial, enum tb_pool_use use,
+		 struct tb_error *err);
+/* Waits for its tasks, ends it, and sets *pool to NULL. Accepts a NULL pool. */
+void tb_end_pool(struct tb_pool **pool);

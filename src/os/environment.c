@@ -1,0 +1,49 @@
+#include "os/environment.h"
+
+#include <unistd.h>
+
+#ifdef __APPLE__
+extern char **environ;
+#endif
+
+struct tb_strings tb_env_of_this_process(void)
+{
+	struct tb_strings env = { 0 };
+	for (char **entry = environ; entry && *entry; entry++)
+		tb_strings_add(&env, *entry);
+	return env;
+}
+
+static const char *value_if_named(const char *entry, const char *name)
+{
+	return tb_after(tb_after(entry, name), "=");
+}
+
+const char *tb_env_get(const struct tb_strings *env, const char *name)
+{
+	TB_EACH(entry, env)
+		if (value_if_named(*entry, name))
+			return value_if_named(*entry, name);
+	return NULL;
+}
+
+void tb_env_set(struct tb_strings *env, const char *name, const char *value)
+{
+	char *entry = tb_format("%s=%s", name, value);
+	tb_env_unset(env, name);
+	tb_strings_take(env, entry);
+}
+
+void tb_env_unset(struct tb_strings *env, const char *name)
+{
+	size_t kept = 0;
+	TB_EACH(entry, env) {
+		if (value_if_named(*entry, name))
+			free(*entry);
+		else
+			env->items[kept++] = *entry;
+	}
+	env->count = kept;
+	if (env->items)
+		env->items[kept] = NULL;
+}

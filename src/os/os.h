@@ -1,0 +1,35 @@
+/* What differs between operating systems. Each has one os_*.c. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "os/cpuset.h"
+
+const char *tb_os_hostname(void);
+/* The path of this executable, or NULL. */
+char *tb_os_executable(void);
+/* Asks for `signal` when the parent process dies. */
+void tb_os_signal_on_parent_death(int signal);
+
+/* A new file in `folder` that has no name, or -1 where that is not possible. */
+int tb_os_open_unnamed(const char *folder);
+bool tb_os_name_file(int fd, const char *path);
+
+/* The calling thread's affinity mask, or NULL if there is no such thing. */
+hwloc_bitmap_t tb_os_affinity(void);
+/* Binds the calling thread, and so the threads and processes that it starts later. */
+bool tb_os_bind(hwloc_const_bitmap_t cpus);
+/* Names the calling thread; at most 15 bytes are kept. */
+void tb_os_name_thread(const char *name);
+
+/* Sleeps while *word is `expected`. May return early. */
+void tb_os_wait(atomic_uint *word, unsigned expected);
+void tb_os_wake_one(atomic_uint *word);
+void tb_os_wake_all(atomic_uint *word);
+
+/* Whether tb_os_fence_all_threads() may be used. */
+bool tb_os_enable_process_fence(void);
+/* Acts as a full memory fence on every thread of this process. */
+void tb_os_fence_all_threads(void);

@@ -1,0 +1,89 @@
+#include "os/os.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <mach-o/dyld.h>
+#include <pthread.h>
+#include <unistd.h>
+
+/* The kernel's futex, which libc++ uses too. Its public name came only with macOS 14.4. */
+enum { COMPARE_AND_WAIT = 1, WAKE_ALL = 0x100 };
+int __ulock_wait(uint32_t operation, void *word, uint64_t expected, uint32_t timeout_us);
+int __ulock_wake(uint32_t operation, void *word, uint64_t unused);
+
+const char *tb_os_hostname(void)
+{
+	static char name[256];
+	if (!name[0])
+		gethostname(name, sizeof(name) - 1);
+	return name;
+}
+
+char *tb_os_executable(void)
+{
+	char path[PATH_MAX];
+	uint32_t size = sizeof(path);
+	return _NSGetExecutablePath(path, &size) == 0 ? realpath(path, NULL) : NULL;
+}
+
+/* macOS has no such signal, so a worker outlives a killed parent by one observation. */
+void tb_os_signal_on_parent_death(int signal)
+{
+	(void)signal;
+}
+
+int tb_os_open_unnamed(const char *folder)
+{
+	(void)folder;
+	return -1;
+}
+
+bool tb_os_name_file(int fd, const char *path)
+{
+	(void)fd, (void)path;
+	errno = ENOTSUP;
+	return false;
+}
+
+hwloc_bitmap_t tb_os_affinity(void)
+{
+	return NULL;
+}
+
+bool tb_os_bind(hwloc_const_bitmap_t cpus)
+{
+	(void)cpus;
+	errno = ENOTSUP;
+	return false;
+}
+
+void tb_os_name_thread(const char *name)
+{
+	pthread_setname_np(name);
+}
+
+void tb_os_wait(atomic_uint *word, unsigned expected)
+{
+	__ulock_wait(COMPARE_AND_WAIT, (void *)word, expected, 0);
+}
+
+void tb_os_wake_one(atomic_uint *word)
+{
+	__ulock_wake(COMPARE_AND_WAIT, (void *)word, 0);
+}
+
+void tb_os_wake_all(atomic_uint *word)
+{
+	__ulock_wake(COMPARE_AND_WAIT | WAKE_ALL, (void *)word, 0);
+}
+
+/* The pools then keep their own fences. */
+bool tb_os_enable_process_fence(void)
+{
+	return false;
+}
+
+void tb_os_fence_all_threads(void)
+{
+	abort();
+}

@@ -1,0 +1,112 @@
+#include "os/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+const char *tb_os_hostname(void)
+{
+	static char name[256];
+	if (!name[0])
+		gethostname(name, sizeof(name) - 1);
+	return name;
+}
+
+char *tb_os_executable(void)
+{
+	/* Started through a loader, as the bundle's wrapper does, /proc names the loader. */
+	return realpath(getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name, NULL);
+}
+
+void tb_os_signal_on_parent_death(int signal)
+{
+	prctl(PR_SET_PDEATHSIG, signal);
+}
+
+int tb_os_open_unnamed(const char *folder)
+{
+	/* Naming the file later goes through /proc. */
+	if (access("/proc/self/fd", X_OK) != 0)
+		return -1;
+	return open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+}
+
+bool tb_os_name_file(int fd, const char *path)
+{
+	char source[64];
+	snprintf(source, sizeof(source), "/proc/self/fd/%d", fd);
+	return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+hwloc_bitmap_t tb_os_affinity(void)
+{
+	/* The call fails while our mask is smaller than the kernel's. */
+	for (unsigned capacity = CPU_SETSIZE; capacity <= TB_MAX_CPUS; capacity *= 2) {
+		cpu_set_t *mask = tb_must(CPU_ALLOC(capacity));
+		size_t size = CPU_ALLOC_SIZE(capacity);
+		hwloc_bitmap_t cpus =
+			sched_getaffinity(0, size, mask) == 0 ? tb_cpuset_new() : NULL;
+		bool too_small = !cpus && errno == EINVAL;
+		for (unsigned cpu = 0; cpus && cpu < capacity; cpu++)
+			if (CPU_ISSET_S(cpu, size, mask))
+				hwloc_bitmap_set(cpus, cpu);
+		CPU_FREE(mask);
+		if (!too_small)
+			return cpus;
+	}
+	return NULL;
+}
+
+bool tb_os_bind(hwloc_const_bitmap_t cpus)
+{
+	unsigned capacity = (unsigned)TB_MAX(hwloc_bitmap_last(cpus), 0) + 1;
+	cpu_set_t *mask = tb_must(CPU_ALLOC(capacity));
+	size_t size = CPU_ALLOC_SIZE(capacity);
+	CPU_ZERO_S(size, mask);
+	TB_EACH_CPU(cpu, cpus)
+		CPU_SET_S(cpu, size, mask);
+	bool bound = sched_setaffinity(0, size, mask) == 0;
+	CPU_FREE(mask);
+	return bound;
+}
+
+void tb_os_name_thread(const char *name)
+{
+	prctl(PR_SET_NAME, name);
+}
+
+void tb_os_wait(atomic_uint *word, unsigned expected)
+{
+	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, NULL, NULL, 0);
+}
+
+void tb_os_wake_one(atomic_uint *word)
+{
+	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+void tb_os_wake_all(atomic_uint *word)
+{
+	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+bool tb_os_enable_process_fence(void)
+{
+	return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0 &&
+	       syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
+void tb_os_fence_all_threads(void)
+{
+	/* Once enabled, it can fail only for a passing lack of kernel memory. */
+	while (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
+		sched_yield();
+}

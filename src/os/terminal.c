@@ -1,0 +1,88 @@
+#include "os/terminal.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "util/number.h"
+#include "util/unicode.h"
+
+static const char *unless_empty(const char *text)
+{
+	return text && *text ? text : NULL;
+}
+
+/* Read from the variables, since setlocale() fails for locales that are not installed. */
+static bool locale_is_utf8(void)
+{
+	static const char *const names[] = { "LC_ALL", "LC_CTYPE", "LANG" };
+	for (size_t i = 0; i < TB_COUNT(names); i++) {
+		const char *locale = unless_empty(getenv(names[i]));
+		if (locale)
+			return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
+	}
+	return false;
+}
+
+struct tb_terminal tb_terminal_of(int fd)
+{
+	struct tb_terminal terminal = { .unicode = locale_is_utf8() };
+	struct winsize size;
+	uint64_t columns;
+	if (!isatty(fd))
+		return terminal;
+	terminal.interactive = !tb_equal(getenv("TERM"), "dumb");
+	terminal.colour = terminal.interactive && !unless_empty(getenv("NO_COLOR"));
+	if (ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col)
+		terminal.columns = size.ws_col;
+	else
+		terminal.columns =
+			tb_parse_whole(getenv("COLUMNS"), &columns) && columns ? columns : 80;
+	terminal.columns = TB_MAX(terminal.columns, 20);
+	return terminal;
+}
+
+static const char *ascii_for(uint32_t character)
+{
+	switch (character) {
+	case 0xB1:
+		return "+-";
+	case 0xB5:
+		return "u";
+	case 0xD7:
+		return "x";
+	default:
+		return "?";
+	}
+}
+
+char *tb_terminal_text(const struct tb_terminal *terminal, const char *text)
+{
+	char *printable = tb_printable(text);
+	if (terminal->unicode)
+		return printable;
+	struct tb_text ascii = { 0 };
+	for (const char *at = printable; *at;) {
+		uint32_t character = tb_utf8_next(&at);
+		if (character < 0x80)
+			tb_utf8_append(&ascii, character);
+		else
+			tb_text_add(&ascii, "%s", ascii_for(character));
+	}
+	free(printable);
+	return tb_text_take(&ascii);
+}
+
+void tb_say(const char *format, ...)
+{
+	char message[4096];
+	va_list args;
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	char *line =
+		tb_terminal_text(&(struct tb_terminal){ .unicode = locale_is_utf8() }, message);
+	fprintf(stderr, "%s\n", line);
+	free(line);
+}

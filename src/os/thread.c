@@ -1,0 +1,60 @@
+#include "os/thread.h"
+
+#include <stdio.h>
+
+#include "os/os.h"
+
+struct start {
+	void (*body)(void *);
+	void *argument;
+	char name[16];
+};
+
+static void *begin(void *allocated)
+{
+	struct start start = *(struct start *)allocated;
+	free(allocated);
+	tb_os_name_thread(start.name);
+	start.body(start.argument);
+	return NULL;
+}
+
+int tb_thread_start(pthread_t *thread, const char *name, unsigned index, void (*body)(void *),
+		    void *argument)
+{
+	struct start *start = tb_alloc(1, sizeof(*start));
+	start->body = body;
+	start->argument = argument;
+	snprintf(start->name, sizeof(start->name), "%.10s-%u", name, index % 10000);
+	int code = pthread_create(thread, NULL, begin, start);
+	if (code != 0)
+		free(start);
+	return code;
+}
+
+bool tb_fail_threads(struct tb_error *err, unsigned started, unsigned wanted, int code)
+{
+	tb_error_cause(err, "only %u of %u threads could be started: %s", started, wanted,
+		       strerror(code));
+	return tb_fail_fix(err, "ask for fewer, or raise pids.max, ulimit -u or ulimit -v");
+}
+
+enum { LATCH_CLEAR, LATCH_SLEEPING, LATCH_SIGNALLED };
+
+void tb_latch_signal(struct tb_latch *latch)
+{
+	/* Release: publishes the signaller's writes to the acquire in tb_latch_wait(). */
+	if (atomic_exchange_explicit(&latch->state, LATCH_SIGNALLED, memory_order_release) ==
+	    LATCH_SLEEPING)
+		tb_os_wake_one(&latch->state);
+}
+
+void tb_latch_wait(struct tb_latch *latch)
+{
+	unsigned clear = LATCH_CLEAR;
+	atomic_compare_exchange_strong_explicit(&latch->state, &clear, LATCH_SLEEPING,
+						memory_order_relaxed, memory_order_relaxed);
+	while (atomic_load_explicit(&latch->state, memory_order_acquire) != LATCH_SIGNALLED)
+		tb_os_wait(&latch->state, LATCH_SLEEPING);
+	atomic_store_explicit(&latch->state, LATCH_CLEAR, memory_order_relaxed);
+}

@@ -1,0 +1,194 @@
+#include "probe/cpu/sysfs.h"
+
+#include <math.h>
+
+#include "os/file.h"
+#include "probe/cpu/hwloc_reader.h"
+#include "probe/cpu/x86.h"
+#include "util/number.h"
+
+#define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
+
+static hwloc_bitmap_t read_cpu_list(const char *root, const char *pmu)
+{
+	char *list = tb_root_read(root, "/sys/devices/%s/cpus", pmu);
+	hwloc_bitmap_t cpus = tb_cpuset_parse(list);
+	free(list);
+	return cpus;
+}
+
+static bool read_pmu_lists(const char *root, const struct tb_topology *topology,
+			   struct tb_kind_signals *signals)
+{
+	static const char *const pmus[TB_CORE_KINDS] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
+	for (int kind = 0; kind < TB_CORE_KINDS; kind++) {
+		hwloc_bitmap_t cpus = read_cpu_list(root, pmus[kind]);
+		if (!cpus && kind == TB_PERFORMANCE)
+			return false;
+		for (size_t i = 0; cpus && i < topology->cpus.count; i++) {
+			signals->cpus[i].typed = true;
+			if (hwloc_bitmap_isset(cpus, (unsigned)topology->cpus.items[i].id))
+				signals->cpus[i].type = (enum tb_core_kind)kind;
+		}
+		hwloc_bitmap_free(cpus);
+	}
+	signals->type_source = "the kernel's cpu_core and cpu_atom lists";
+	return true;
+}
+
+static uint32_t hex_field(const char *text, const char *key)
+{
+	const char *value = tb_field(text, key);
+	return value ? (uint32_t)strtoul(value, NULL, 16) : 0;
+}
+
+/* Old kernels list every processor and then one part for all; that tells nothing of the others. */
+static void read_cpuinfo_designs(const char *cpuinfo, const struct tb_topology *topology,
+				 struct tb_kind_signals *signals)
+{
+	for (const char *block = cpuinfo; block; block = tb_after(strstr(block, "\n\n"), "\n\n")) {
+		const char *end = strstr(block, "\n\n");
+		char *lines = tb_strndup(block, end ? (size_t)(end - block) : strlen(block));
+		uint32_t part = hex_field(lines, "CPU part");
+		double id = tb_field_number(lines, "processor");
+		const struct tb_cpu *cpu = part && id >= 0 && id < TB_MAX_CPUS
+						   ? tb_topology_cpu(topology, (int)id)
+						   : NULL;
+		if (cpu)
+			signals->cpus[cpu - topology->cpus.items].arm_design =
+				hex_field(lines, "CPU implementer") << 12 | part;
+		free(lines);
+	}
+}
+
+static void read_arm_designs(const char *root, const char *cpuinfo,
+			     const struct tb_topology *topology, struct tb_kind_signals *signals)
+{
+	read_cpuinfo_designs(cpuinfo, topology, signals);
+	for (size_t i = 0; i < topology->cpus.count; i++) {
+		char *text = tb_root_read(root, CPU_FOLDER "regs/identification/midr_el1",
+					  topology->cpus.items[i].id);
+		if (!text)
+			return;
+		unsigned long midr = strtoul(text, NULL, 16);
+		signals->cpus[i].arm_design =
+			(uint32_t)((midr >> 24 & 0xFF) << 12 | (midr >> 4 & 0xFFF));
+		free(text);
+	}
+}
+
+static void read_ranks(const char *root, const struct tb_topology *topology,
+		       struct tb_kind_signals *signals)
+{
+	static const char *const files[TB_KIND_RANKINGS] = { "cpu_capacity",
+							     "acpi_cppc/highest_perf",
+							     "cpufreq/cpuinfo_max_freq" };
+	for (int ranking = 0; ranking < TB_KIND_RANKINGS; ranking++) {
+		signals->rank_sources[ranking] = tb_base_name(files[ranking]);
+		for (size_t i = 0; i < topology->cpus.count; i++) {
+			double rank = tb_root_number(root, CPU_FOLDER "%s",
+						     topology->cpus.items[i].id, files[ranking]);
+			if (isnan(rank))
+				break;
+			signals->cpus[i].ranks[ranking] = rank;
+		}
+	}
+}
+
+static bool all_typed(const struct tb_topology *topology, const struct tb_kind_signals *signals)
+{
+	for (size_t i = 0; i < topology->cpus.count; i++)
+		if (!signals->cpus[i].typed)
+			return false;
+	return true;
+}
+
+static void classify(const char *root, const char *cpuinfo, const struct tb_cpuid_dump *cpuid,
+		     struct tb_topology *topology)
+{
+	struct tb_kind_signals signals = { .cpus = tb_alloc(topology->cpus.count,
+							    sizeof(*signals.cpus)) };
+	if (!read_pmu_lists(root, topology, &signals) && cpuid->cpus.count)
+		tb_x86_core_types(cpuid, topology, &signals);
+	if (!all_typed(topology, &signals)) {
+		read_arm_designs(root, cpuinfo, topology, &signals);
+		read_ranks(root, topology, &signals);
+	}
+	/* Arm servers give no name, and the part number still tells one from another. */
+	if (!topology->model && signals.cpus[0].arm_design)
+		topology->model = tb_format("Arm implementer 0x%02x part 0x%03x",
+					    signals.cpus[0].arm_design >> 12,
+					    signals.cpus[0].arm_design & 0xFFF);
+	tb_classify_cores(topology, &signals);
+	free(signals.cpus);
+}
+
+static void read_identity(const char *root, const char *cpuinfo, struct tb_topology *topology)
+{
+	char *flags = tb_field_text(cpuinfo, tb_field(cpuinfo, "flags")	     ? "flags"
+					     : tb_field(cpuinfo, "Features") ? "Features"
+									     : "features");
+	for (const char *const *feature = tb_notable_features; *feature; feature++)
+		if (tb_has_word(flags, " ", *feature))
+			tb_strings_add(&topology->features, *feature);
+	free(flags);
+	if (!topology->model)
+		topology->model = tb_field_text(cpuinfo, "model name");
+	topology->microcode = tb_field_text(cpuinfo, "microcode");
+	topology->hostname = tb_root_read(root, "/proc/sys/kernel/hostname");
+	topology->kernel = tb_root_read(root, "/proc/sys/kernel/osrelease");
+	topology->architecture = tb_root_read(root, "/proc/sys/kernel/arch");
+	if (!topology->architecture && tb_field(cpuinfo, "CPU implementer"))
+		topology->architecture =
+			tb_strdup(tb_strings_has(&topology->features, "asimd") ? "aarch64" : "arm");
+	char *meminfo = tb_root_read(root, "/proc/meminfo");
+	topology->memory_bytes = fmax(0, 1024 * tb_field_number(meminfo, "MemTotal"));
+	free(meminfo);
+}
+
+static bool read_cpuid(const char *root, const struct tb_topology *topology,
+		       struct tb_cpuid_dump *cpuid, struct tb_error *err)
+{
+	if (!*root) {
+		hwloc_bitmap_t online = tb_topology_online(topology);
+		tb_x86_capture(online, cpuid);
+		hwloc_bitmap_free(online);
+		return true;
+	}
+	char *saved = tb_root_read(root, TB_SAVED_CPUID);
+	bool read = !saved || tb_cpuid_parse(saved, cpuid, err) || tb_fail_in(err, TB_SAVED_CPUID);
+	free(saved);
+	return read;
+}
+
+/* Without these files hwloc would fall back on the host's own CPU count. */
+static bool has_cpu_files(const char *root, struct tb_error *err)
+{
+	struct tb_strings found = { 0 };
+	tb_root_glob(root, "/sys/devices/system/cpu/cpu[0-9]*/topology/*", &found);
+	bool any = found.count > 0;
+	tb_strings_free(&found);
+	if (any)
+		return true;
+	tb_error_cause(err, "it has no sys/devices/system/cpu/cpu*/topology");
+	return tb_fail_fix(err,
+			   "name a folder from tbench probe --save, or unpack the archive first");
+}
+
+bool tb_sysfs_topology(const char *root, struct tb_topology *topology, struct tb_error *err)
+{
+	struct tb_cpuid_dump cpuid = { 0 };
+	bool read = (!*root || has_cpu_files(root, err)) &&
+		    tb_hwloc_read_root(root, topology, err) &&
+		    read_cpuid(root, topology, &cpuid, err);
+	if (read) {
+		char *cpuinfo = tb_root_read(root, "/proc/cpuinfo");
+		read_identity(root, cpuinfo, topology);
+		if (cpuid.cpus.count)
+			tb_x86_identify(cpuid.cpus.items, topology);
+		classify(root, cpuinfo, &cpuid, topology);
+		free(cpuinfo);
+	}
+	tb_cpuid_free(&cpuid);
+	return read;
+}

@@ -1,0 +1,54 @@
+/* A machine's processors as one flat list, whatever they were read from. */
+#pragma once
+
+#include "os/cpuset.h"
+#include "util/text.h"
+
+enum tb_core_kind { TB_PERFORMANCE, TB_EFFICIENCY, TB_LOW_POWER, TB_CORE_KINDS };
+
+extern const char *const tb_core_kind_names[TB_CORE_KINDS];
+
+struct tb_cpu {
+	int id;	  /* the kernel's number */
+	int core; /* from 0, in the order of the list */
+	int package, node;
+	int last_cache;	      /* the same for CPUs that share their last cache; -1 if unknown */
+	unsigned cache_depth; /* that cache's level */
+	enum tb_core_kind kind;
+};
+
+struct tb_cache {
+	unsigned level, instances;
+	const char *type; /* "data", "instruction" or "unified" */
+	double bytes;	  /* of one instance */
+};
+
+struct tb_topology {
+	/* The online CPUs. Those that share a core, a cache or a package are neighbours. */
+	TB_VECTOR(struct tb_cpu) cpus;
+	TB_VECTOR(struct tb_cache) caches;
+	unsigned cores, packages, nodes; /* 0 if unknown */
+	hwloc_bitmap_t recorded_allowed; /* only an XML file carries its own */
+	double memory_bytes;		 /* 0 if unknown */
+	char *kind_signal;		 /* what the kinds were told from */
+	/* Each is NULL if unknown. */
+	char *model, *vendor, *architecture, *microcode, *hostname, *kernel;
+	struct tb_strings features;
+	bool is_macos;
+};
+
+void tb_topology_free(struct tb_topology *topology);
+/* The instruction sets that matter for speed, by the names in /proc/cpuinfo; then NULL. */
+extern const char *const tb_notable_features[];
+
+hwloc_bitmap_t tb_topology_online(const struct tb_topology *topology);
+hwloc_bitmap_t tb_topology_cpus_of_kind(const struct tb_topology *topology, enum tb_core_kind kind);
+/* How many physical cores hold one of `cpus`. */
+unsigned tb_topology_cores_in(const struct tb_topology *topology, hwloc_const_bitmap_t cpus);
+unsigned tb_topology_cores_of_kind(const struct tb_topology *topology, enum tb_core_kind kind);
+/* The CPU with that number, or NULL. */
+const struct tb_cpu *tb_topology_cpu(const struct tb_topology *topology, int id);
+/* All last-level caches together, or 0. */
+double tb_topology_last_cache_bytes(const struct tb_topology *topology);
+/* Counts `instances` more caches like this one. */
+void tb_topology_add_cache(struct tb_topology *topology, struct tb_cache cache);

@@ -1,0 +1,46 @@
+/* What the kernel lets a process use, and the file that says so. NAN or NULL is no limit. */
+#pragma once
+
+#include "os/cpuset.h"
+#include "probe/limits/cgroup.h"
+
+/* A saved machine keeps here how many tasks its user had. */
+#define TB_SAVED_USER_TASKS "/tbench/user_tasks"
+
+struct tb_limit {
+	double value;
+	char *source;
+};
+
+struct tb_cpu_limit {
+	hwloc_bitmap_t cpus;
+	char *source;
+};
+
+/* Counted since the cgroup was made. */
+struct tb_throttling {
+	double periods, throttled_periods, throttled_seconds;
+};
+
+struct tb_limits {
+	struct tb_cpu_limit mask, cpuset;
+	struct tb_limit quota; /* in CPUs: the tightest of all levels */
+	/* What runtimes see that read less: one level, or the usual path of the top one. */
+	double leaf_quota, top_quota;
+	bool quota_is_v2, leaf_has_quota_file;
+	struct tb_limit memory;	   /* in bytes */
+	struct tb_limit task_room; /* how many more threads may start */
+	bool in_kubernetes;
+};
+
+/* No limit of any kind. */
+struct tb_limits tb_limits_none(void);
+/* `process` is "/proc/self" or "/proc/PID". */
+struct tb_limits tb_limits_read(const char *root, const char *process);
+void tb_limits_free(struct tb_limits *limits);
+/* Of the group that sets the quota, since a group counts only its own limit. All NAN if none. */
+struct tb_throttling tb_throttling_read(const char *root, const struct tb_limits *limits);
+/* Of the periods between two readings; NAN if none passed. */
+double tb_throttled_share(const struct tb_throttling *before, const struct tb_throttling *after);
+/* The threads of all this user's processes, which is what RLIMIT_NPROC counts. */
+double tb_count_user_tasks(const char *root, double user);

@@ -1,0 +1,116 @@
+#include "render/document.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void tb_document_add(struct tb_document *document, enum tb_block_kind kind, const char *format, ...)
+{
+	struct tb_block *block = TB_PUSH(document);
+	va_list args;
+	va_start(args, format);
+	block->kind = kind;
+	if (vasprintf(&block->text, format, args) < 0)
+		tb_out_of_memory();
+	va_end(args);
+}
+
+struct tb_table *tb_document_table(struct tb_document *document)
+{
+	struct tb_block *block = TB_PUSH(document);
+	block->kind = TB_TABLE;
+	return block->table = tb_alloc(1, sizeof(*block->table));
+}
+
+struct tb_table *tb_document_facts(struct tb_document *document)
+{
+	struct tb_table *table = tb_document_table(document);
+	tb_table_column(table, NULL, TB_LEFT);
+	tb_table_column(table, NULL, TB_LEFT);
+	return table;
+}
+
+void tb_table_column(struct tb_table *table, const char *heading, enum tb_align align)
+{
+	*TB_PUSH(&table->columns) = (struct tb_column){ tb_strdup(heading), align };
+}
+
+void tb_table_cell(struct tb_table *table, const char *text)
+{
+	tb_strings_add(&table->cells, text ? text : "");
+}
+
+void tb_table_take(struct tb_table *table, char *owned)
+{
+	tb_strings_take(&table->cells, owned ? owned : tb_strdup(""));
+}
+
+void tb_table_fact(struct tb_table *table, const char *name, char *value)
+{
+	if (value && *value) {
+		tb_table_cell(table, name);
+		tb_table_cell(table, value);
+	}
+	free(value);
+}
+
+void tb_document_lead_from(struct tb_document *document, size_t first)
+{
+	for (size_t i = first; i < document->count; i++)
+		document->items[i].leads = true;
+}
+
+static void free_block(struct tb_block *block)
+{
+	if (block->table) {
+		TB_EACH(column, &block->table->columns)
+			free(column->heading);
+		free(block->table->columns.items);
+		tb_strings_free(&block->table->cells);
+	}
+	free(block->table);
+	free(block->text);
+}
+
+static void drop_empty_columns(struct tb_table *table)
+{
+	size_t columns = table->columns.count, kept = 0;
+	bool *used = tb_alloc(columns, sizeof(*used));
+	for (size_t i = 0; columns && i < table->cells.count; i++)
+		used[i % columns] |= table->cells.items[i][0] != '\0';
+	for (size_t i = 0; columns && i < table->cells.count; i++) {
+		if (used[i % columns])
+			table->cells.items[kept++] = table->cells.items[i];
+		else
+			free(table->cells.items[i]);
+	}
+	table->cells.count = kept;
+	table->columns.count = 0;
+	for (size_t i = 0; i < columns; i++) {
+		if (used[i])
+			table->columns.items[table->columns.count++] = table->columns.items[i];
+		else
+			free(table->columns.items[i].heading);
+	}
+	free(used);
+}
+
+void tb_document_tidy(struct tb_document *document)
+{
+	size_t kept = 0;
+	TB_EACH(block, document) {
+		if (block->table)
+			drop_empty_columns(block->table);
+		if (block->table && tb_table_rows(block->table) == 0)
+			free_block(block);
+		else
+			document->items[kept++] = *block;
+	}
+	document->count = kept;
+}
+
+void tb_document_free(struct tb_document *document)
+{
+	TB_EACH(block, document)
+		free_block(block);
+	free(document->items);
+}

@@ -1,0 +1,101 @@
+/* One page that needs no network and runs no script: the answer, the pictures, then the tables. */
+#include "render/charts.h"
+#include "render/escape.h"
+#include "render/formats.h"
+#include "render/views/view.h"
+
+/* The text of page.css. */
+extern const char tb_page_style[];
+
+static void add_element(struct tb_text *out, const char *tag, const char *attributes,
+			const char *text)
+{
+	tb_text_add(out, "<%s%s>", tag, attributes);
+	tb_add_markup_text(out, text);
+	tb_text_add(out, "</%s>", tag);
+}
+
+static void add_table(struct tb_text *out, const struct tb_table *table)
+{
+	tb_text_add(out, "<div class=\"wide\"><table>");
+	for (size_t row = !tb_table_has_headings(table); row <= tb_table_rows(table); row++) {
+		tb_text_add(out, "\n<tr>");
+		TB_EACH(column, &table->columns)
+			add_element(out, row ? "td" : "th",
+				    column->align == TB_RIGHT ? " class=\"right\"" : "",
+				    row ? tb_table_at(table, row - 1,
+						      (size_t)(column - table->columns.items))
+					: column->heading);
+	}
+	tb_text_add(out, "</table></div>");
+}
+
+static void add_finding(struct tb_text *out, const cJSON *finding)
+{
+	int severity = tb_index_of(tb_severity_names, tb_json_text(finding, "severity"));
+	const char *name = tb_severity_names[TB_MAX(severity, TB_INFO)];
+	tb_text_add(out, "<div class=\"finding %s\"><b>%s:</b> ", name, name);
+	tb_add_markup_text(out, tb_json_text(finding, "message"));
+	tb_text_add(out, " ");
+	add_element(out, "small", "", tb_json_text(finding, "id"));
+	tb_text_add(out, "<br><b>fix:</b> ");
+	tb_add_markup_text(out, tb_json_text(finding, "fix"));
+	tb_text_add(out, "</div>");
+}
+
+static void add_code(struct tb_text *out, const char *code)
+{
+	char *copy = tb_strdup(code), *rest = copy;
+	tb_text_add(out, "<pre>");
+	for (const char *line; (line = strsep(&rest, "\n"));) {
+		tb_add_markup_text(out, line);
+		tb_text_add(out, "%s", rest ? "\n" : "</pre>");
+	}
+	free(copy);
+}
+
+static void add_blocks(struct tb_text *out, const struct tb_document *document, bool leading)
+{
+	TB_EACH(block, document) {
+		if (block->leads != leading)
+			continue;
+		if (block->kind == TB_TABLE)
+			add_table(out, block->table);
+		else if (block->kind == TB_FINDING)
+			add_finding(out, block->finding);
+		else if (block->kind == TB_CODE)
+			add_code(out, block->text);
+		else
+			add_element(out, block->kind == TB_HEADING ? "h2" : "p", "", block->text);
+		tb_text_add(out, "\n");
+	}
+}
+
+char *tb_render_html(const struct tb_report *report, const struct tb_terminal *terminal)
+{
+	(void)terminal;
+	struct tb_document document = tb_view(report);
+	struct tb_text out = { 0 };
+	const char *label = tb_json_text_or(report->json, "label", "");
+	char *title = tb_format("tbench %s%s%s", tb_json_text_or(report->json, "kind", ""),
+				*label ? ": " : "", label);
+	tb_text_add(&out,
+		    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+		    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+		    "style-src 'unsafe-inline'\">\n");
+	add_element(&out, "title", "", title);
+	tb_text_add(&out, "\n<style>\n%s</style></head><body>\n", tb_page_style);
+	add_element(&out, "h1", "", title);
+	add_element(&out, "small", "", tb_json_text(report->json, "created"));
+	add_blocks(&out, &document, true);
+	tb_chart_ratios(&out, report);
+	tb_chart_scaling(&out, report);
+	tb_chart_heat_maps(&out, report);
+	tb_chart_cores(&out, report);
+	add_blocks(&out, &document, false);
+	tb_text_add(&out, "</body></html>\n");
+	tb_document_free(&document);
+	free(title);
+	return tb_text_take(&out);
+}
