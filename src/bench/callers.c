@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "backend/blas/matrices.h"
-#include "bench/support/crew.h"
+#include "bench/support/thread_set.h"
 #include "bench/support/use_blas.h"
 #include "os/clock.h"
 #include "process/usage.h"
@@ -20,7 +20,7 @@ struct caller {
 
 struct callers {
 	struct tb_blas blas;
-	struct tb_crew *crew;
+	struct tb_thread_set *thread_set;
 	struct caller *callers;
 	unsigned count, team;
 	unsigned homes; /* the OS threads that each caller visits */
@@ -60,8 +60,8 @@ static double make_hops(struct callers *state, unsigned hops, int64_t hop_ns)
 	double elapsed = 0, products = 0;
 	for (state->hop = 0; state->hop < hops; state->hop++) {
 		state->deadline = tb_now_ns() + hop_ns;
-		tb_crew_run(state->crew, call, state, &(struct tb_error){ 0 });
-		elapsed += (double)tb_crew_elapsed_ns(state->crew);
+		tb_thread_set_run(state->thread_set, call, state, &(struct tb_error){ 0 });
+		elapsed += (double)tb_thread_set_elapsed_ns(state->thread_set);
 	}
 	for (unsigned i = 0; i < state->count; i++) {
 		products += (double)state->callers[i].products;
@@ -95,8 +95,9 @@ static bool callers_setup(void *opaque, struct tb_trial *trial, struct tb_error 
 		if (!tb_matrices_create(&state->callers[i].matrices, SIZE, TB_F32, err))
 			return false;
 	state->at_start = tb_usage_now();
-	state->crew = tb_crew_start(state->count * state->homes, "tb-caller", err);
-	if (!state->crew || !tb_crew_run_in_turn(state->crew, take_team, state, err))
+	state->thread_set = tb_thread_set_start(state->count * state->homes, "tb-caller", err);
+	if (!state->thread_set ||
+	    !tb_thread_set_run_in_turn(state->thread_set, take_team, state, err))
 		return false;
 	make_hops(state, state->homes, 0);
 	for (unsigned i = 0; i < state->count; i++)
@@ -131,7 +132,7 @@ static bool callers_verify(void *opaque, struct tb_trial *trial, struct tb_error
 static void callers_teardown(void *opaque)
 {
 	struct callers *state = opaque;
-	tb_crew_end(state->crew);
+	tb_thread_set_end(state->thread_set);
 	for (unsigned i = 0; i < state->count; i++)
 		tb_matrices_free(&state->callers[i].matrices);
 	free(state->callers);

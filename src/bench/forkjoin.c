@@ -3,7 +3,7 @@
 #include <stdalign.h>
 
 #include "backend/stream/kernel.h"
-#include "bench/support/bound_crew.h"
+#include "bench/support/bound_threads.h"
 #include "bench/support/use_pool.h"
 #include "os/clock.h"
 #include "os/os.h"

@@ -1,8 +1,8 @@
 /* Square matrix products on a real BLAS: called directly, or through streams and on a GPU. */
 #include <math.h>
 
-#include "bench/support/bound_crew.h"
-#include "bench/support/stream_rig.h"
+#include "bench/support/bound_threads.h"
+#include "bench/support/submitters.h"
 #include "bench/support/use_blas.h"
 #include "os/clock.h"
 #include "process/usage.h"
@@ -14,7 +14,7 @@ struct gemm {
 	struct tb_matrices matrices;
 	double peak_gflops;
 	bool streamed;
-	struct tb_rig rig;
+	struct tb_submitters submitters;
 };
 
 /* Multiplies at least once, for at least `ns`, and returns GFLOP/s. */
@@ -34,34 +34,34 @@ static double multiply_for(struct gemm *gemm, int64_t ns)
 }
 
 /* On a GPU the threads submit. On the CPU one thread submits, and each product gets them all. */
-static bool start_rig(struct gemm *gemm, struct tb_trial *trial, int size, enum tb_dtype dtype,
-		      struct tb_error *err)
+static bool start_submitters(struct gemm *gemm, struct tb_trial *trial, int size,
+			     enum tb_dtype dtype, struct tb_error *err)
 {
 	unsigned streams = (unsigned)tb_trial_count(trial, "streams"),
 		 threads = tb_trial_threads(trial);
 	unsigned submitters = tb_trial_is(trial, "backend", "cuda") ? threads : 1;
-	struct tb_rig_options options = { .work = TB_WORK_GEMM,
-					  .threads = submitters,
-					  .logical = (streams + submitters - 1) / submitters,
-					  .pool.size = streams,
-					  .blocks = 1,
-					  .size = size,
-					  .dtype = dtype,
-					  .blas_threads = threads };
+	struct tb_submitters_options options = { .work = TB_WORK_GEMM,
+						 .threads = submitters,
+						 .logical = (streams + submitters - 1) / submitters,
+						 .pool.size = streams,
+						 .blocks = 1,
+						 .size = size,
+						 .dtype = dtype,
+						 .blas_threads = threads };
 	gemm->streamed = true;
-	return tb_rig_open(&gemm->rig, &options, trial, err) &&
-	       tb_rig_start(&gemm->rig, trial, err);
+	return tb_submitters_open(&gemm->submitters, &options, trial, err) &&
+	       tb_submitters_start(&gemm->submitters, trial, err);
 }
 
 /* Before the BLAS has threads that spin. OpenBLAS hangs where it cannot start one; this fails. */
 static bool measure_peak(struct gemm *gemm, struct tb_trial *trial, enum tb_dtype dtype,
 			 struct tb_error *err)
 {
-	struct tb_crew *crew = tb_bound_crew_start(trial, "tb-peak", err);
-	if (!crew)
+	struct tb_thread_set *thread_set = tb_bound_threads_start(trial, "tb-peak", err);
+	if (!thread_set)
 		return false;
-	gemm->peak_gflops = tb_measure_peak(crew, trial) * (dtype == TB_F32 ? 2 : 1);
-	tb_crew_end(crew);
+	gemm->peak_gflops = tb_measure_peak(thread_set, trial) * (dtype == TB_F32 ? 2 : 1);
+	tb_thread_set_end(thread_set);
 	return true;
 }
 
@@ -78,7 +78,7 @@ static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err
 		return tb_trial_skip(trial, "backend");
 	}
 	if (on_gpu || tb_trial_count(trial, "streams") > 1)
-		return start_rig(gemm, trial, size, dtype, err);
+		return start_submitters(gemm, trial, size, dtype, err);
 	if (!tb_trial_fits_memory(trial, tb_matrices_bytes(size, dtype), err) ||
 	    !measure_peak(gemm, trial, dtype, err) || !tb_use_blas(&gemm->blas, trial, err) ||
 	    !tb_matrices_create(&gemm->matrices, size, dtype, err))
@@ -100,9 +100,9 @@ static bool gemm_run(void *state, struct tb_trial *trial, struct tb_error *err)
 		tb_count_peak_share(trial, trial->value, gemm->peak_gflops);
 		return true;
 	}
-	if (!tb_rig_run(&gemm->rig, trial, err))
+	if (!tb_submitters_run(&gemm->submitters, trial, err))
 		return false;
-	trial->value *= tb_gemm_flops(gemm->rig.options.size) / 1e9;
+	trial->value *= tb_gemm_flops(gemm->submitters.options.size) / 1e9;
 	return true;
 }
 
@@ -140,7 +140,7 @@ static bool gemm_verify(void *state, struct tb_trial *trial, struct tb_error *er
 {
 	struct gemm *gemm = state;
 	if (gemm->streamed)
-		return tb_rig_verify(&gemm->rig, trial, err);
+		return tb_submitters_verify(&gemm->submitters, trial, err);
 	if (!tb_matrices_check(&gemm->matrices, err))
 		return false;
 	if (tb_trial_is_first_round(trial))
@@ -151,7 +151,7 @@ static bool gemm_verify(void *state, struct tb_trial *trial, struct tb_error *er
 static void gemm_teardown(void *state)
 {
 	struct gemm *gemm = state;
-	tb_rig_close(&gemm->rig);
+	tb_submitters_close(&gemm->submitters);
 	tb_matrices_free(&gemm->matrices);
 	tb_blas_close(&gemm->blas);
 }

@@ -1,13 +1,13 @@
 /* Short workloads that depend on no library. When they move between two runs, the machine did. */
 #include "bench/support/bench.h"
-#include "bench/support/crew.h"
+#include "bench/support/thread_set.h"
 #include "os/clock.h"
 
 enum { COMPUTE_ROUNDS = 2000000, MEMORY_WORDS = 4 << 20, MEMORY_PASSES = 2, WAKE_UPS = 200 };
 
 struct reference {
 	uint64_t *words;
-	struct tb_crew *crew;
+	struct tb_thread_set *thread_set;
 	uint64_t result, wanted;
 };
 
@@ -47,7 +47,7 @@ static bool answer(void *state, unsigned member, struct tb_error *err)
 static void wake_up(struct reference *state, struct tb_error *err)
 {
 	for (int i = 0; i < WAKE_UPS; i++)
-		tb_crew_run(state->crew, answer, state, err);
+		tb_thread_set_run(state->thread_set, answer, state, err);
 	state->wanted = WAKE_UPS;
 }
 
@@ -60,7 +60,7 @@ static bool reference_setup(void *opaque, struct tb_trial *trial, struct tb_erro
 			state->words[i] = 1;
 	}
 	return !tb_trial_is(trial, "work", "wake") ||
-	       (state->crew = tb_crew_start(1, "tb-wake", err));
+	       (state->thread_set = tb_thread_set_start(1, "tb-wake", err));
 }
 
 static bool reference_run(void *opaque, struct tb_trial *trial, struct tb_error *err)
@@ -69,7 +69,7 @@ static bool reference_run(void *opaque, struct tb_trial *trial, struct tb_error 
 	int64_t start = tb_now_ns();
 	if (state->words)
 		read_memory(state);
-	else if (state->crew)
+	else if (state->thread_set)
 		wake_up(state, err);
 	else
 		compute(state);
@@ -87,7 +87,7 @@ static bool reference_verify(void *opaque, struct tb_trial *trial, struct tb_err
 static void reference_teardown(void *opaque)
 {
 	struct reference *state = opaque;
-	tb_crew_end(state->crew);
+	tb_thread_set_end(state->thread_set);
 	free(state->words);
 }
 

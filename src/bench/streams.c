@@ -1,11 +1,11 @@
 /* How many streams pay off, whether they overlap, and what a pool costs. */
-#include "bench/support/stream_rig.h"
+#include "bench/support/submitters.h"
 #include "bench/support/use_blas.h"
 
 /* In the order of enum tb_work. */
 static const char *const works[] = { "empty", "spin", "gemm", "copy", "nested", NULL };
 
-static struct tb_rig_options options_of(const struct tb_trial *trial)
+static struct tb_submitters_options options_of(const struct tb_trial *trial)
 {
 	unsigned threads = tb_trial_threads(trial),
 		 streams = (unsigned)tb_trial_count(trial, "streams");
@@ -15,7 +15,7 @@ static struct tb_rig_options options_of(const struct tb_trial *trial)
 	/* Enough ids to reach every stream of the pool; a chain needs one for each link. */
 	unsigned enough = TB_MAX((streams + threads - 1) / threads,
 				 work == TB_WORK_NESTED ? TB_CHAIN_LINKS : 1U);
-	return (struct tb_rig_options){
+	return (struct tb_submitters_options){
 		.work = work,
 		.threads = threads,
 		.logical = logical ? logical : enough,
@@ -36,27 +36,28 @@ static struct tb_rig_options options_of(const struct tb_trial *trial)
 
 static bool streams_setup(void *state, struct tb_trial *trial, struct tb_error *err)
 {
-	struct tb_rig_options options = options_of(trial);
+	struct tb_submitters_options options = options_of(trial);
 	bool weigh = options.work == TB_WORK_GEMM && tb_trial_is_first_round(trial);
-	return tb_rig_open(state, &options, trial, err) &&
-	       (!weigh || tb_rig_count_handle_memory(state, trial, err)) &&
-	       tb_rig_start(state, trial, err);
+	return tb_submitters_open(state, &options, trial, err) &&
+	       (!weigh || tb_submitters_count_handle_memory(state, trial, err)) &&
+	       tb_submitters_start(state, trial, err);
 }
 
 static bool streams_run(void *state, struct tb_trial *trial, struct tb_error *err)
 {
-	return tb_rig_run(state, trial, err);
+	return tb_submitters_run(state, trial, err);
 }
 
 static bool streams_verify(void *state, struct tb_trial *trial, struct tb_error *err)
 {
-	return tb_rig_verify(state, trial, err) &&
-	       (!tb_trial_is(trial, "work", "empty") || tb_rig_count_latency(state, trial, err));
+	return tb_submitters_verify(state, trial, err) &&
+	       (!tb_trial_is(trial, "work", "empty") ||
+		tb_submitters_count_latency(state, trial, err));
 }
 
 static void streams_teardown(void *state)
 {
-	tb_rig_close(state);
+	tb_submitters_close(state);
 }
 
 static const struct tb_axis axes[] = {
@@ -139,7 +140,7 @@ const struct tb_bench tb_bench_streams = {
 	.higher_is_better = true,
 	.workload_version = 1,
 	.axes = axes,
-	.state_size = sizeof(struct tb_rig),
+	.state_size = sizeof(struct tb_submitters),
 	.setup = streams_setup,
 	.run = streams_run,
 	.verify = streams_verify,

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <sys/mman.h>
 
-#include "bench/support/bound_crew.h"
+#include "bench/support/bound_threads.h"
 #include "bench/support/use_device.h"
 #include "os/clock.h"
 #include "util/number.h"
@@ -16,7 +16,7 @@ struct triad {
 	double *a, *b, *c;
 	size_t count, passes;
 	unsigned threads;
-	struct tb_crew *crew;
+	struct tb_thread_set *thread_set;
 	double peak_gflops;
 	struct tb_device_lease lease;
 };
@@ -132,7 +132,7 @@ static bool set_up_gpu(struct triad *triad, struct tb_trial *trial, struct tb_er
 	return tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, 0, &triad->a, err) &&
 	       tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, B_WORD, &triad->b, err) &&
 	       tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, C_WORD, &triad->c, err) &&
-	       (triad->crew = tb_crew_start(triad->threads, "tb-submit", err));
+	       (triad->thread_set = tb_thread_set_start(triad->threads, "tb-submit", err));
 }
 
 static bool map_array(double **array, size_t count, struct tb_error *err)
@@ -157,17 +157,18 @@ static bool set_up_cpu(struct triad *triad, struct tb_trial *trial, struct tb_er
 	/* Smaller arrays would flatter, so a default run that has no room for them skips. */
 	if (!tb_trial_fits_memory(trial, (double)triad->count * ELEMENT_BYTES, err))
 		return tb_trial_skip(trial, "bytes");
-	if (!(triad->crew = tb_bound_crew_start(trial, "tb-triad", err)))
+	if (!(triad->thread_set = tb_bound_threads_start(trial, "tb-triad", err)))
 		return false;
-	triad->peak_gflops = tb_measure_peak(triad->crew, trial);
+	triad->peak_gflops = tb_measure_peak(triad->thread_set, trial);
 	return map_array(&triad->a, triad->count, err) && map_array(&triad->b, triad->count, err) &&
 	       map_array(&triad->c, triad->count, err) &&
-	       tb_crew_run(triad->crew, touch, triad, err);
+	       tb_thread_set_run(triad->thread_set, touch, triad, err);
 }
 
 static bool run_passes(struct triad *triad, struct tb_error *err)
 {
-	return tb_crew_run(triad->crew, triad->lease.device ? sweep_on_gpu : sweep, triad, err);
+	return tb_thread_set_run(triad->thread_set, triad->lease.device ? sweep_on_gpu : sweep,
+				 triad, err);
 }
 
 static bool triad_setup(void *state, struct tb_trial *trial, struct tb_error *err)
@@ -183,7 +184,7 @@ static bool triad_setup(void *state, struct tb_trial *trial, struct tb_error *er
 	for (int attempt = 0; attempt < 2 && elapsed < TIMED_NS / 4; attempt++) {
 		if (!run_passes(triad, err))
 			return false;
-		elapsed = tb_crew_elapsed_ns(triad->crew);
+		elapsed = tb_thread_set_elapsed_ns(triad->thread_set);
 		triad->passes = 1 + triad->passes * TIMED_NS / (size_t)(elapsed + 1);
 	}
 	return true;
@@ -195,7 +196,7 @@ static bool triad_run(void *state, struct tb_trial *trial, struct tb_error *err)
 	if (!run_passes(triad, err))
 		return false;
 	trial->value = (double)triad->count * ELEMENT_BYTES * (double)triad->passes /
-		       (double)tb_crew_elapsed_ns(triad->crew);
+		       (double)tb_thread_set_elapsed_ns(triad->thread_set);
 	if (triad->lease.device)
 		tb_trial_counter(trial, "share_of_peak",
 				 1e9 * trial->value / triad->lease.device->peak_bytes_per_second);
@@ -209,14 +210,14 @@ static bool triad_verify(void *state, struct tb_trial *trial, struct tb_error *e
 	(void)trial;
 	struct triad *triad = state;
 	return triad->lease.device ? check_on_gpu(triad, err)
-				   : tb_crew_run(triad->crew, check_on_cpu, triad, err);
+				   : tb_thread_set_run(triad->thread_set, check_on_cpu, triad, err);
 }
 
 static void triad_teardown(void *state)
 {
 	struct triad *triad = state;
 	double *arrays[] = { triad->a, triad->b, triad->c };
-	tb_crew_end(triad->crew);
+	tb_thread_set_end(triad->thread_set);
 	for (size_t i = 0; !triad->lease.device && i < TB_COUNT(arrays) && arrays[i]; i++)
 		munmap(arrays[i], triad->count * sizeof(double));
 	tb_lease_end(&triad->lease);

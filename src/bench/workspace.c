@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdalign.h>
 
-#include "bench/support/crew.h"
+#include "bench/support/thread_set.h"
 #include "bench/support/use_device.h"
 #include "util/random.h"
 
@@ -18,7 +18,7 @@ struct seat {
 struct bench {
 	struct tb_workspace_options options;
 	struct tb_device_lease lease;
-	struct tb_crew *crew;
+	struct tb_thread_set *thread_set;
 	struct seat *seats;
 	unsigned threads;
 	size_t sizes[TENSORS], cycles;
@@ -135,15 +135,15 @@ static bool workspace_setup(void *state, struct tb_trial *trial, struct tb_error
 	bench->seats = tb_alloc_aligned(bench->threads, sizeof(*bench->seats));
 	bench->cycles = WARM_UP_CYCLES;
 	if (!choose_memory(bench, trial, err) ||
-	    !(bench->crew = tb_crew_start(bench->threads, "tb-cycle", err)) ||
-	    !tb_crew_run(bench->crew, open_seat, bench, err))
+	    !(bench->thread_set = tb_thread_set_start(bench->threads, "tb-cycle", err)) ||
+	    !tb_thread_set_run(bench->thread_set, open_seat, bench, err))
 		return false;
 	/* The first pass faults the pages in; the second tells how many cycles fill the time. */
 	for (int pass = 0; pass < 2; pass++)
-		if (!tb_crew_run(bench->crew, run_cycles, bench, err))
+		if (!tb_thread_set_run(bench->thread_set, run_cycles, bench, err))
 			return false;
 	bench->cycles = 1 + (size_t)WARM_UP_CYCLES * TIMED_NS /
-				    (size_t)(tb_crew_elapsed_ns(bench->crew) + 1);
+				    (size_t)(tb_thread_set_elapsed_ns(bench->thread_set) + 1);
 	return true;
 }
 
@@ -151,10 +151,10 @@ static bool workspace_run(void *state, struct tb_trial *trial, struct tb_error *
 {
 	struct bench *bench = state;
 	const struct tb_workspace *first = &bench->seats->workspace;
-	if (!tb_crew_run(bench->crew, run_cycles, bench, err))
+	if (!tb_thread_set_run(bench->thread_set, run_cycles, bench, err))
 		return false;
 	double allocations = (double)bench->cycles * TENSORS * bench->threads;
-	trial->value = (double)tb_crew_elapsed_ns(bench->crew) / allocations;
+	trial->value = (double)tb_thread_set_elapsed_ns(bench->thread_set) / allocations;
 	tb_trial_counter(trial, "allocations", allocations);
 	tb_trial_counter(trial, "spills", (double)first->spills / (double)bench->cycles);
 	tb_trial_counter(trial, "spilled_bytes",
@@ -170,13 +170,13 @@ static bool workspace_verify(void *state, struct tb_trial *trial, struct tb_erro
 	tb_trial_counter(trial, "faults_per_cycle",
 			 tb_json_number(trial->counters, "page_faults") / (double)bench->cycles /
 				 bench->threads);
-	return tb_crew_run(bench->crew, check_and_close, bench, err);
+	return tb_thread_set_run(bench->thread_set, check_and_close, bench, err);
 }
 
 static void workspace_teardown(void *state)
 {
 	struct bench *bench = state;
-	tb_crew_end(bench->crew);
+	tb_thread_set_end(bench->thread_set);
 	for (unsigned i = 0; i < bench->threads; i++)
 		tb_workspace_close(&bench->seats[i].workspace);
 	free(bench->seats);

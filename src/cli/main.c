@@ -6,8 +6,8 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "probe/gpus.h"
+#include "process/child.h"
 #include "process/signals.h"
-#include "process/worker.h"
 #include "run/observe.h"
 
 const struct tb_command tb_commands[] = {
@@ -32,7 +32,7 @@ static void do_nothing(int signal)
 
 static void prepare_process(void)
 {
-	/* With one of these closed, a report or a worker's channel would take its number. */
+	/* With one of these closed, a report or a child's channel would take its number. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			open("/dev/null", O_RDONLY);
@@ -91,9 +91,9 @@ static int dispatch(char **argv, struct tb_error *err)
 		free(help);
 		return TB_EXIT_USAGE;
 	}
-	if (tb_equal(*argv, TB_WORKER_COMMAND))
-		return tb_worker_serve(tb_equal(argv[1], TB_GPUS_JOB) ? tb_gpus_query : tb_observe,
-				       err)
+	if (tb_equal(*argv, TB_CHILD_COMMAND))
+		return tb_child_serve(tb_equal(argv[1], TB_GPUS_ROLE) ? tb_gpus_query : tb_observe,
+				      err)
 			       ? TB_EXIT_OK
 			       : TB_EXIT_USAGE;
 	if (tb_equal(*argv, "__complete"))

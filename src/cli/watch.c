@@ -1,9 +1,7 @@
 #include <errno.h>
 #include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "advice/advice.h"
@@ -13,16 +11,14 @@
 #include "os/environment.h"
 #include "process/signals.h"
 #include "process/spawn.h"
-#include "watch/watch.h"
+#include "watch/session.h"
 
-enum { DEFAULT_INTERVAL_MS = 50, REDRAW_NS = 1000000000 };
+enum { DEFAULT_INTERVAL_MS = 50 };
 
 struct session {
 	const struct tb_args *args;
 	struct tb_machine machine;
-	struct tb_watch watch;
-	pid_t child; /* 0 with --pid */
-	int status;  /* the child's, as a shell gives it; -1 while it runs */
+	struct tb_session sampling;
 	bool drawn;
 };
 
@@ -58,26 +54,19 @@ static void take_limits_of(struct tb_machine *machine, long pid)
 	free(process);
 }
 
-static void reap(struct session *session, int options)
-{
-	int status;
-	for (pid_t pid; session->status < 0 && (pid = waitpid(-1, &status, options)) > 0;)
-		if (pid == session->child)
-			session->status = WIFEXITED(status) ? WEXITSTATUS(status)
-							    : TB_EXIT_SIGNAL + WTERMSIG(status);
-}
-
 static struct tb_report *make_report(const struct session *session)
 {
 	const struct tb_args *args = session->args;
 	struct tb_report *report = tb_report_new("watch", &args->typed, args->label,
 						 tb_machine_json(&session->machine));
-	cJSON *watch = tb_json_set(report->json, "watch", tb_watch_json(&session->watch));
+	cJSON *watch = tb_json_set(report->json, "watch", tb_watch_json(&session->sampling.watch));
 	struct rusage children;
 	tb_json_set_number(watch, "pid",
-			   session->child ? (double)session->child : (double)args->pid);
-	tb_json_set_number(watch, "exit_status",
-			   session->status < 0 ? NAN : (double)session->status);
+			   session->sampling.child ? (double)session->sampling.child
+						   : (double)args->pid);
+	tb_json_set_number(
+		watch, "exit_status",
+		session->sampling.exit_status < 0 ? NAN : (double)session->sampling.exit_status);
 	/* The kernel's total also has the children that sampling missed. */
 	getrusage(RUSAGE_CHILDREN, &children);
 	tb_json_set_number(
@@ -89,10 +78,11 @@ static struct tb_report *make_report(const struct session *session)
 	return report;
 }
 
-static void draw_live_view(struct session *session)
+static void draw_live_view(void *context)
 {
+	struct session *session = context;
 	struct tb_terminal terminal = tb_terminal_of(STDOUT_FILENO);
-	if (session->child || !terminal.interactive || session->args->quiet ||
+	if (session->sampling.child || !terminal.interactive || session->args->quiet ||
 	    session->args->format)
 		return;
 	struct tb_report *report = make_report(session);
@@ -104,46 +94,6 @@ static void draw_live_view(struct session *session)
 	session->drawn = true;
 	free(text);
 	tb_report_free(report);
-}
-
-static bool is_over(const struct session *session)
-{
-	return session->child ? session->status >= 0
-			      : tb_interruption() || session->watch.tree.processes.count == 0;
-}
-
-static void pause_until(struct session *session, double wake_ns)
-{
-	for (double left_ns; !is_over(session) && (left_ns = wake_ns - (double)tb_now_ns()) > 0;) {
-		if (poll(&(struct pollfd){ tb_signals_fd(), POLLIN, 0 }, 1,
-			 (int)ceil(left_ns / 1e6)) == 0)
-			return;
-		tb_signals_drain();
-		reap(session, WNOHANG);
-	}
-}
-
-static void sample_until_over(struct session *session)
-{
-	const struct tb_args *args = session->args;
-	double end_ns = args->duration ? (double)tb_now_ns() + 1e9 * args->duration : INFINITY;
-	for (int64_t drawn_ns = 0;;) {
-		double affordable_ns = (double)tb_watch_sample(&session->watch);
-		int64_t now = tb_now_ns();
-		if (is_over(session) || (double)now >= end_ns)
-			break;
-		if (now - drawn_ns >= REDRAW_NS) {
-			draw_live_view(session);
-			drawn_ns = now;
-		}
-		pause_until(
-			session,
-			fmin(end_ns, (double)now + (args->interval ? 1e6 * args->interval
-								   : fmax(1e6 * DEFAULT_INTERVAL_MS,
-									  affordable_ns))));
-	}
-	if (session->drawn)
-		tb_print(tb_strdup("\033[?1049l"), &(struct tb_error){ 0 });
 }
 
 static int start_target(struct session *session, struct tb_error *err)
@@ -158,24 +108,27 @@ static int start_target(struct session *session, struct tb_error *err)
 	if (!tb_spawn(&(struct tb_spawn){ .program = args->program.argv.items[0],
 					  .argv = args->program.argv.items,
 					  .env = &session->machine.env },
-		      &session->child, err))
+		      &session->sampling.child, err))
 		return tb_explain_spawn(args->program.argv.items[0], errno, err);
-	tb_signals_forward_to(session->child);
+	tb_signals_forward_to(session->sampling.child);
 	return TB_EXIT_OK;
 }
 
 static int watch_target(struct session *session, FILE *trace, struct tb_error *err)
 {
-	tb_watch_start(&session->watch, &session->machine, (long)session->args->pid, trace);
+	tb_watch_start(&session->sampling.watch, &session->machine, (long)session->args->pid,
+		       trace);
 	int status = start_target(session, err);
 	if (status == TB_EXIT_OK) {
-		sample_until_over(session);
+		tb_session_sample(&session->sampling);
+		if (session->drawn)
+			tb_print(tb_strdup("\033[?1049l"), &(struct tb_error){ 0 });
 		struct tb_report *report = make_report(session);
-		status = tb_deliver_to(session->child ? STDERR_FILENO : STDOUT_FILENO,
+		status = tb_deliver_to(session->sampling.child ? STDERR_FILENO : STDOUT_FILENO,
 				       session->args, report, err);
 		tb_report_free(report);
 	}
-	tb_watch_end(&session->watch);
+	tb_watch_end(&session->sampling.watch);
 	return status;
 }
 
@@ -193,7 +146,14 @@ static int watch_with_trace(struct session *session, struct tb_error *err)
 
 int tb_command_watch(const struct tb_args *args, struct tb_error *err)
 {
-	struct session session = { .args = args, .status = -1 };
+	struct session session = { .args = args };
+	session.sampling = (struct tb_session){ .exit_status = TB_STILL_RUNNING,
+						.duration_seconds = args->duration,
+						.interval_ms = args->interval ? args->interval
+									      : DEFAULT_INTERVAL_MS,
+						.interval_is_exact = args->interval > 0,
+						.tick = draw_live_view,
+						.context = &session };
 	int status = TB_EXIT_FAILED;
 	if (!check_options(args, err))
 		return TB_EXIT_USAGE;
@@ -208,8 +168,8 @@ int tb_command_watch(const struct tb_args *args, struct tb_error *err)
 		status = watch_with_trace(&session, err);
 	}
 	/* After --duration, the command goes on to its own end. */
-	if (session.child)
-		reap(&session, 0);
+	if (session.sampling.child)
+		tb_session_await_child(&session.sampling);
 	tb_machine_free(&session.machine);
-	return session.status > 0 ? session.status : status;
+	return session.sampling.exit_status > 0 ? session.sampling.exit_status : status;
 }

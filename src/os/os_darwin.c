@@ -26,7 +26,7 @@ char *tb_os_executable(void)
 	return _NSGetExecutablePath(path, &size) == 0 ? realpath(path, NULL) : NULL;
 }
 
-/* macOS has no such signal, so a worker outlives a killed parent by one observation. */
+/* macOS has no such signal, so a child process outlives a killed parent by one observation. */
 void tb_os_signal_on_parent_death(int signal)
 {
 	(void)signal;

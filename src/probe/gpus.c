@@ -6,7 +6,7 @@
 #include "backend/stream/cuda_load.h"
 #include "backend/stream/cuda_search.h"
 #include "os/file.h"
-#include "process/worker.h"
+#include "process/child.h"
 
 /* `why_not` is NULL when CUDA is available. */
 static cJSON *new_answer(const struct tb_error *why_not)
@@ -27,12 +27,11 @@ cJSON *tb_gpus_of_this_machine(const struct tb_strings *env, double timeout_seco
 		return new_answer(&err);
 	}
 	cJSON *request = cJSON_CreateObject();
-	cJSON *answer =
-		tb_worker_call(&(struct tb_worker_call){ .job = TB_GPUS_JOB,
-							 .request = request,
-							 .env = env,
-							 .timeout_seconds = timeout_seconds },
-			       &err);
+	cJSON *answer = tb_child_call(&(struct tb_child_call){ .role = TB_GPUS_ROLE,
+							       .request = request,
+							       .env = env,
+							       .timeout_seconds = timeout_seconds },
+				      &err);
 	cJSON_Delete(request);
 	if (answer)
 		return answer;

@@ -18,8 +18,8 @@ struct tb_metrics {
 /* NAME:UNIT:lower|higher=REGEX */
 bool tb_metrics_add(struct tb_metrics *metrics, const char *spec, struct tb_error *err);
 /*
- * One row with one sample for each figure in a worker's "outputs", with the figure's name as its
- * id. Over several copies, rates add up and costs are averaged.
+ * One row with one sample for each figure in a child process's "outputs", with the figure's name as
+ * its id. Over several copies, rates add up and costs are averaged.
  */
 bool tb_metrics_take(const struct tb_metrics *metrics, const cJSON *outputs,
 		     struct tb_rows *figures, struct tb_error *err);

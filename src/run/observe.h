@@ -1,9 +1,9 @@
-/* One observation of one case, in the worker's process. */
+/* One observation of one case, in the child process's process. */
 #pragma once
 
 #include "util/json.h"
 
-#define TB_OBSERVE_JOB "observe"
+#define TB_OBSERVE_ROLE "observe"
 
 /*
  * The request has "benchmark", "axes" and "context". The reply has "status", "counters" and

@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "os/clock.h"
+#include "process/child.h"
 #include "process/signals.h"
-#include "process/worker.h"
 #include "run/case_cpus.h"
+#include "run/case_env.h"
 #include "run/observe.h"
-#include "run/worker_env.h"
 #include "util/random.h"
 
 void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
@@ -103,17 +103,17 @@ static cJSON *make_request(const struct tb_runner *runner, const struct tb_case 
 }
 
 /* The reply, with what only the parent sees of the observation added. */
-static cJSON *call_worker(struct tb_runner *runner, struct tb_tally *tally, const cJSON *request,
-			  struct tb_error *err)
+static cJSON *call_child(struct tb_runner *runner, struct tb_tally *tally, const cJSON *request,
+			 struct tb_error *err)
 {
 	const struct tb_limits *limits = &runner->machine->limits;
-	struct tb_strings env = tb_worker_env(runner->machine, tally->of);
-	struct tb_worker_call call = { .job = TB_OBSERVE_JOB,
-				       .request = request,
-				       .env = &env,
-				       .timeout_seconds = runner->options.timeout_seconds,
-				       .tick = show_progress,
-				       .context = runner };
+	struct tb_strings env = tb_case_env(runner->machine, tally->of);
+	struct tb_child_call call = { .role = TB_OBSERVE_ROLE,
+				      .request = request,
+				      .env = &env,
+				      .timeout_seconds = runner->options.timeout_seconds,
+				      .tick = show_progress,
+				      .context = runner };
 	/* A program's worker keeps each deadline itself, to say how far the program got. */
 	if (tally->of->program) {
 		call.timeout_seconds =
@@ -124,7 +124,7 @@ static cJSON *call_worker(struct tb_runner *runner, struct tb_tally *tally, cons
 	runner->current = tally;
 	runner->current_start_ns = tb_now_ns();
 	show_progress(runner);
-	cJSON *reply = tb_worker_call(&call, err);
+	cJSON *reply = tb_child_call(&call, err);
 	tally->spent_ns += tb_now_ns() - runner->current_start_ns;
 	struct tb_throttling after = tb_throttling_read("", limits);
 	if (reply && limits->quota.source)
@@ -142,7 +142,7 @@ static void observe(struct tb_runner *runner, struct tb_tally *tally)
 	if (!tb_place_case(runner->machine, tally->of, tb_json_at(request, "context"), &absent,
 			   &err))
 		tb_tally_skip(tally, absent, &err);
-	else if ((reply = call_worker(runner, tally, request, &err)) &&
+	else if ((reply = call_child(runner, tally, request, &err)) &&
 		 (!tb_interruption() || tb_equal(tb_json_text(reply, "status"), "ok")))
 		tb_tally_add(tally, reply);
 	else if (!tb_interruption()) /* what a signal cut short is no failure of the case */

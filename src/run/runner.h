@@ -1,4 +1,4 @@
-/* Measures a plan in interleaved rounds, with a fresh worker for every observation. */
+/* Measures a plan in interleaved rounds, with a fresh child process for every observation. */
 #pragma once
 
 #include "probe/machine.h"

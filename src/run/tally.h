@@ -18,7 +18,7 @@ struct tb_tally {
 };
 
 struct tb_tally tb_tally_new(const struct tb_case *of);
-/* Takes in a worker's reply. */
+/* Takes in a child process's reply. */
 void tb_tally_add(struct tb_tally *tally, const cJSON *reply);
 /* One failure fails the case: the rounds that survived would be a flattering selection. */
 void tb_tally_fail(struct tb_tally *tally, const struct tb_error *why);

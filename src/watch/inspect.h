@@ -18,8 +18,9 @@ enum tb_sleep tb_inspect_sleep(long pid, long thread, const struct tb_mapped_run
 			       uint64_t *barrier);
 
 /* Samples where a running thread is, through perf events. NULL where those are not allowed. */
-struct tb_spotter *tb_spotter_start(long thread);
+struct tb_perf_sampler *tb_perf_sampler_start(long thread);
 /* Adds the samples since the last call to *all, and those inside OpenMP's runtime to *in_openmp. */
-void tb_spotter_count(struct tb_spotter *spotter, const struct tb_mapped_runtimes *runtimes,
-		      double *all, double *in_openmp);
-void tb_spotter_end(struct tb_spotter *spotter);
+void tb_perf_sampler_count(struct tb_perf_sampler *sampler,
+			   const struct tb_mapped_runtimes *runtimes, double *all,
+			   double *in_openmp);
+void tb_perf_sampler_end(struct tb_perf_sampler *sampler);

@@ -34,19 +34,20 @@ enum tb_sleep tb_inspect_sleep(long pid, long thread, const struct tb_mapped_run
 	return TB_SLEEP_UNKNOWN;
 }
 
-struct tb_spotter *tb_spotter_start(long thread)
+struct tb_perf_sampler *tb_perf_sampler_start(long thread)
 {
 	(void)thread;
 	return NULL;
 }
 
-void tb_spotter_count(struct tb_spotter *spotter, const struct tb_mapped_runtimes *runtimes,
-		      double *all, double *in_openmp)
+void tb_perf_sampler_count(struct tb_perf_sampler *sampler,
+			   const struct tb_mapped_runtimes *runtimes, double *all,
+			   double *in_openmp)
 {
-	(void)spotter, (void)runtimes, (void)all, (void)in_openmp;
+	(void)sampler, (void)runtimes, (void)all, (void)in_openmp;
 }
 
-void tb_spotter_end(struct tb_spotter *spotter)
+void tb_perf_sampler_end(struct tb_perf_sampler *sampler)
 {
-	(void)spotter;
+	(void)sampler;
 }

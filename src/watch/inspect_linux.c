@@ -102,13 +102,13 @@ enum tb_sleep tb_inspect_sleep(long pid, long thread, const struct tb_mapped_run
 									      : TB_SLEEP_ELSEWHERE;
 }
 
-struct tb_spotter {
+struct tb_perf_sampler {
 	int fd;
 	size_t page;
 	struct perf_event_mmap_page *ring; /* a page of header, then one of records */
 };
 
-struct tb_spotter *tb_spotter_start(long thread)
+struct tb_perf_sampler *tb_perf_sampler_start(long thread)
 {
 	struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE,
 					 .size = sizeof(event),
@@ -127,34 +127,35 @@ struct tb_spotter *tb_spotter_start(long thread)
 		close(fd);
 		return NULL;
 	}
-	struct tb_spotter *spotter = tb_alloc(1, sizeof(*spotter));
-	*spotter = (struct tb_spotter){ fd, page, ring };
-	return spotter;
+	struct tb_perf_sampler *sampler = tb_alloc(1, sizeof(*sampler));
+	*sampler = (struct tb_perf_sampler){ fd, page, ring };
+	return sampler;
 }
 
-void tb_spotter_count(struct tb_spotter *spotter, const struct tb_mapped_runtimes *runtimes,
-		      double *all, double *in_openmp)
+void tb_perf_sampler_count(struct tb_perf_sampler *sampler,
+			   const struct tb_mapped_runtimes *runtimes, double *all,
+			   double *in_openmp)
 {
-	const char *records = (const char *)spotter->ring + spotter->page;
-	uint64_t head = __atomic_load_n(&spotter->ring->data_head, __ATOMIC_ACQUIRE), address;
+	const char *records = (const char *)sampler->ring + sampler->page;
+	uint64_t head = __atomic_load_n(&sampler->ring->data_head, __ATOMIC_ACQUIRE), address;
 	struct perf_event_header header = { .size = 1 };
-	for (uint64_t tail = spotter->ring->data_tail; tail < head && header.size;
+	for (uint64_t tail = sampler->ring->data_tail; tail < head && header.size;
 	     tail += header.size) {
-		memcpy(&header, records + tail % spotter->page, sizeof(header));
-		memcpy(&address, records + (tail + sizeof(header)) % spotter->page,
+		memcpy(&header, records + tail % sampler->page, sizeof(header));
+		memcpy(&address, records + (tail + sizeof(header)) % sampler->page,
 		       sizeof(address));
 		*all += header.type == PERF_RECORD_SAMPLE;
 		*in_openmp +=
 			header.type == PERF_RECORD_SAMPLE && openmp_runtime_at(address, runtimes);
 	}
-	__atomic_store_n(&spotter->ring->data_tail, head, __ATOMIC_RELEASE);
+	__atomic_store_n(&sampler->ring->data_tail, head, __ATOMIC_RELEASE);
 }
 
-void tb_spotter_end(struct tb_spotter *spotter)
+void tb_perf_sampler_end(struct tb_perf_sampler *sampler)
 {
-	if (!spotter)
+	if (!sampler)
 		return;
-	munmap(spotter->ring, 2 * spotter->page);
-	close(spotter->fd);
-	free(spotter);
+	munmap(sampler->ring, 2 * sampler->page);
+	close(sampler->fd);
+	free(sampler);
 }

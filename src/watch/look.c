@@ -6,14 +6,14 @@
 #include "util/number.h"
 #include "watch/watch.h"
 
-enum { MOST_SPOTTERS = 16, BUSY_NS = 30000000 };
+enum { MOST_SAMPLERS = 16, BUSY_NS = 30000000 };
 
 struct look {
 	struct tb_watch *watch;
 	const struct tb_live_process *process;
 	struct tb_process_summary *summary;
 	bool has_openmp, has_yielding_runtime, sleeps_known;
-	unsigned spotters, workers;
+	unsigned samplers, workers;
 	struct tb_index barriers;
 };
 
@@ -66,15 +66,16 @@ static void find_spinning(struct look *look, const struct tb_live_thread *thread
 {
 	struct tb_thread_notes *notes = thread->notes;
 	struct tb_process_summary *summary = look->summary;
-	if (notes->spotter)
-		tb_spotter_count(notes->spotter, &summary->runtimes, &notes->spots,
-				 &notes->spots_in_openmp);
-	else if (look->has_openmp && look->spotters < MOST_SPOTTERS)
-		notes->spotter = tb_spotter_start(thread->id);
-	look->spotters += notes->spotter != NULL;
+	if (notes->sampler)
+		tb_perf_sampler_count(notes->sampler, &summary->runtimes, &notes->perf_samples,
+				      &notes->perf_samples_in_openmp);
+	else if (look->has_openmp && look->samplers < MOST_SAMPLERS)
+		notes->sampler = tb_perf_sampler_start(thread->id);
+	look->samplers += notes->sampler != NULL;
 	bool spins = (look->has_yielding_runtime && has_been_yielding(look, thread, cpu_ns)) ||
-		     (notes->spots >= 3 && notes->spots_in_openmp >= 0.8 * notes->spots);
-	if (spins || notes->spots >= 3 || !look->has_openmp)
+		     (notes->perf_samples >= 3 &&
+		      notes->perf_samples_in_openmp >= 0.8 * notes->perf_samples);
+	if (spins || notes->perf_samples >= 3 || !look->has_openmp)
 		summary->spinning_ns = fmax(summary->spinning_ns, 0) + (spins ? cpu_ns : 0);
 }
 

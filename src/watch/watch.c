@@ -11,7 +11,7 @@ static void thread_gone(struct tb_live_thread *thread)
 {
 	struct tb_thread_notes *notes = thread->notes;
 	if (notes)
-		tb_spotter_end(notes->spotter);
+		tb_perf_sampler_end(notes->sampler);
 	free(notes);
 }
 
@@ -123,25 +123,25 @@ static void add_thread(struct tb_watch *watch, const struct tb_live_process *pro
 	watch->thread_cpu_ns += thread->new_cpu_ns;
 }
 
-struct crowds {
-	struct tb_crowd *items;
+struct masks {
+	struct tb_shared_mask *items;
 	size_t count;
 };
 
 /* Masks count as the same if they start at the same CPU and have the same size. */
-static void join_crowd(struct crowds *crowds, long thread, unsigned allowed_cpus)
+static void count_in_mask(struct masks *masks, long thread, unsigned allowed_cpus)
 {
 	int first = 0;
 	unsigned cpus = tb_inspect_mask(thread, &first);
 	if (cpus == 0 || cpus >= allowed_cpus)
 		return;
-	TB_EACH(crowd, crowds) {
-		if (crowd->cpus == cpus && crowd->first_cpu == first) {
-			crowd->threads++;
+	TB_EACH(mask, masks) {
+		if (mask->cpus == cpus && mask->first_cpu == first) {
+			mask->threads++;
 			return;
 		}
 	}
-	*TB_PUSH(crowds) = (struct tb_crowd){ 1, cpus, first };
+	*TB_PUSH(masks) = (struct tb_shared_mask){ 1, cpus, first };
 }
 
 /* A process that has just changed is worth going into debt for. */
@@ -162,7 +162,7 @@ static void look_if_due(struct tb_watch *watch, const struct tb_live_process *pr
 }
 
 static void add_process(struct tb_watch *watch, struct tb_live_process *process,
-			struct crowds *crowds, int64_t now)
+			struct masks *masks, int64_t now)
 {
 	struct tb_process_summary *summary = process->notes =
 		process->notes ? process->notes : new_summary(watch, process->pid);
@@ -171,7 +171,7 @@ static void add_process(struct tb_watch *watch, struct tb_live_process *process,
 		add_thread(watch, process, thread);
 		runnable += thread->stat.state == 'R';
 		if (thread->stat.state == 'R')
-			join_crowd(crowds, thread->id, watch->machine->budget.allowed_cpus);
+			count_in_mask(masks, thread->id, watch->machine->budget.allowed_cpus);
 	}
 	/* A new name means that it has become another program. */
 	bool changed = !tb_equal(summary->name, process->stat.name) ||
@@ -187,16 +187,16 @@ static void add_process(struct tb_watch *watch, struct tb_live_process *process,
 	watch->cpu_ns += process->new_cpu_ns;
 }
 
-static void note_worst_crowd(struct tb_watch *watch, struct crowds *crowds)
+static void note_most_shared_mask(struct tb_watch *watch, struct masks *masks)
 {
 	bool crowded = false;
-	TB_EACH(crowd, crowds) {
-		crowded |= crowd->threads > crowd->cpus;
-		if (crowd->threads > crowd->cpus && crowd->threads > watch->pinned.threads)
-			watch->pinned = *crowd;
+	TB_EACH(mask, masks) {
+		crowded |= mask->threads > mask->cpus;
+		if (mask->threads > mask->cpus && mask->threads > watch->pinned.threads)
+			watch->pinned = *mask;
 	}
 	watch->pinned_samples += crowded;
-	free(crowds->items);
+	free(masks->items);
 }
 
 /* When it is full, neighbouring steps merge. */
@@ -235,7 +235,7 @@ static int64_t affordable_pause(struct tb_watch *watch, int64_t now)
 
 int64_t tb_watch_sample(struct tb_watch *watch)
 {
-	struct crowds crowds = { 0 };
+	struct masks masks = { 0 };
 	double rss_bytes = 0;
 	tb_tree_sample(&watch->tree);
 	int64_t now = tb_now_ns();
@@ -243,10 +243,10 @@ int64_t tb_watch_sample(struct tb_watch *watch)
 	TB_EACH(group, &watch->groups)
 		group->alive = 0;
 	TB_EACH(process, &watch->tree.processes) {
-		add_process(watch, process, &crowds, now);
+		add_process(watch, process, &masks, now);
 		rss_bytes += process->rss_bytes;
 	}
-	note_worst_crowd(watch, &crowds);
+	note_most_shared_mask(watch, &masks);
 	add_to_timeline(watch, now);
 	watch->peak_threads = TB_MAX(watch->peak_threads, watch->threads);
 	watch->peak_runnable = TB_MAX(watch->peak_runnable, watch->runnable);

@@ -35,13 +35,13 @@ struct tb_thread_notes {
 	double migrations, looked_at_cpu_ns, judged_cpu_ns;
 	bool in_openmp;
 	uint64_t barrier;
-	struct tb_spotter *spotter;
-	double spots, spots_in_openmp;
+	struct tb_perf_sampler *sampler;
+	double perf_samples, perf_samples_in_openmp;
 	double system_ticks, minor_faults, io_calls; /* at the last look */
 	bool is_untraced;			     /* the trace does not have its name yet */
 };
 
-struct tb_crowd {
+struct tb_shared_mask {
 	unsigned threads, cpus;
 	int first_cpu;
 };
@@ -63,7 +63,7 @@ struct tb_watch {
 	unsigned threads, runnable, peak_threads, peak_runnable;
 	uint64_t threads_started, crowded_samples, pinned_samples;
 	double runnable_sum, cpu_ns, thread_cpu_ns, efficiency_cpu_ns, peak_rss_bytes;
-	struct tb_crowd pinned;
+	struct tb_shared_mask pinned;
 	struct {
 		double sum, samples;
 	} timeline[TB_TIMELINE_STEPS];

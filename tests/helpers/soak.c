@@ -4,7 +4,7 @@
 
 #include "backend/pool/pools.h"
 #include "backend/stream/stream_pool.h"
-#include "bench/support/crew.h"
+#include "bench/support/thread_set.h"
 #include "os/thread.h"
 #include "util/number.h"
 
@@ -74,9 +74,10 @@ static bool soak_streams(unsigned threads, uint64_t tasks, struct tb_error *err)
 	streams = tb_stream_pool_create(device, &(struct tb_stream_pool_options){ .size = threads },
 					err);
 	batches = 1 + tasks / threads / STREAM_BATCH;
-	struct tb_crew *crew = streams ? tb_crew_start(threads, "soak", err) : NULL;
-	bool right = crew && tb_crew_run(crew, feed_streams, NULL, err);
-	tb_crew_end(crew);
+	struct tb_thread_set *thread_set =
+		streams ? tb_thread_set_start(threads, "soak", err) : NULL;
+	bool right = thread_set && tb_thread_set_run(thread_set, feed_streams, NULL, err);
+	tb_thread_set_end(thread_set);
 	tb_stream_pool_destroy(streams);
 	device->ops->close(device);
 	return right;

@@ -1,4 +1,5 @@
-/* Loads NVIDIA's libraries, or says exactly why not. For workers only: CUDA does not survive fork.
+/* Loads NVIDIA's libraries, or says exactly why not. For child processs only: CUDA does not survive
+ * fork.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* A benchmark is data: its axes, and the steps that a worker takes for one observation. */
+/* A benchmark is data: its axes, and the steps that a child process takes for one observation. */
 #pragma once
 
 #include <stdint.h>
@@ -27,7 +27,7 @@ struct tb_axis {
 	const char *only_when;
 };
 
-/* One observation, inside its worker. */
+/* One observation, inside its child process. */
 struct tb_trial {
 	const cJSON *axes;
 	const cJSON *context; /* what the parent knows of the machine and the round */

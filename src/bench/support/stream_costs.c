@@ -1,20 +1,23 @@
 /* Costs that are measured on their own: a handle's memory, and one launch's latency. */
 #include <math.h>
 
-#include "bench/support/stream_rig.h"
+#include "bench/support/submitters.h"
 #include "os/clock.h"
 #include "stats/summary.h"
 
 enum { HANDLES = 8, LATENCY_SAMPLES = 201 };
 
 /* cuBLAS allocates a handle's workspace at its first product. */
-static bool use_handle(struct tb_rig *rig, struct tb_stream_pool *pool, enum tb_handle_kind kind,
-		       void *output, struct tb_error *err)
+static bool use_handle(struct tb_submitters *submitters, struct tb_stream_pool *pool,
+		       enum tb_handle_kind kind, void *output, struct tb_error *err)
 {
-	struct tb_device *device = rig->lease.device;
-	struct tb_product product = {
-		rig->options.size, rig->options.dtype, rig->a, rig->b, output, NULL
-	};
+	struct tb_device *device = submitters->lease.device;
+	struct tb_product product = { submitters->options.size,
+				      submitters->options.dtype,
+				      submitters->a,
+				      submitters->b,
+				      output,
+				      NULL };
 	void *handle = tb_stream_handle(pool, kind, err);
 	return handle &&
 	       (kind != TB_BLAS_HANDLE || device->ops->gemm(device, handle, &product, err)) &&
@@ -22,17 +25,17 @@ static bool use_handle(struct tb_rig *rig, struct tb_stream_pool *pool, enum tb_
 }
 
 /* The first handle also pays for the library; the slope from there on is what each one costs. */
-static bool weigh_handles(struct tb_rig *rig, enum tb_handle_kind kind, void *output, double *each,
-			  double *one_off, struct tb_error *err)
+static bool weigh_handles(struct tb_submitters *submitters, enum tb_handle_kind kind, void *output,
+			  double *each, double *one_off, struct tb_error *err)
 {
-	struct tb_device *device = rig->lease.device;
+	struct tb_device *device = submitters->lease.device;
 	struct tb_stream_pool *pool = tb_stream_pool_create(
 		device, &(struct tb_stream_pool_options){ .size = HANDLES }, err);
 	double in_use[HANDLES + 1] = { device->ops->memory_in_use(device) };
 	bool weighed = pool != NULL;
 	for (unsigned i = 0; weighed && i < HANDLES; i++) {
 		tb_stream_select(pool, i);
-		weighed = use_handle(rig, pool, kind, output, err);
+		weighed = use_handle(submitters, pool, kind, output, err);
 		in_use[i + 1] = device->ops->memory_in_use(device);
 	}
 	*each = weighed ? (in_use[HANDLES] - in_use[1]) / (HANDLES - 1) : NAN;
@@ -41,29 +44,33 @@ static bool weigh_handles(struct tb_rig *rig, enum tb_handle_kind kind, void *ou
 	return weighed;
 }
 
-bool tb_rig_count_handle_memory(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err)
+bool tb_submitters_count_handle_memory(struct tb_submitters *submitters, struct tb_trial *trial,
+				       struct tb_error *err)
 {
 	void *output;
 	double each, one_off;
-	if (!tb_lease_memory(&rig->lease, TB_DEVICE_MEMORY, rig->matrices.output_bytes, 0, &output,
-			     err) ||
-	    !weigh_handles(rig, TB_BLAS_HANDLE, output, &each, &one_off, err))
+	if (!tb_lease_memory(&submitters->lease, TB_DEVICE_MEMORY,
+			     submitters->matrices.output_bytes, 0, &output, err) ||
+	    !weigh_handles(submitters, TB_BLAS_HANDLE, output, &each, &one_off, err))
 		return false;
 	tb_trial_counter(trial, "bytes_per_handle", each);
 	tb_trial_counter(trial, "one_off_bytes", one_off);
 	/* cuDNN is optional, so any trouble with it only leaves its figure out. */
-	if (weigh_handles(rig, TB_DNN_HANDLE, output, &each, &one_off, &(struct tb_error){ 0 }))
+	if (weigh_handles(submitters, TB_DNN_HANDLE, output, &each, &one_off,
+			  &(struct tb_error){ 0 }))
 		tb_trial_counter(trial, "bytes_per_cudnn_handle", each);
 	return true;
 }
 
-bool tb_rig_count_latency(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err)
+bool tb_submitters_count_latency(struct tb_submitters *submitters, struct tb_trial *trial,
+				 struct tb_error *err)
 {
-	struct tb_device *device = rig->lease.device;
+	struct tb_device *device = submitters->lease.device;
 	struct tb_step step = { .period = 1, .expected = tb_spin(0), .blocks = 1 };
-	void *stream = tb_stream_pool_at(rig->pool, 0)->real;
+	void *stream = tb_stream_pool_at(submitters->pool, 0)->real;
 	double samples[LATENCY_SAMPLES];
-	if (!tb_lease_memory(&rig->lease, TB_DEVICE_MEMORY, sizeof(*step.lane), 0, &step.lane, err))
+	if (!tb_lease_memory(&submitters->lease, TB_DEVICE_MEMORY, sizeof(*step.lane), 0,
+			     &step.lane, err))
 		return false;
 	for (size_t i = 0; i < LATENCY_SAMPLES; i++) {
 		int64_t start = tb_now_ns();

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "bench/support/stream_rig.h"
+#include "bench/support/submitters.h"
 #include "stats/overlap.h"
 
 struct spans {
@@ -11,9 +11,10 @@ struct spans {
 	uint64_t origin; /* a double cannot hold the GPU's clock to the nanosecond */
 };
 
-static void *download(struct tb_rig *rig, const void *from, size_t bytes, struct tb_error *err)
+static void *download(struct tb_submitters *submitters, const void *from, size_t bytes,
+		      struct tb_error *err)
 {
-	struct tb_device *device = rig->lease.device;
+	struct tb_device *device = submitters->lease.device;
 	void *copy = tb_alloc(1, bytes);
 	if (device->ops->transfer(device, TB_TO_HOST, copy, from, bytes, err))
 		return copy;
@@ -37,13 +38,14 @@ static void add_span(struct spans *spans, const struct tb_stamp *stamps, unsigne
 	*TB_PUSH(spans) = span;
 }
 
-static bool gather_spans(struct tb_rig *rig, struct spans *spans, struct tb_error *err)
+static bool gather_spans(struct tb_submitters *submitters, struct spans *spans,
+			 struct tb_error *err)
 {
-	unsigned blocks = rig->options.blocks;
-	for (unsigned i = 0; i < rig->options.threads; i++) {
-		const struct tb_script *script = &rig->scripts[i];
+	unsigned blocks = submitters->options.blocks;
+	for (unsigned i = 0; i < submitters->options.threads; i++) {
+		const struct tb_script *script = &submitters->scripts[i];
 		struct tb_stamp *stamps =
-			download(rig, script->stamps,
+			download(submitters, script->stamps,
 				 (size_t)script->kernels * blocks * sizeof(*stamps), err);
 		if (!stamps)
 			return false;
@@ -55,31 +57,35 @@ static bool gather_spans(struct tb_rig *rig, struct spans *spans, struct tb_erro
 }
 
 /* Apart from the timed batches, since reading clocks costs as much as an empty kernel. */
-static bool count_overlap(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err)
+static bool count_overlap(struct tb_submitters *submitters, struct tb_trial *trial,
+			  struct tb_error *err)
 {
 	struct spans spans = { 0 };
 	double busy = 0;
-	for (unsigned i = 0; i < rig->options.threads; i++)
-		rig->scripts[i].stamped = true;
-	rig->batches = 1;
-	bool played = (!rig->options.graph ||
-		       tb_crew_run_in_turn(rig->crew, tb_script_capture, rig, err)) &&
-		      tb_crew_run(rig->crew, tb_script_play, rig, err) &&
-		      gather_spans(rig, &spans, err);
+	for (unsigned i = 0; i < submitters->options.threads; i++)
+		submitters->scripts[i].stamped = true;
+	submitters->batches = 1;
+	bool played = (!submitters->options.graph ||
+		       tb_thread_set_run_in_turn(submitters->thread_set, tb_script_capture,
+						 submitters, err)) &&
+		      tb_thread_set_run(submitters->thread_set, tb_script_play, submitters, err) &&
+		      gather_spans(submitters, &spans, err);
 	TB_EACH(span, &spans)
 		busy += span->busy;
 	double kernel_ns = spans.count ? busy / (double)spans.count : NAN;
-	bool resolved = kernel_ns >= 4 * rig->lease.device->timer_step_ns;
+	bool resolved = kernel_ns >= 4 * submitters->lease.device->timer_step_ns;
 	tb_trial_counter(trial, "kernel_ns", resolved ? kernel_ns : NAN);
 	tb_trial_counter(trial, "overlap", resolved ? tb_overlap(spans.items, spans.count) : NAN);
 	free(spans.items);
 	return played;
 }
 
-static bool check_cells(struct tb_rig *rig, const struct tb_script *script, struct tb_error *err)
+static bool check_cells(struct tb_submitters *submitters, const struct tb_script *script,
+			struct tb_error *err)
 {
-	struct tb_cell *cells = download(
-		rig, script->cells, script->cell_count * script->cell_stride * sizeof(*cells), err);
+	struct tb_cell *cells =
+		download(submitters, script->cells,
+			 script->cell_count * script->cell_stride * sizeof(*cells), err);
 	bool right = cells != NULL;
 	for (size_t i = 0; right && i < script->cell_count; i++) {
 		const struct tb_cell *cell = &cells[i * script->cell_stride];
@@ -99,25 +105,28 @@ static bool check_cells(struct tb_rig *rig, const struct tb_script *script, stru
 	return right;
 }
 
-static bool check_buffers(struct tb_rig *rig, const struct tb_stream_buffers *buffers,
+static bool check_buffers(struct tb_submitters *submitters, const struct tb_stream_buffers *buffers,
 			  struct tb_error *err)
 {
-	struct tb_device *device = rig->lease.device;
+	struct tb_device *device = submitters->lease.device;
 	if (buffers->product)
-		return device->ops->transfer(device, TB_TO_HOST, rig->matrices.c, buffers->product,
-					     rig->matrices.output_bytes, err) &&
-		       tb_matrices_check(&rig->matrices, err);
+		return device->ops->transfer(device, TB_TO_HOST, submitters->matrices.c,
+					     buffers->product, submitters->matrices.output_bytes,
+					     err) &&
+		       tb_matrices_check(&submitters->matrices, err);
 	return !buffers->returned ||
-	       memcmp(buffers->returned, rig->outgoing, rig->options.copy_bytes) == 0 ||
+	       memcmp(buffers->returned, submitters->outgoing, submitters->options.copy_bytes) ==
+		       0 ||
 	       tb_fail(err, "wrong copy: the bytes came back changed");
 }
 
-bool tb_rig_verify(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err)
+bool tb_submitters_verify(struct tb_submitters *submitters, struct tb_trial *trial,
+			  struct tb_error *err)
 {
-	bool right = count_overlap(rig, trial, err);
-	for (unsigned i = 0; right && i < rig->options.threads; i++)
-		right = check_cells(rig, &rig->scripts[i], err);
-	for (size_t index = 0; right && index < rig->buffer_count; index++)
-		right = check_buffers(rig, &rig->buffers[index], err);
+	bool right = count_overlap(submitters, trial, err);
+	for (unsigned i = 0; right && i < submitters->options.threads; i++)
+		right = check_cells(submitters, &submitters->scripts[i], err);
+	for (size_t index = 0; right && index < submitters->buffer_count; index++)
+		right = check_buffers(submitters, &submitters->buffers[index], err);
 	return right;
 }

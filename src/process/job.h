@@ -12,7 +12,7 @@ struct tb_copy {
 	struct tb_text printed[TB_CHANNELS];
 };
 
-struct tb_gang {
+struct tb_job {
 	TB_VECTOR(struct tb_copy) copies;
 	double timeout_seconds;
 	size_t keep[TB_CHANNELS]; /* how much of each to keep; TB_EXTRA is descriptor 3 */
@@ -26,5 +26,5 @@ struct tb_gang {
 };
 
 /* False if a copy fails or time runs out. Either way, all that they started has been ended. */
-bool tb_gang_run(struct tb_gang *gang, struct tb_error *err);
-void tb_gang_free(struct tb_gang *gang);
+bool tb_job_run(struct tb_job *job, struct tb_error *err);
+void tb_job_free(struct tb_job *job);

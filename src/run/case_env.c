@@ -1,4 +1,4 @@
-#include "run/worker_env.h"
+#include "run/case_env.h"
 
 #include <math.h>
 
@@ -43,7 +43,7 @@ static void prepare_for_benchmark(struct tb_strings *env, double threads)
 	tb_env_set(env, "OMP_NUM_THREADS", tb_show_exact(threads).text);
 }
 
-struct tb_strings tb_worker_env(const struct tb_machine *machine, const struct tb_case *of)
+struct tb_strings tb_case_env(const struct tb_machine *machine, const struct tb_case *of)
 {
 	struct tb_strings env = tb_strings_copy(&machine->env);
 	double threads = tb_json_number(of->values, "threads");

@@ -1,4 +1,4 @@
-#include "process/worker.h"
+#include "process/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +18,7 @@
 
 enum { CHANNEL_FD = 3, MESSAGE_LIMIT = 64 << 20, OUTPUT_KEPT = 4096 };
 
-struct worker {
+struct child {
 	pid_t pid;
 	int channel, output;
 	struct tb_text reply, printed;
@@ -29,13 +29,14 @@ struct worker {
 static bool open_channel(int ends[2], struct tb_error *err)
 {
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
-		return tb_fail(err, "cannot open a channel to a worker: %s", strerror(errno));
+		return tb_fail(err, "cannot open a channel to the measuring process: %s",
+			       strerror(errno));
 	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
 	fcntl(ends[1], F_SETFD, FD_CLOEXEC);
 	return true;
 }
 
-static bool start(struct worker *worker, const struct tb_worker_call *call, struct tb_error *err)
+static bool start(struct child *child, const struct tb_child_call *call, struct tb_error *err)
 {
 	int channel[2] = { -1, -1 }, output[2] = { -1, -1 };
 	char *self = tb_os_executable();
@@ -44,54 +45,54 @@ static bool start(struct worker *worker, const struct tb_worker_call *call, stru
 		       open_channel(channel, err) && tb_open_pipe(output, err);
 	if (started) {
 		int printed = call->show_output ? STDERR_FILENO : output[1];
-		char *argv[] = { self, (char *)TB_WORKER_COMMAND, (char *)call->job, NULL };
+		char *argv[] = { self, (char *)TB_CHILD_COMMAND, (char *)call->role, NULL };
 		struct tb_spawn spawn = { .program = self,
 					  .argv = argv,
 					  .env = call->env,
 					  .descriptors = { TB_DEV_NULL, printed, printed,
 							   channel[1] },
 					  .own_group = true };
-		started = tb_spawn(&spawn, &worker->pid, err);
+		started = tb_spawn(&spawn, &child->pid, err);
 	}
-	worker->channel = channel[0];
-	worker->output = output[0];
+	child->channel = channel[0];
+	child->output = output[0];
 	tb_close(&channel[1]);
 	tb_close(&output[1]);
 	free(self);
 	return started;
 }
 
-/* A worker that is gone already shows in its exit status, so errors need no handling here. */
-static void send_request(const struct worker *worker, const cJSON *request)
+/* A child that is gone already shows in its exit status, so errors need no handling here. */
+static void send_request(const struct child *child, const cJSON *request)
 {
 	/* Not tb_json_print(), which would mend arguments and paths that are not UTF-8. */
 	char *text = tb_must(cJSON_PrintUnformatted(request));
-	tb_write_all(worker->channel, text, strlen(text));
-	shutdown(worker->channel, SHUT_WR);
-	fcntl(worker->channel, F_SETFL, O_NONBLOCK);
+	tb_write_all(child->channel, text, strlen(text));
+	shutdown(child->channel, SHUT_WR);
+	fcntl(child->channel, F_SETFL, O_NONBLOCK);
 	free(text);
 }
 
-static void collect(struct worker *worker)
+static void collect(struct child *child)
 {
-	tb_drain_pipe(&worker->channel, &worker->reply, MESSAGE_LIMIT, false);
-	tb_drain_pipe(&worker->output, &worker->printed, OUTPUT_KEPT, false);
+	tb_drain_pipe(&child->channel, &child->reply, MESSAGE_LIMIT, false);
+	tb_drain_pipe(&child->output, &child->printed, OUTPUT_KEPT, false);
 }
 
-static void await_end(struct worker *worker, const struct tb_worker_call *call)
+static void await_end(struct child *child, const struct tb_child_call *call)
 {
 	double deadline_ms = (double)tb_now_ns() / 1e6 + 1e3 * call->timeout_seconds;
 	for (;;) {
 		tb_signals_drain();
-		/* A stopped worker counts as ended: its timing would be wrong if it went on. */
-		worker->ended = waitpid(worker->pid, &worker->status, WNOHANG | WUNTRACED) > 0;
-		collect(worker);
+		/* A stopped child counts as ended: its timing would be wrong if it went on. */
+		child->ended = waitpid(child->pid, &child->status, WNOHANG | WUNTRACED) > 0;
+		collect(child);
 		double left_ms = deadline_ms - (double)tb_now_ns() / 1e6;
-		worker->timed_out = !worker->ended && left_ms <= 0;
-		if (worker->ended || worker->timed_out || tb_interruption())
+		child->timed_out = !child->ended && left_ms <= 0;
+		if (child->ended || child->timed_out || tb_interruption())
 			return;
-		struct pollfd events[] = { { worker->channel, POLLIN, 0 },
-					   { worker->output, POLLIN, 0 },
+		struct pollfd events[] = { { child->channel, POLLIN, 0 },
+					   { child->output, POLLIN, 0 },
 					   { tb_signals_fd(), POLLIN, 0 } };
 		if (poll(events, TB_COUNT(events), (int)ceil(fmin(left_ms, 1000))) == 0 &&
 		    call->tick)
@@ -107,60 +108,59 @@ static bool reaped_within(pid_t pid, int64_t ns)
 	return false;
 }
 
-/* SIGTERM comes first, so that a worker that runs the user's command can end its whole tree. */
-static void end_group(const struct worker *worker)
+/* SIGTERM comes first, so that a child that runs the user's command can end its whole tree. */
+static void end_group(const struct child *child)
 {
 	const int64_t patience_ns = 2000000000;
-	bool reaped = worker->ended && !WIFSTOPPED(worker->status);
+	bool reaped = child->ended && !WIFSTOPPED(child->status);
 	if (!reaped) {
-		kill(worker->pid, SIGTERM);
-		kill(worker->pid, SIGCONT);
-		reaped = reaped_within(worker->pid, patience_ns);
+		kill(child->pid, SIGTERM);
+		kill(child->pid, SIGCONT);
+		reaped = reaped_within(child->pid, patience_ns);
 	}
-	kill(-worker->pid, SIGKILL);
+	kill(-child->pid, SIGKILL);
 	/* Bounded, since a process that is stuck in a driver cannot be killed. */
 	if (!reaped)
-		reaped_within(worker->pid, patience_ns);
+		reaped_within(child->pid, patience_ns);
 }
 
-static void explain_failure(const struct worker *worker, const struct tb_worker_call *call,
+static void explain_failure(const struct child *child, const struct tb_child_call *call,
 			    struct tb_error *err)
 {
-	char *ending = worker->ended ? tb_describe_ending(worker->status)
-		       : worker->timed_out
-			       ? tb_format("timed out after %g s", call->timeout_seconds)
-			       : tb_strdup("was interrupted");
-	char *tail = tb_output_tail(&worker->printed);
-	bool unanswered = worker->ended && worker->status == 0;
-	tb_error_cause(err, "the worker %s%s%s%s", ending, unanswered ? " before it answered" : "",
-		       tail ? "; it printed: " : "", tail ? tail : "");
-	if (worker->timed_out)
+	char *ending = child->ended	  ? tb_describe_ending(child->status)
+		       : child->timed_out ? tb_format("timed out after %g s", call->timeout_seconds)
+					  : tb_strdup("was interrupted");
+	char *tail = tb_output_tail(&child->printed);
+	bool unanswered = child->ended && child->status == 0;
+	tb_error_cause(err, "the measuring process %s%s%s%s", ending,
+		       unanswered ? " before it answered" : "", tail ? "; it printed: " : "",
+		       tail ? tail : "");
+	if (child->timed_out)
 		tb_error_fix(err, "if the work is just long, raise --timeout");
-	else if (worker->ended && WIFSIGNALED(worker->status) &&
-		 WTERMSIG(worker->status) == SIGKILL)
+	else if (child->ended && WIFSIGNALED(child->status) && WTERMSIG(child->status) == SIGKILL)
 		tb_error_fix(err, "if it ran out of memory, ask for a smaller case");
 	free(tail);
 	free(ending);
 }
 
-cJSON *tb_worker_call(const struct tb_worker_call *call, struct tb_error *err)
+cJSON *tb_child_call(const struct tb_child_call *call, struct tb_error *err)
 {
-	struct worker worker = { 0 };
+	struct child child = { 0 };
 	cJSON *reply = NULL;
 	tb_signals_watch_children();
-	if (start(&worker, call, err)) {
-		send_request(&worker, call->request);
-		await_end(&worker, call);
-		end_group(&worker);
-		if (worker.ended && worker.status == 0 && worker.reply.data)
-			reply = tb_json_parse(worker.reply.data, err);
+	if (start(&child, call, err)) {
+		send_request(&child, call->request);
+		await_end(&child, call);
+		end_group(&child);
+		if (child.ended && child.status == 0 && child.reply.data)
+			reply = tb_json_parse(child.reply.data, err);
 		if (!reply)
-			explain_failure(&worker, call, err);
+			explain_failure(&child, call, err);
 	}
-	tb_close(&worker.channel);
-	tb_close(&worker.output);
-	free(worker.reply.data);
-	free(worker.printed.data);
+	tb_close(&child.channel);
+	tb_close(&child.output);
+	free(child.reply.data);
+	free(child.printed.data);
 	return reply;
 }
 
@@ -171,7 +171,7 @@ static bool parent_is_alive(void)
 	return send(CHANNEL_FD, " ", 1, MSG_NOSIGNAL) == 1;
 }
 
-bool tb_worker_serve(cJSON *(*serve)(const cJSON *request), struct tb_error *err)
+bool tb_child_serve(cJSON *(*serve)(const cJSON *request), struct tb_error *err)
 {
 	struct tb_text text = { 0 };
 	cJSON *request = NULL;
@@ -181,7 +181,7 @@ bool tb_worker_serve(cJSON *(*serve)(const cJSON *request), struct tb_error *err
 		request = tb_json_parse(text.data, err);
 	free(text.data);
 	if (!request)
-		return tb_fail(err, TB_WORKER_COMMAND " is for tbench's own use");
+		return tb_fail(err, TB_CHILD_COMMAND " is for tbench's own use");
 	cJSON *reply = serve(request);
 	char *answer = tb_json_print(reply);
 	bool sent = tb_write_all(CHANNEL_FD, answer, strlen(answer)) ||

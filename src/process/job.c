@@ -1,4 +1,4 @@
-#include "process/gang.h"
+#include "process/job.h"
 
 #include <math.h>
 #include <poll.h>
@@ -16,7 +16,7 @@
 enum { FIRST_SAMPLE_NS = 4000000, LONGEST_PAUSE_NS = 50000000, PAUSE_PER_COST = 100 };
 
 struct follower {
-	struct tb_gang *gang;
+	struct tb_job *job;
 	struct tb_tree tree;
 	struct pollfd *events;
 	int64_t start_ns, next_sample_ns;
@@ -24,18 +24,18 @@ struct follower {
 	double cpu_ns, waiting_ns;
 };
 
-static bool start_copy(const struct tb_gang *gang, struct tb_copy *copy, struct tb_error *err)
+static bool start_copy(const struct tb_job *job, struct tb_copy *copy, struct tb_error *err)
 {
 	struct tb_spawn spawn = { .program = copy->argv.items[0],
 				  .argv = copy->argv.items,
 				  .env = &copy->env,
 				  .descriptors = { TB_DEV_NULL,
-						   gang->echo ? TB_INHERIT : TB_DEV_NULL } };
+						   job->echo ? TB_INHERIT : TB_DEV_NULL } };
 	bool started = true;
 	pid_t pid = 0;
 	for (int channel = 0; channel < TB_CHANNELS; channel++) {
 		int ends[2] = { -1, spawn.descriptors[channel + 1] };
-		started = started && (!gang->keep[channel] || tb_open_pipe(ends, err));
+		started = started && (!job->keep[channel] || tb_open_pipe(ends, err));
 		copy->pipes[channel] = ends[0];
 		copy->printed[channel].length = 0;
 		spawn.descriptors[channel + 1] = ends[1];
@@ -48,17 +48,17 @@ static bool start_copy(const struct tb_gang *gang, struct tb_copy *copy, struct 
 	return started;
 }
 
-static void drain(const struct tb_gang *gang, struct tb_copy *copy)
+static void drain(const struct tb_job *job, struct tb_copy *copy)
 {
 	for (int channel = 0; channel < TB_CHANNELS; channel++)
-		tb_drain_pipe(&copy->pipes[channel], &copy->printed[channel], gang->keep[channel],
-			      gang->echo && channel != TB_EXTRA);
+		tb_drain_pipe(&copy->pipes[channel], &copy->printed[channel], job->keep[channel],
+			      job->echo && channel != TB_EXTRA);
 }
 
 /* The pauses grow with the command's age, and with what a sample costs. */
 static void sample(struct follower *follower)
 {
-	struct tb_gang *gang = follower->gang;
+	struct tb_job *job = follower->job;
 	int64_t cost_ns = -tb_thread_cpu_ns();
 	double threads = 0, rss_bytes = 0;
 	tb_tree_sample(&follower->tree);
@@ -70,12 +70,12 @@ static void sample(struct follower *follower)
 			follower->waiting_ns +=
 				isnan(thread->waiting_ns) ? NAN : thread->new_waiting_ns;
 		}
-		if (gang->find_runtimes &&
+		if (job->find_runtimes &&
 		    (follower->tree.samples < 8 || follower->tree.samples % 8 == 0))
-			tb_read_mapped_runtimes(process->pid, &gang->runtimes);
+			tb_read_mapped_runtimes(process->pid, &job->runtimes);
 	}
-	gang->peak_threads = fmax(gang->peak_threads, threads ? threads : NAN);
-	gang->peak_rss_bytes = fmax(gang->peak_rss_bytes, threads ? rss_bytes : NAN);
+	job->peak_threads = fmax(job->peak_threads, threads ? threads : NAN);
+	job->peak_rss_bytes = fmax(job->peak_rss_bytes, threads ? rss_bytes : NAN);
 	cost_ns += tb_thread_cpu_ns();
 	int64_t now = tb_now_ns(), pause = TB_MIN(now - follower->start_ns, LONGEST_PAUSE_NS);
 	follower->next_sample_ns =
@@ -83,10 +83,10 @@ static void sample(struct follower *follower)
 }
 
 /* Takes `how`. */
-static bool fail_with_output(const struct tb_gang *gang, struct tb_copy *copy, char *how,
+static bool fail_with_output(const struct tb_job *job, struct tb_copy *copy, char *how,
 			     struct tb_error *err)
 {
-	drain(gang, copy);
+	drain(job, copy);
 	char *tail = tb_output_tail(&copy->printed[TB_STDERR]);
 	tb_error_cause(err, "%.200s %s%s%s", copy->argv.items[0], how,
 		       tail ? "; its stderr ends: " : "", tail ? tail : "");
@@ -99,14 +99,14 @@ static bool reap(struct follower *follower, struct tb_error *err)
 {
 	int status;
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
-		TB_EACH(copy, &follower->gang->copies) {
+		TB_EACH(copy, &follower->job->copies) {
 			if (copy->pid != pid)
 				continue;
-			follower->gang->wall_ns = (double)(tb_now_ns() - follower->start_ns);
+			follower->job->wall_ns = (double)(tb_now_ns() - follower->start_ns);
 			follower->running--;
 			copy->pid = 0;
 			if (status != 0)
-				return fail_with_output(follower->gang, copy,
+				return fail_with_output(follower->job, copy,
 							tb_describe_ending(status), err);
 		}
 	}
@@ -117,7 +117,7 @@ static void await_event(struct follower *follower, double deadline_ns)
 {
 	nfds_t count = 0;
 	follower->events[count++] = (struct pollfd){ tb_signals_fd(), POLLIN, 0 };
-	TB_EACH(copy, &follower->gang->copies)
+	TB_EACH(copy, &follower->job->copies)
 		for (int channel = 0; channel < TB_CHANNELS; channel++)
 			follower->events[count++] =
 				(struct pollfd){ copy->pipes[channel], POLLIN, 0 };
@@ -130,18 +130,18 @@ static void await_event(struct follower *follower, double deadline_ns)
 
 static bool follow(struct follower *follower, struct tb_error *err)
 {
-	struct tb_gang *gang = follower->gang;
-	double deadline_ns = (double)follower->start_ns + 1e9 * gang->timeout_seconds;
+	struct tb_job *job = follower->job;
+	double deadline_ns = (double)follower->start_ns + 1e9 * job->timeout_seconds;
 	while (follower->running > 0) {
 		await_event(follower, deadline_ns);
 		if (!reap(follower, err))
 			return false;
-		TB_EACH(copy, &gang->copies) {
-			drain(gang, copy);
+		TB_EACH(copy, &job->copies) {
+			drain(job, copy);
 			if (!copy->pid || (double)tb_now_ns() < deadline_ns)
 				continue;
-			fail_with_output(gang, copy,
-					 tb_format("timed out after %g s", gang->timeout_seconds),
+			fail_with_output(job, copy,
+					 tb_format("timed out after %g s", job->timeout_seconds),
 					 err);
 			return tb_fail_fix(err, "if the work is just long, raise --timeout");
 		}
@@ -156,7 +156,7 @@ static bool follow(struct follower *follower, struct tb_error *err)
 /* Orphans come to us, so when we have no child left, nothing of the tree is left. */
 static void end_tree(struct follower *follower)
 {
-	TB_EACH(copy, &follower->gang->copies) {
+	TB_EACH(copy, &follower->job->copies) {
 		if (copy->pid)
 			kill((pid_t)copy->pid, SIGKILL);
 		for (int channel = 0; channel < TB_CHANNELS; channel++)
@@ -175,63 +175,63 @@ static void end_tree(struct follower *follower)
 	}
 }
 
-static void add_usage(struct tb_gang *gang, const struct rusage *before)
+static void add_usage(struct tb_job *job, const struct rusage *before)
 {
 	struct tb_usage own = tb_usage_now();
 	struct rusage after;
 	getrusage(RUSAGE_CHILDREN, &after);
-	gang->cpu_ns =
+	job->cpu_ns =
 		1e9 * (tb_timeval_seconds(after.ru_utime) + tb_timeval_seconds(after.ru_stime) -
 		       tb_timeval_seconds(before->ru_utime) - tb_timeval_seconds(before->ru_stime));
-	gang->context_switches =
+	job->context_switches =
 		(double)(after.ru_nvcsw + after.ru_nivcsw - before->ru_nvcsw - before->ru_nivcsw);
-	gang->page_faults =
+	job->page_faults =
 		(double)(after.ru_minflt + after.ru_majflt - before->ru_minflt - before->ru_majflt);
 	/* The kernel's peak misses no spike, but starts from ours, and covers earlier children too.
 	 */
 	double largest = TB_MAXRSS_UNIT * (double)after.ru_maxrss;
 	if (after.ru_maxrss > before->ru_maxrss && largest > 1.1 * own.peak_rss_bytes)
-		gang->peak_rss_bytes = fmax(gang->peak_rss_bytes, largest);
+		job->peak_rss_bytes = fmax(job->peak_rss_bytes, largest);
 	tb_usage_free(&own);
 }
 
-bool tb_gang_run(struct tb_gang *gang, struct tb_error *err)
+bool tb_job_run(struct tb_job *job, struct tb_error *err)
 {
-	struct follower follower = { .gang = gang,
+	struct follower follower = { .job = job,
 				     .tree = { .root = getpid(), .without_root = true },
-				     .events = tb_alloc(1 + TB_CHANNELS * gang->copies.count,
+				     .events = tb_alloc(1 + TB_CHANNELS * job->copies.count,
 							sizeof(*follower.events)) };
 	struct rusage before;
 	bool started = true;
-	gang->peak_threads = gang->peak_rss_bytes = NAN;
+	job->peak_threads = job->peak_rss_bytes = NAN;
 	tb_signals_catch_interruptions();
 	tb_tree_adopt_orphans();
 	/* Learns the other processes now, before the clock starts. */
 	tb_tree_sample(&follower.tree);
 	getrusage(RUSAGE_CHILDREN, &before);
-	TB_EACH(copy, &gang->copies)
+	TB_EACH(copy, &job->copies)
 		memset(copy->pipes, -1, sizeof(copy->pipes));
 	follower.start_ns = tb_now_ns();
 	follower.next_sample_ns = follower.start_ns + FIRST_SAMPLE_NS;
-	for (; started && follower.running < gang->copies.count; follower.running++)
-		started = start_copy(gang, &gang->copies.items[follower.running], err);
+	for (; started && follower.running < job->copies.count; follower.running++)
+		started = start_copy(job, &job->copies.items[follower.running], err);
 	bool succeeded = started && follow(&follower, err);
 	end_tree(&follower);
-	add_usage(gang, &before);
-	gang->wait_share = follower.waiting_ns / (follower.waiting_ns + follower.cpu_ns);
+	add_usage(job, &before);
+	job->wait_share = follower.waiting_ns / (follower.waiting_ns + follower.cpu_ns);
 	tb_tree_free(&follower.tree);
 	free(follower.events);
 	return succeeded;
 }
 
-void tb_gang_free(struct tb_gang *gang)
+void tb_job_free(struct tb_job *job)
 {
-	TB_EACH(copy, &gang->copies) {
+	TB_EACH(copy, &job->copies) {
 		tb_strings_free(&copy->argv);
 		tb_strings_free(&copy->env);
 		for (int channel = 0; channel < TB_CHANNELS; channel++)
 			free(copy->printed[channel].data);
 	}
-	free(gang->copies.items);
-	tb_mapped_runtimes_free(&gang->runtimes);
+	free(job->copies.items);
+	tb_mapped_runtimes_free(&job->runtimes);
 }

@@ -5,12 +5,12 @@
 #pragma once
 
 #include "backend/stream/stream_pool.h"
-#include "bench/support/crew.h"
+#include "bench/support/thread_set.h"
 #include "bench/support/use_device.h"
 
 enum tb_work { TB_WORK_EMPTY, TB_WORK_SPIN, TB_WORK_GEMM, TB_WORK_COPY, TB_WORK_NESTED };
 
-struct tb_rig_options {
+struct tb_submitters_options {
 	enum tb_work work;
 	unsigned threads, logical;
 	struct tb_stream_pool_options pool;
@@ -37,7 +37,7 @@ struct tb_script {
 	uint32_t *steps_per_cell; /* in one batch */
 	size_t cell_stride, cell_count;
 	struct tb_stamp *stamps;
-	struct tb_stream_buffers *buffers; /* its set of the rig's, by pool index */
+	struct tb_stream_buffers *buffers; /* its set of the submitters's, by pool index */
 	void *event, *graph;
 	bool stamped;
 	uint64_t batches_played;
@@ -53,12 +53,12 @@ struct tb_stream_buffers {
 	void *product, *staged, *returned;
 };
 
-struct tb_rig {
-	struct tb_rig_options options;
+struct tb_submitters {
+	struct tb_submitters_options options;
 	struct tb_blas blas;
 	struct tb_device_lease lease;
 	struct tb_stream_pool *pool;
-	struct tb_crew *crew;
+	struct tb_thread_set *thread_set;
 	struct tb_script *scripts;
 	struct tb_stream_buffers *buffers;
 	size_t buffer_count;
@@ -68,18 +68,24 @@ struct tb_rig {
 };
 
 /* Opens the case's device and loads what the work needs. */
-bool tb_rig_open(struct tb_rig *rig, const struct tb_rig_options *options, struct tb_trial *trial,
-		 struct tb_error *err);
+bool tb_submitters_open(struct tb_submitters *submitters,
+			const struct tb_submitters_options *options, struct tb_trial *trial,
+			struct tb_error *err);
 /* Starts the pool and the threads, and warms up. */
-bool tb_rig_start(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
+bool tb_submitters_start(struct tb_submitters *submitters, struct tb_trial *trial,
+			 struct tb_error *err);
 /* The timed part. Sets the trial's value to kernels a second. */
-bool tb_rig_run(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
+bool tb_submitters_run(struct tb_submitters *submitters, struct tb_trial *trial,
+		       struct tb_error *err);
 /* Measures the overlap in one more batch, then checks the order, the counts and the results. */
-bool tb_rig_verify(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
-void tb_rig_close(struct tb_rig *rig);
+bool tb_submitters_verify(struct tb_submitters *submitters, struct tb_trial *trial,
+			  struct tb_error *err);
+void tb_submitters_close(struct tb_submitters *submitters);
 
-/* Jobs for the crew, in stream_script.c; the context is the rig. */
-tb_crew_job tb_script_write, tb_script_capture, tb_script_play;
-/* In stream_costs.c. The first needs an open rig, and the second a started one. */
-bool tb_rig_count_handle_memory(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
-bool tb_rig_count_latency(struct tb_rig *rig, struct tb_trial *trial, struct tb_error *err);
+/* Jobs for the thread set, in stream_script.c; the context is the submitters. */
+tb_thread_fn tb_script_write, tb_script_capture, tb_script_play;
+/* In stream_costs.c. The first needs an open submitters, and the second a started one. */
+bool tb_submitters_count_handle_memory(struct tb_submitters *submitters, struct tb_trial *trial,
+				       struct tb_error *err);
+bool tb_submitters_count_latency(struct tb_submitters *submitters, struct tb_trial *trial,
+				 struct tb_error *err);

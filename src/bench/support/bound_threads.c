@@ -1,4 +1,4 @@
-#include "bench/support/bound_crew.h"
+#include "bench/support/bound_threads.h"
 
 #include <math.h>
 
@@ -27,12 +27,13 @@ static bool bind_member(void *trial, unsigned member, struct tb_error *err)
 	return true;
 }
 
-struct tb_crew *tb_bound_crew_start(struct tb_trial *trial, const char *name, struct tb_error *err)
+struct tb_thread_set *tb_bound_threads_start(struct tb_trial *trial, const char *name,
+					     struct tb_error *err)
 {
-	struct tb_crew *crew = tb_crew_start(tb_trial_threads(trial), name, err);
-	if (crew)
-		tb_crew_run(crew, bind_member, trial, err);
-	return crew;
+	struct tb_thread_set *thread_set = tb_thread_set_start(tb_trial_threads(trial), name, err);
+	if (thread_set)
+		tb_thread_set_run(thread_set, bind_member, trial, err);
+	return thread_set;
 }
 
 struct burst {
@@ -51,15 +52,16 @@ static bool run_burst(void *context, unsigned member, struct tb_error *err)
 	return true;
 }
 
-double tb_measure_peak(struct tb_crew *crew, struct tb_trial *trial)
+double tb_measure_peak(struct tb_thread_set *thread_set, struct tb_trial *trial)
 {
 	unsigned threads = tb_trial_threads(trial);
-	/* Longer for a large crew, which takes a while to wake. */
+	/* Longer for a large thread set, which takes a while to wake. */
 	struct burst burst = { tb_fma_best(), PEAK_ROUNDS * (1 + TB_MIN(threads, 256U) / 8), 0 };
 	double peak = NAN;
 	for (int attempt = 0; burst.fma && attempt < PEAK_ATTEMPTS; attempt++) {
-		tb_crew_run(crew, run_burst, &burst, &(struct tb_error){ 0 });
-		peak = fmax(peak, burst.flops * threads / (double)tb_crew_elapsed_ns(crew));
+		tb_thread_set_run(thread_set, run_burst, &burst, &(struct tb_error){ 0 });
+		peak = fmax(peak,
+			    burst.flops * threads / (double)tb_thread_set_elapsed_ns(thread_set));
 	}
 	tb_json_set_text(trial->details, "peak_isa", burst.fma ? burst.fma->name : NULL);
 	return peak;

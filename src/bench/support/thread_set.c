@@ -1,0 +1,118 @@
+#include "bench/support/thread_set.h"
+
+#include <stdalign.h>
+
+#include "os/clock.h"
+#include "os/thread.h"
+#include "util/alloc.h"
+
+/* The latches hand each member's fields back and forth. */
+struct member {
+	alignas(TB_CACHE_LINE) struct tb_latch go;
+	struct tb_latch done;
+	pthread_t thread;
+	unsigned index;
+	tb_thread_fn *job; /* NULL ends the thread */
+	void *context;
+	bool succeeded;
+	int64_t start_ns, end_ns;
+	struct tb_error error;
+};
+
+struct tb_thread_set {
+	struct member *items;
+	size_t count;
+};
+
+static void serve(void *argument)
+{
+	struct member *self = argument;
+	for (tb_latch_wait(&self->go); self->job; tb_latch_wait(&self->go)) {
+		self->start_ns = tb_now_ns();
+		self->succeeded = self->job(self->context, self->index, &self->error);
+		self->end_ns = tb_now_ns();
+		tb_latch_signal(&self->done);
+	}
+}
+
+static void assign(struct member *member, tb_thread_fn *job, void *context)
+{
+	member->job = job;
+	member->context = context;
+	tb_latch_signal(&member->go);
+}
+
+static bool collect(struct member *member, struct tb_error *err)
+{
+	tb_latch_wait(&member->done);
+	if (!member->succeeded)
+		*err = member->error;
+	return member->succeeded;
+}
+
+struct tb_thread_set *tb_thread_set_start(unsigned size, const char *name, struct tb_error *err)
+{
+	struct tb_thread_set *thread_set = tb_alloc(1, sizeof(*thread_set));
+	thread_set->items = tb_alloc_aligned(size, sizeof(*thread_set->items));
+	for (unsigned i = 0; i < size; i++, thread_set->count++) {
+		thread_set->items[i].index = i;
+		int code = tb_thread_start(&thread_set->items[i].thread, name, i, serve,
+					   &thread_set->items[i]);
+		if (code != 0) {
+			tb_fail_threads(err, i, size, code);
+			tb_thread_set_end(thread_set);
+			return NULL;
+		}
+	}
+	return thread_set;
+}
+
+bool tb_thread_set_run(struct tb_thread_set *thread_set, tb_thread_fn *job, void *context,
+		       struct tb_error *err)
+{
+	struct tb_error later;
+	bool succeeded = true;
+	TB_EACH(member, thread_set)
+		assign(member, job, context);
+	TB_EACH(member, thread_set)
+		succeeded &= collect(member, succeeded ? err : &later);
+	return succeeded;
+}
+
+bool tb_thread_set_run_one(struct tb_thread_set *thread_set, unsigned member, tb_thread_fn *job,
+			   void *context, struct tb_error *err)
+{
+	assign(&thread_set->items[member], job, context);
+	return collect(&thread_set->items[member], err);
+}
+
+bool tb_thread_set_run_in_turn(struct tb_thread_set *thread_set, tb_thread_fn *job, void *context,
+			       struct tb_error *err)
+{
+	for (unsigned member = 0; member < thread_set->count; member++)
+		if (!tb_thread_set_run_one(thread_set, member, job, context, err))
+			return false;
+	return true;
+}
+
+int64_t tb_thread_set_elapsed_ns(const struct tb_thread_set *thread_set)
+{
+	int64_t first = INT64_MAX, last = 0;
+	TB_EACH(member, thread_set) {
+		first = TB_MIN(first, member->start_ns);
+		last = TB_MAX(last, member->end_ns);
+	}
+	return last - first;
+}
+
+void tb_thread_set_end(struct tb_thread_set *thread_set)
+{
+	if (!thread_set)
+		return;
+	TB_EACH(member, thread_set)
+		assign(member, NULL, NULL);
+	TB_EACH(member, thread_set)
+		pthread_join(member->thread, NULL);
+	free(thread_set->items);
+	free(thread_set);
+}

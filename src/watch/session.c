@@ -1,0 +1,73 @@
+#include "watch/session.h"
+
+#include <math.h>
+#include <poll.h>
+#include <sys/wait.h>
+
+#include "os/clock.h"
+#include "process/signals.h"
+
+enum { TICK_NS = 1000000000 };
+
+/* Also reaps the orphans that the tree has left to us. */
+static void reap(struct tb_session *session, int options)
+{
+	while (session->exit_status == TB_STILL_RUNNING) {
+		int status;
+		pid_t pid = waitpid(-1, &status, options);
+		if (pid <= 0)
+			return;
+		if (pid != session->child)
+			continue;
+		if (WIFEXITED(status))
+			session->exit_status = WEXITSTATUS(status);
+		else
+			session->exit_status = TB_EXIT_SIGNAL + WTERMSIG(status);
+	}
+}
+
+static bool is_over(const struct tb_session *session)
+{
+	if (session->child)
+		return session->exit_status != TB_STILL_RUNNING;
+	return tb_interruption() || session->watch.tree.processes.count == 0;
+}
+
+static void pause_until(struct tb_session *session, double wake_ns)
+{
+	while (!is_over(session)) {
+		double left_ms = (wake_ns - (double)tb_now_ns()) / 1e6;
+		struct pollfd signals = { tb_signals_fd(), POLLIN, 0 };
+		if (left_ms <= 0 || poll(&signals, 1, (int)ceil(left_ms)) == 0)
+			return;
+		tb_signals_drain();
+		reap(session, WNOHANG);
+	}
+}
+
+void tb_session_sample(struct tb_session *session)
+{
+	double end_ns = INFINITY;
+	int64_t ticked_ns = 0;
+	if (session->duration_seconds > 0)
+		end_ns = (double)tb_now_ns() + 1e9 * session->duration_seconds;
+	for (;;) {
+		double affordable_ns = (double)tb_watch_sample(&session->watch);
+		int64_t now = tb_now_ns();
+		if (is_over(session) || (double)now >= end_ns)
+			return;
+		if (session->tick && now - ticked_ns >= TICK_NS) {
+			session->tick(session->context);
+			ticked_ns = now;
+		}
+		double pause_ns = 1e6 * session->interval_ms;
+		if (!session->interval_is_exact)
+			pause_ns = fmax(pause_ns, affordable_ns);
+		pause_until(session, fmin(end_ns, (double)now + pause_ns));
+	}
+}
+
+void tb_session_await_child(struct tb_session *session)
+{
+	reap(session, 0);
+}

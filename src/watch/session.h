@@ -1,0 +1,26 @@
+/* Samples a process tree again and again, until it ends or the time is up. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "watch/watch.h"
+
+enum { TB_STILL_RUNNING = -1 };
+
+struct tb_session {
+	struct tb_watch watch;
+	pid_t child;	 /* the command that we started; 0 for a process that was running already */
+	int exit_status; /* the child's, as a shell gives it, or TB_STILL_RUNNING */
+
+	double duration_seconds; /* 0 for no limit */
+	double interval_ms;
+	bool interval_is_exact; /* else it grows where sampling would cost too much */
+
+	/* Called about once a second, if set. */
+	void (*tick)(void *context);
+	void *context;
+};
+
+void tb_session_sample(struct tb_session *session);
+/* Waits for the child's end, which sets `exit_status`. */
+void tb_session_await_child(struct tb_session *session);
