@@ -4,6 +4,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/*
+ * The fewest samples that have a 95% interval of the median. The widest interval, from the least
+ * sample to the greatest, misses the median with a chance of 2 / 2^n: 6.3% for five, 3.1% for six.
+ */
+enum { TB_FEWEST_FOR_INTERVAL = 6 };
+
 struct tb_interval {
 	double low, high;
 };
@@ -17,5 +23,5 @@ double tb_median(const double *samples, size_t count);
 double tb_robust_deviation(const double *samples, size_t count);
 /* The medians of two clusters of positive samples, if there clearly are two; else NAN. */
 struct tb_interval tb_two_peaks(const double *samples, size_t count);
-/* The distribution-free 95% interval of the median. NAN below six samples, where none exists. */
+/* The distribution-free 95% interval of the median. NAN below TB_FEWEST_FOR_INTERVAL samples. */
 struct tb_interval tb_median_interval(const double *samples, size_t count);

@@ -19,8 +19,8 @@ START_TEST(summaries_match_scipy)
 	/* binom.ppf(0.025, 10, 0.5) is 2: the second sample from each end. */
 	ASSERT_NEAR(tb_median_interval(base, 10).low, 20.6);
 	ASSERT_NEAR(tb_median_interval(base, 10).high, 22.9);
-	ASSERT_NEAR(tb_median_interval(base, 6).low, 20.1);
-	ck_assert_double_nan(tb_median_interval(base, 5).low);
+	ASSERT_NEAR(tb_median_interval(base, TB_FEWEST_FOR_INTERVAL).low, 20.1);
+	ck_assert_double_nan(tb_median_interval(base, TB_FEWEST_FOR_INTERVAL - 1).low);
 }
 END_TEST
 
