@@ -22,10 +22,13 @@ add_project_arguments(
   language: 'c',
 )
 
-# No BLAS, OpenMP, C++ or CUDA library belongs here: workers load them at run time.
+# No BLAS, OpenMP, C++ or CUDA library belongs here: child processes load them at run time.
 dependencies = [
   dependency('hwloc', version: '>=2.4'),
   dependency('libcjson'),
+  dependency('libutf8proc'),
+  # Part of the C library on Linux, and a library of its own on macOS.
+  dependency('iconv'),
   dependency('threads'),
   cc.find_library('m', required: false),
   cc.find_library('dl', required: false),

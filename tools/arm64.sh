@@ -10,21 +10,25 @@ sysroot=$work/sysroot
 libraries=$sysroot/usr/lib/aarch64-linux-gnu
 
 # With a package state of its own, so that this machine's stays as it is.
-if [ ! -d "$libraries" ]; then
+if [ ! -d "$work/gconv" ]; then
 	mkdir -p "$work"/apt/{lists/partial,debs}
 	apt=(apt-get -qq -o "Dir::State::Lists=$work/apt/lists" -o "Dir::Cache=$work/apt"
 		-o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::status=/dev/null)
 	"${apt[@]}" update
 	(cd "$work/apt/debs" && "${apt[@]}" download libhwloc-dev libhwloc15 libudev1 libcjson-dev libcjson1 \
-		check libsubunit-dev libsubunit0 libopenblas0-pthread libgfortran5)
+		libutf8proc-dev libutf8proc2 check libsubunit-dev libsubunit0 libopenblas0-pthread libgfortran5)
 	for package in "$work"/apt/debs/*.deb; do
 		dpkg-deb -x "$package" "$sysroot"
 	done
+	# The cross compiler's glibc lacks the modules that iconv loads.
+	(cd "$work/apt" && "${apt[@]}" download libc6 && dpkg-deb -x libc6_*.deb libc6)
+	mv "$work/apt/libc6/usr/lib/aarch64-linux-gnu/gconv" "$work/gconv"
 fi
 
 cat >"$work/emulate" <<END
 #!/bin/sh
-exec qemu-aarch64 /usr/aarch64-linux-gnu/lib/ld-linux-aarch64.so.1 --argv0 "\${AS:-\$1}" \\
+exec qemu-aarch64 -E "GCONV_PATH=$work/gconv" \\
+	/usr/aarch64-linux-gnu/lib/ld-linux-aarch64.so.1 --argv0 "\${AS:-\$1}" \\
 	--library-path "/usr/aarch64-linux-gnu/lib:$libraries:$libraries/openblas-pthread" "\$@"
 END
 cat >"$work/cross.ini" <<END
@@ -50,7 +54,7 @@ chmod +x "$work/emulate"
 build build-arm64/build --cross-file "$work/cross.ini" -Dwerror=true -Dtbb=disabled
 meson test -C "$work/build" --print-errorlogs --suite unit
 
-# A wrapper in each program's place, through which tbench also starts its workers.
+# A wrapper in each program's place, through which tbench also starts its child processes.
 mkdir -p "$work/tests/helpers"
 ln -sfn build/src "$work/src"
 ln -sfn ../build/tests/doubles "$work/tests/doubles"

@@ -9,5 +9,5 @@ if [ "${found%%.*}" -ge "$needed" ] 2>/dev/null; then
 	exec "$root/libexec/tbench" "$@"
 fi
 # Not LD_LIBRARY_PATH, which would reach the user's own commands.
-exec "$root/lib/glibc/ld.so" --argv0 "$self" \
+exec "$root/lib/glibc/ld.so" --argv0 "$self" --preload libbundle-gconv.so \
 	--library-path "$root/lib/glibc${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" "$root/libexec/tbench" "$@"

@@ -38,6 +38,11 @@ done
 cp -L "$(patchelf --print-interpreter "$bundle/libexec/tbench")" "$bundle/lib/glibc/ld.so"
 getconf GNU_LIBC_VERSION | cut -d. -f2 >"$bundle/lib/glibc/minor-version"
 
+# glibc's iconv loads UTF-16 from a module, which must match the libc beside it.
+cp "$system/gconv/UTF-16.so" "$bundle/lib/glibc/"
+printf 'module %s// INTERNAL UTF-16 1\n' UTF-16LE UTF-16BE >"$bundle/lib/glibc/gconv-modules"
+install -s "$root/build-release/tools/libbundle-gconv.so" "$bundle/lib/glibc/"
+
 # RPATH, unlike RUNPATH, comes before LD_LIBRARY_PATH and also serves the libraries' own needs.
 # shellcheck disable=SC2016
 patchelf --force-rpath --set-rpath '$ORIGIN/../lib' "$bundle/libexec/tbench"

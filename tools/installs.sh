@@ -19,7 +19,8 @@ main_job() {
 	"${tbench[@]}" probe >/dev/null
 	"${tbench[@]}" run launch gemm --threads 2 --rounds 1 --backend cpu --axis size=256 \
 		--axis pool=steal,openmp,tbb -o "$1.json" >/dev/null
-	"${tbench[@]}" compare "$1.json" "$1.json" >/dev/null
+	iconv -f UTF-8 -t UTF-16 "$1.json" >"$1.utf16.json"
+	"${tbench[@]}" compare "$1.json" "$1.utf16.json" >/dev/null
 	echo "ok: $1"
 }
 

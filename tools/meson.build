@@ -1,2 +1,6 @@
-executable('bare_gemm', 'bare_gemm.c', dependencies: cc.find_library('dl', required: false))
+dl = cc.find_library('dl', required: false)
+executable('bare_gemm', 'bare_gemm.c', dependencies: dl)
 executable('workload', 'workload.c', include_directories: source_root, dependencies: dependency('threads'))
+if system == 'linux'
+  shared_module('bundle-gconv', 'bundle_gconv.c', dependencies: dl)
+endif

@@ -18,6 +18,7 @@ show() {
 }
 
 show free tbench probe --json --workers 2
+show utf16 tbench show --json /utf16.json
 
 cd /sys/fs/cgroup || exit
 echo '+cpu +cpuset +memory +pids' >cgroup.subtree_control

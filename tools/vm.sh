@@ -22,6 +22,7 @@ tar -xf "$("$root/tools/bundle.sh")" -C guest/opt/tbench --strip-components 1
 cp /bin/busybox guest/bin/
 ln -s busybox guest/bin/sh
 cp "$root/tools/vm-init.sh" guest/init
+iconv -f UTF-8 -t UTF-16 "$root/tests/data/report-v1.json" >guest/utf16.json
 (cd guest && find . | cpio --quiet -o -H newc) >initrd
 
 timeout 600 qemu-system-x86_64 -nographic -no-reboot -nic none -m 1G -cpu Nehalem \

@@ -40,6 +40,7 @@ def main() -> int:
                                         for key in ("cpu", "budget", "runtimes")), True),
         check("pids.max fails a case", "of 64 threads" in refused["results"][0]["reason"], True),
         check("throttling is seen", "throttled" in [f["id"] for f in throttled["findings"]], True),
+        check("a UTF-16 report opens", b'"results"' in shown("utf16"), True),
     ]
     return 0 if all(results) else 1
 

@@ -1,5 +1,6 @@
 #include "os/terminal.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -43,14 +44,14 @@ struct tb_terminal tb_terminal_of(int fd)
 	return terminal;
 }
 
-static const char *ascii_for(uint32_t character)
+static const char *ascii_for(int32_t character)
 {
 	switch (character) {
-	case 0xB1:
+	case U'±':
 		return "+-";
-	case 0xB5:
+	case U'µ':
 		return "u";
-	case 0xD7:
+	case U'×':
 		return "x";
 	default:
 		return "?";
@@ -64,9 +65,9 @@ char *tb_terminal_text(const struct tb_terminal *terminal, const char *text)
 		return printable;
 	struct tb_text ascii = { 0 };
 	for (const char *at = printable; *at;) {
-		uint32_t character = tb_utf8_next(&at);
-		if (character < 0x80)
-			tb_utf8_append(&ascii, character);
+		int32_t character = tb_utf8_next(&at);
+		if (isascii(character))
+			tb_text_add(&ascii, "%c", character);
 		else
 			tb_text_add(&ascii, "%s", ascii_for(character));
 	}

@@ -1,123 +1,153 @@
 #include "util/unicode.h"
 
-static bool is_surrogate(uint32_t character)
-{
-	return character >= 0xD800 && character <= 0xDFFF;
-}
+#include <errno.h>
+#include <iconv.h>
+#include <utf8proc.h>
 
-uint32_t tb_utf8_next(const char **text)
+enum { REPLACEMENT_CHARACTER = 0xFFFD, MAX_UTF8_BYTES = 4 };
+
+#define UTF8_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+int32_t tb_utf8_next(const char **text)
 {
-	static const uint32_t smallest[] = { 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)(*text)++;
-	if (bytes[0] < 0x80)
-		return bytes[0];
-	if (bytes[0] < 0xC2 || bytes[0] > 0xF4)
-		return TB_REPLACEMENT_CHARACTER;
-	unsigned following = bytes[0] >= 0xF0 ? 3 : bytes[0] >= 0xE0 ? 2 : 1;
-	uint32_t character = bytes[0] & (0x3FU >> following);
-	for (unsigned i = 1; i <= following; i++) {
-		if ((bytes[i] & 0xC0) != 0x80)
-			return TB_REPLACEMENT_CHARACTER;
-		character = character << 6 | (bytes[i] & 0x3F);
+	int32_t character;
+	utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)*text,
+						   strnlen(*text, MAX_UTF8_BYTES), &character);
+	if (length <= 0) {
+		*text += 1;
+		return REPLACEMENT_CHARACTER;
 	}
-	if (character < smallest[following] || character > 0x10FFFF || is_surrogate(character))
-		return TB_REPLACEMENT_CHARACTER;
-	*text += following;
+	*text += length;
 	return character;
 }
 
-void tb_utf8_append(struct tb_text *text, uint32_t character)
+static void append_character(struct tb_text *text, int32_t character)
 {
-	static const unsigned char lead[] = { 0, 0xC0, 0xE0, 0xF0 };
-	unsigned following = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-	char bytes[4];
-	for (unsigned i = following; i > 0; i--, character >>= 6)
-		bytes[i] = (char)(0x80 | (character & 0x3F));
-	bytes[0] = (char)(lead[following] | character);
-	tb_text_bytes(text, bytes, following + 1);
+	uint8_t bytes[MAX_UTF8_BYTES];
+	size_t length = (size_t)utf8proc_encode_char(character, bytes);
+	tb_text_bytes(text, (const char *)bytes, length);
 }
 
 char *tb_utf8_valid(const char *text)
 {
 	struct tb_text valid = { 0 };
 	while (*text)
-		tb_utf8_append(&valid, tb_utf8_next(&text));
+		append_character(&valid, tb_utf8_next(&text));
 	return tb_text_take(&valid);
 }
 
-/* Controls, the marks that reverse the direction of text, and what XML cannot hold. */
-static bool is_unprintable(uint32_t c)
+static bool is_unprintable(int32_t character)
 {
-	return c < 0x20 || (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) ||
-	       (c >= 0x2066 && c <= 0x2069) || c == 0xFFFE || c == 0xFFFF;
+	/* XML cannot hold these two. */
+	if (character == 0xFFFE || character == 0xFFFF)
+		return true;
+	const utf8proc_property_t *property = utf8proc_get_property(character);
+	switch (property->category) {
+	case UTF8PROC_CATEGORY_CC: /* controls */
+	case UTF8PROC_CATEGORY_ZL: /* the line separator */
+	case UTF8PROC_CATEGORY_ZP: /* the paragraph separator */
+		return true;
+	default:
+		break;
+	}
+	/* The marks that change the direction of the text after them. */
+	switch (property->bidi_class) {
+	case UTF8PROC_BIDI_CLASS_LRE:
+	case UTF8PROC_BIDI_CLASS_RLE:
+	case UTF8PROC_BIDI_CLASS_LRO:
+	case UTF8PROC_BIDI_CLASS_RLO:
+	case UTF8PROC_BIDI_CLASS_PDF:
+	case UTF8PROC_BIDI_CLASS_LRI:
+	case UTF8PROC_BIDI_CLASS_RLI:
+	case UTF8PROC_BIDI_CLASS_FSI:
+	case UTF8PROC_BIDI_CLASS_PDI:
+		return true;
+	default:
+		return false;
+	}
 }
 
 char *tb_printable(const char *text)
 {
 	struct tb_text safe = { 0 };
 	while (*text) {
-		uint32_t character = tb_utf8_next(&text);
+		int32_t character = tb_utf8_next(&text);
 		if (character == '\n' || character == '\t' || character == '\r')
 			character = ' ';
-		tb_utf8_append(&safe, is_unprintable(character) ? '?' : character);
+		else if (is_unprintable(character))
+			character = '?';
+		append_character(&safe, character);
 	}
 	return tb_text_take(&safe);
-}
-
-/* wcwidth() needs a UTF-8 locale to be installed; these ranges cover the common scripts. */
-static size_t character_width(uint32_t c)
-{
-	if ((c >= 0x300 && c <= 0x36F) || (c >= 0x200B && c <= 0x200F) ||
-	    (c >= 0xFE00 && c <= 0xFE0F))
-		return 0;
-	bool wide = (c >= 0x1100 && c <= 0x115F) || (c >= 0x2E80 && c <= 0xA4CF) ||
-		    (c >= 0xAC00 && c <= 0xD7A3) || (c >= 0xF900 && c <= 0xFAFF) ||
-		    (c >= 0xFF00 && c <= 0xFF60) || (c >= 0x1F300 && c <= 0x1FAFF) || c >= 0x20000;
-	return wide ? 2 : 1;
 }
 
 size_t tb_display_width(const char *text)
 {
 	size_t width = 0;
 	while (*text)
-		width += character_width(tb_utf8_next(&text));
+		width += (size_t)utf8proc_charwidth(tb_utf8_next(&text));
 	return width;
 }
 
-static uint32_t utf16_unit(const unsigned char *bytes, bool big_endian)
+size_t tb_fitting_bytes(const char *text, size_t columns)
 {
-	return (uint32_t)bytes[!big_endian] << 8 | bytes[big_endian];
+	const char *end = text;
+	size_t width = 0;
+	while (*end) {
+		const char *next = end;
+		width += (size_t)utf8proc_charwidth(tb_utf8_next(&next));
+		if (width > columns)
+			break;
+		end = next;
+	}
+	return (size_t)(end - text);
 }
 
-static char *from_utf16(const unsigned char *bytes, size_t length, bool big_endian)
+/* UTF-16 text starts with its byte-order mark, or with an ASCII character, half of which is 0. */
+static const char *utf16_encoding(const char *bytes, size_t length)
 {
-	struct tb_text text = { 0 };
-	for (size_t i = 0; i + 1 < length; i += 2) {
-		uint32_t unit = utf16_unit(bytes + i, big_endian);
-		uint32_t next = i + 3 < length ? utf16_unit(bytes + i + 2, big_endian) : 0;
-		if (unit == 0) {
-			free(text.data);
-			return NULL;
-		}
-		if ((unit & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-			unit = 0x10000 + ((unit & 0x3FF) << 10 | (next & 0x3FF));
-			i += 2;
-		}
-		if (i > 0 || unit != 0xFEFF)
-			tb_utf8_append(&text, is_surrogate(unit) ? TB_REPLACEMENT_CHARACTER : unit);
-	}
-	return tb_text_take(&text);
+	if (length < 2)
+		return NULL;
+	if (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]))
+		return "UTF-16LE";
+	if (memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]))
+		return "UTF-16BE";
+	return NULL;
+}
+
+static char *copy_without_mark(const char *utf8, size_t length)
+{
+	if (memchr(utf8, '\0', length))
+		return NULL;
+	size_t mark = strlen(UTF8_BYTE_ORDER_MARK);
+	if (length >= mark && memcmp(utf8, UTF8_BYTE_ORDER_MARK, mark) == 0)
+		return tb_strndup(utf8 + mark, length - mark);
+	return tb_strndup(utf8, length);
+}
+
+static char *from_utf16(const char *encoding, const char *bytes, size_t length)
+{
+	iconv_t converter = iconv_open("UTF-8", encoding);
+	if ((intptr_t)converter == -1)
+		return NULL;
+	/* Two bytes of UTF-16 become at most three of UTF-8. */
+	size_t room = length / 2 * 3;
+	char *utf8 = tb_alloc(room, 1);
+	char *in = (char *)bytes;
+	char *out = utf8;
+	char *text = NULL;
+	/* EINVAL means half a character at the end, such as a newline that a shell appended. */
+	if (iconv(converter, &in, &length, &out, &room) != (size_t)-1 || errno == EINVAL)
+		text = copy_without_mark(utf8, (size_t)(out - utf8));
+	free(utf8);
+	iconv_close(converter);
+	return text;
 }
 
 char *tb_decode_text(const char *bytes, size_t length)
 {
-	const unsigned char *raw = (const unsigned char *)bytes;
-	if (length >= 2 && ((raw[0] == 0xFF && raw[1] == 0xFE) || (raw[0] && !raw[1])))
-		return from_utf16(raw, length, false);
-	if (length >= 2 && ((raw[0] == 0xFE && raw[1] == 0xFF) || (!raw[0] && raw[1])))
-		return from_utf16(raw, length, true);
-	if (memchr(bytes, '\0', length))
-		return NULL;
-	size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-	return tb_strndup(bytes + mark, length - mark);
+	const char *encoding = utf16_encoding(bytes, length);
+	if (encoding)
+		return from_utf16(encoding, bytes, length);
+	return copy_without_mark(bytes, length);
 }

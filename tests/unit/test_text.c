@@ -95,7 +95,67 @@ START_TEST(outside_text_cannot_steer_a_terminal_or_a_shell)
 		     "a?[2Jb c?\xEF\xBF\xBD\xEF\xBF\xBD\xEF\xBF\xBD");
 	ASSERT_TAKEN(tb_shell_quote("it's $(x)"), "'it'\\''s $(x)'");
 	ASSERT_TAKEN(tb_shell_quote(""), "''");
-	ck_assert_uint_eq(tb_display_width("µs 日本"), 7);
+}
+END_TEST
+
+START_TEST(direction_marks_and_line_separators_are_not_printed)
+{
+	/* U+202E, U+202C, U+2066, U+2069, U+2028, U+2029 and U+FFFF; then Hebrew, which stays. */
+	ASSERT_TAKEN(tb_printable("\xE2\x80\xAE\xE2\x80\xAC\xE2\x81\xA6\xE2\x81\xA9"
+				  "\xE2\x80\xA8\xE2\x80\xA9\xEF\xBF\xBF \xD7\x90"),
+		     "??????? \xD7\x90");
+}
+END_TEST
+
+static const struct {
+	const char *text;
+	size_t width;
+	size_t columns;
+	const char *fitting;
+} widths[] = {
+	{ "", 0, 5, "" },
+	{ "abc", 3, 0, "" },
+	{ "abc", 3, 3, "abc" },
+	{ "µs 日本", 7, 1, "µ" },
+	{ "µs 日本", 7, 6, "µs 日" },
+	{ "e\xCC\x81x", 2, 1, "e\xCC\x81" }, /* an accent stays with its letter */
+	{ "🚀a", 3, 2, "🚀" },
+};
+
+START_TEST(width_counts_columns_and_cuts_between_characters)
+{
+	const char *text = widths[_i].text;
+	ck_assert_uint_eq(tb_display_width(text), widths[_i].width);
+	ASSERT_TAKEN(tb_strndup(text, tb_fitting_bytes(text, widths[_i].columns)),
+		     widths[_i].fitting);
+}
+END_TEST
+
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+static const struct {
+	const char *bytes;
+	size_t length;
+	const char *text;
+} encodings[] = {
+	{ BYTES(""), "" },
+	{ BYTES("{µ"), "{µ" },
+	{ BYTES("\xEF\xBB\xBF{"), "{" },
+	{ BYTES("\xFF\xFE"), "" },
+	{ BYTES("\xFF\xFE{\0\xB5\0"), "{µ" },
+	{ BYTES("\xFE\xFF\0{\0\xB5"), "{µ" },
+	{ BYTES("{\0\xE5\x65"), "{日" },
+	{ BYTES("\0{\xD8\x3D\xDE\x80"), "{🚀" },
+	{ BYTES("\xFF\xFE\xE5\x65\x2C\x67"), "日本" },
+	{ BYTES("{\0}\0\n"), "{}" },
+	{ BYTES("{\0\0\0"), NULL },
+	{ BYTES("{\0\x80\xDE}\0"), NULL }, /* half of a surrogate pair */
+	{ BYTES("ab\0c"), NULL },
+};
+
+START_TEST(file_decodes_to_utf8_or_is_not_text)
+{
+	ASSERT_TAKEN(tb_decode_text(encodings[_i].bytes, encodings[_i].length), encodings[_i].text);
 }
 END_TEST
 
@@ -132,6 +192,9 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, json_keeps_every_bit_and_valid_text);
 	tcase_add_test(tests, id_sorts_its_axes_and_encodes_their_values);
 	tcase_add_test(tests, outside_text_cannot_steer_a_terminal_or_a_shell);
+	tcase_add_test(tests, direction_marks_and_line_separators_are_not_printed);
+	ADD_TABLE(tests, width_counts_columns_and_cuts_between_characters, widths);
+	ADD_TABLE(tests, file_decodes_to_utf8_or_is_not_text, encodings);
 	tcase_add_test(tests, field_matches_a_whole_key);
 	ADD_TABLE(tests, cpu_list_is_finite_or_refused, cpu_lists);
 }
