@@ -1,17 +1,19 @@
 #include "process/proc_stat.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #include "os/file.h"
 
-static double bounded(const char *field, char **end)
+/* Reads a whole number, and clamps it to the range in which a double is exact. */
+static double read_count(const char *field, char **end)
 {
 	return fmin(fmax((double)strtoll(field, end, 10), 0), 0x1p53);
 }
 
 bool tb_parse_proc_stat(const char *line, struct tb_proc_stat *stat)
 {
+	/* The fields are numbered as in proc(5). */
 	enum {
 		PARENT = 4,
 		MINOR_FAULTS = 10,
@@ -22,14 +24,16 @@ bool tb_parse_proc_stat(const char *line, struct tb_proc_stat *stat)
 		RSS = 24,
 		CPU = 39
 	};
-	const char *open = line ? strchr(line, '(') : NULL,
-		   *close = open ? strrchr(open, ')') : NULL;
-	double fields[CPU + 1] = { 0 };
+	const char *open = line ? strchr(line, '(') : NULL;
+	if (!open)
+		return false;
+	const char *close = strrchr(open, ')');
 	if (!close || close[1] != ' ' || !close[2])
 		return false;
+	double fields[CPU + 1] = { 0 };
 	char *at = (char *)close + 3;
 	for (int field = PARENT; field <= CPU; field++)
-		fields[field] = bounded(at, &at);
+		fields[field] = read_count(at, &at);
 	*stat = (struct tb_proc_stat){ .state = close[2],
 				       .parent = (long)fields[PARENT],
 				       .threads = (long)fields[THREADS],
@@ -39,9 +43,14 @@ bool tb_parse_proc_stat(const char *line, struct tb_proc_stat *stat)
 				       .minor_faults = fields[MINOR_FAULTS],
 				       .started_ticks = fields[STARTED],
 				       .rss_pages = fields[RSS] };
-	snprintf(stat->name, sizeof(stat->name), "%.*s", (int)TB_MIN(close - open - 1, 31),
-		 open + 1);
+	size_t name_length = TB_MIN((size_t)(close - open - 1), sizeof(stat->name) - 1);
+	memcpy(stat->name, open + 1, name_length);
 	return true;
+}
+
+double tb_ticks_to_ns(double ticks)
+{
+	return ticks * 1e9 / (double)sysconf(_SC_CLK_TCK);
 }
 
 bool tb_is_openmp_runtime(const char *name)
@@ -52,7 +61,9 @@ bool tb_is_openmp_runtime(const char *name)
 /* Wheels put a hash into a library's name, so a prefix decides. */
 static const char *runtime_of(const char *path)
 {
-	static const char *const prefixes[][2] = {
+	static const struct {
+		const char *prefix, *runtime;
+	} libraries[] = {
 		{ "libgomp", "libgomp" },
 		{ "libomp.", "libomp" },
 		{ "libomp-", "libomp" },
@@ -72,23 +83,30 @@ static const char *runtime_of(const char *path)
 		{ "libjvm", "jvm" },
 		{ "libllama", "llama.cpp" },
 	};
-	for (size_t i = 0; i < TB_COUNT(prefixes); i++)
-		if (tb_after(tb_base_name(path), prefixes[i][0]))
-			return strstr(path, "/openblas-openmp/") ? "openblas-openmp"
-								 : prefixes[i][1];
+	for (size_t i = 0; i < TB_COUNT(libraries); i++) {
+		if (!tb_after(tb_base_name(path), libraries[i].prefix))
+			continue;
+		/* Debian's builds of OpenBLAS differ only in their folder. */
+		if (strstr(path, "/openblas-openmp/"))
+			return "openblas-openmp";
+		return libraries[i].runtime;
+	}
 	return NULL;
 }
 
 /* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
 static void add_mapping(const char *line, struct tb_mapped_runtimes *runtimes)
 {
-	enum { MOST = 32 };
-	const char *path = strchr(line, '/'), *name = path ? runtime_of(path) : NULL;
-	char *rest;
+	enum { MOST_RUNTIMES = 32 };
+	const char *path = strchr(line, '/');
+	const char *name = path ? runtime_of(path) : NULL;
 	if (!name)
 		return;
-	uint64_t start = strtoull(line, &rest, 16),
-		 end = *rest == '-' ? strtoull(rest + 1, &rest, 16) : 0;
+	char *rest;
+	uint64_t start = strtoull(line, &rest, 16);
+	uint64_t end = 0;
+	if (*rest == '-')
+		end = strtoull(rest + 1, &rest, 16);
 	if (!tb_after(rest, " r-x"))
 		return;
 	TB_EACH(known, runtimes) {
@@ -98,16 +116,17 @@ static void add_mapping(const char *line, struct tb_mapped_runtimes *runtimes)
 			return;
 		}
 	}
-	if (runtimes->count < MOST)
+	if (runtimes->count < MOST_RUNTIMES)
 		*TB_PUSH(runtimes) =
 			(struct tb_mapped_runtime){ name, tb_strdup(path), start, end };
 }
 
 void tb_parse_proc_maps(const char *maps, struct tb_mapped_runtimes *runtimes)
 {
-	char *copy = tb_strdup(maps), *rest = copy;
-	for (const char *line; (line = strsep(&rest, "\n"));)
-		add_mapping(line, runtimes);
+	char *copy = tb_strdup(maps);
+	char *rest = copy;
+	while (rest)
+		add_mapping(strsep(&rest, "\n"), runtimes);
 	free(copy);
 }
 

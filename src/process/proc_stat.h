@@ -1,4 +1,7 @@
-/* Parsers for the lines of /proc. */
+/*
+ * Parsers for /proc/PID/stat and /proc/PID/maps. They take text and open no file, so they work on
+ * any system.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -13,8 +16,10 @@ struct tb_proc_stat {
 	double user_ticks, system_ticks, minor_faults, started_ticks, rss_pages;
 };
 
-/* /proc/PID/stat, whose name field may hold any byte. */
+/* False if `line` is NULL or is cut short before the state. The name may hold any byte. */
 bool tb_parse_proc_stat(const char *line, struct tb_proc_stat *stat);
+/* Converts a time from that file. */
+double tb_ticks_to_ns(double ticks);
 
 /* A thread runtime's code, as mapped into a process. */
 struct tb_mapped_runtime {
@@ -28,7 +33,7 @@ struct tb_mapped_runtimes {
 	size_t count;
 };
 
-/* Adds those that /proc/PID/maps shows and that are not in the list yet. */
+/* Adds the runtimes in `maps` to the list, or updates their addresses if they are there already. */
 void tb_parse_proc_maps(const char *maps, struct tb_mapped_runtimes *runtimes);
 void tb_mapped_runtimes_free(struct tb_mapped_runtimes *runtimes);
 bool tb_is_openmp_runtime(const char *name);

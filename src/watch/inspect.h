@@ -1,15 +1,21 @@
-/* Closer looks at another process's threads. Each may be refused; none disturbs the process. */
+/*
+ * Reads details of another process's threads that a sample does not have. The system may refuse any
+ * of these reads, and none of them stops or disturbs the process.
+ */
 #pragma once
 
 #include "process/tree.h"
 
-/* As it was started; empty if it may not be read. */
+/* The environment that it was started with, or none if that may not be read. The caller frees it.
+ */
 struct tb_strings tb_inspect_environment(long pid);
-/* NAN where the kernel does not count them. */
+/* Moves between CPUs so far, or NAN where the kernel does not count them. */
 double tb_inspect_migrations(long pid, long thread);
 /* Reads and writes so far, or NAN. */
 double tb_inspect_io_calls(long pid, long thread);
-/* How many CPUs the thread's mask has, or 0; and the first of them. */
+/* How often the thread has gone to sleep so far, or NAN. */
+double tb_inspect_sleeps(long pid, long thread);
+/* How many CPUs the thread may run on, or 0 if that is unknown. Sets *first to the lowest. */
 unsigned tb_inspect_mask(long thread, int *first);
 
 enum tb_sleep { TB_SLEEP_UNKNOWN, TB_SLEEP_ELSEWHERE, TB_SLEEP_IN_OPENMP };
@@ -17,10 +23,15 @@ enum tb_sleep { TB_SLEEP_UNKNOWN, TB_SLEEP_ELSEWHERE, TB_SLEEP_IN_OPENMP };
 enum tb_sleep tb_inspect_sleep(long pid, long thread, const struct tb_mapped_runtimes *runtimes,
 			       uint64_t *barrier);
 
-/* Samples where a running thread is, through perf events. NULL where those are not allowed. */
+struct tb_perf_counts {
+	double all;
+	double in_openmp; /* the samples that fell inside an OpenMP runtime's code */
+};
+
+/* Starts to sample which code a thread runs. NULL where perf events are not allowed. */
 struct tb_perf_sampler *tb_perf_sampler_start(long thread);
-/* Adds the samples since the last call to *all, and those inside OpenMP's runtime to *in_openmp. */
-void tb_perf_sampler_count(struct tb_perf_sampler *sampler,
-			   const struct tb_mapped_runtimes *runtimes, double *all,
-			   double *in_openmp);
+/* The samples since the start. */
+struct tb_perf_counts tb_perf_sampler_count(struct tb_perf_sampler *sampler,
+					    const struct tb_mapped_runtimes *runtimes);
+/* Frees the sampler, which may be NULL. */
 void tb_perf_sampler_end(struct tb_perf_sampler *sampler);

@@ -1,4 +1,4 @@
-/* Every look is refused: watch does not run on macOS. */
+/* Every read is refused, since watch does not run on macOS. */
 #include "watch/inspect.h"
 
 #include <math.h>
@@ -16,6 +16,12 @@ double tb_inspect_migrations(long pid, long thread)
 }
 
 double tb_inspect_io_calls(long pid, long thread)
+{
+	(void)pid, (void)thread;
+	return NAN;
+}
+
+double tb_inspect_sleeps(long pid, long thread)
 {
 	(void)pid, (void)thread;
 	return NAN;
@@ -40,11 +46,11 @@ struct tb_perf_sampler *tb_perf_sampler_start(long thread)
 	return NULL;
 }
 
-void tb_perf_sampler_count(struct tb_perf_sampler *sampler,
-			   const struct tb_mapped_runtimes *runtimes, double *all,
-			   double *in_openmp)
+struct tb_perf_counts tb_perf_sampler_count(struct tb_perf_sampler *sampler,
+					    const struct tb_mapped_runtimes *runtimes)
 {
-	(void)sampler, (void)runtimes, (void)all, (void)in_openmp;
+	(void)sampler, (void)runtimes;
+	return (struct tb_perf_counts){ 0 };
 }
 
 void tb_perf_sampler_end(struct tb_perf_sampler *sampler)

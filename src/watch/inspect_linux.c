@@ -10,6 +10,12 @@
 
 #include "os/file.h"
 
+enum { ENVIRONMENT_LIMIT = 4 << 20 };
+/* How far up a sleeping thread's stack to search: past the few frames of libc's wait. */
+enum { STACK_WORDS = 64 };
+/* One sample in this much of a thread's CPU time. A page of records then lasts for 5 s. */
+enum { PERF_PERIOD_NS = 20000000 };
+
 struct tb_strings tb_inspect_environment(long pid)
 {
 	struct tb_strings env = { 0 };
@@ -19,7 +25,7 @@ struct tb_strings tb_inspect_environment(long pid)
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return env;
-	tb_read_all(fd, 4 << 20, &block);
+	tb_read_all(fd, ENVIRONMENT_LIMIT, &block);
 	close(fd);
 	for (size_t at = 0; at < block.length; at += strlen(block.data + at) + 1)
 		tb_strings_add(&env, block.data + at);
@@ -43,14 +49,24 @@ double tb_inspect_io_calls(long pid, long thread)
 	return calls;
 }
 
+double tb_inspect_sleeps(long pid, long thread)
+{
+	char *text = tb_root_read("", "/proc/%ld/task/%ld/status", pid, thread);
+	double sleeps = tb_field_number(text, "voluntary_ctxt_switches");
+	free(text);
+	return sleeps;
+}
+
 unsigned tb_inspect_mask(long thread, int *first)
 {
 	cpu_set_t masks[8]; /* Linux is built for at most 8192 CPUs */
 	if (sched_getaffinity((pid_t)thread, sizeof(masks), masks) != 0)
 		return 0;
 	int count = CPU_COUNT_S(sizeof(masks), masks);
-	for (*first = 0; count > 0 && !CPU_ISSET_S(*first, sizeof(masks), masks);)
-		++*first;
+	int cpu = 0;
+	while (count > 0 && !CPU_ISSET_S(cpu, sizeof(masks), masks))
+		cpu++;
+	*first = cpu;
 	return (unsigned)count;
 }
 
@@ -63,21 +79,23 @@ static const char *openmp_runtime_at(uint64_t address, const struct tb_mapped_ru
 	return NULL;
 }
 
-/* libomp sleeps inside libc, so its mark is a return address just up the stack. */
+/* libomp sleeps inside libc, so it shows only as a return address a little up the stack. */
 static bool was_called_by_libomp(long pid, uint64_t stack,
 				 const struct tb_mapped_runtimes *runtimes)
 {
-	uint64_t words[64] = { 0 };
+	uint64_t words[STACK_WORDS] = { 0 };
 	char path[64];
 	snprintf(path, sizeof(path), "/proc/%ld/mem", pid);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length = fd < 0 ? 0 : pread(fd, words, sizeof(words), (off_t)stack);
-	if (fd >= 0)
-		close(fd);
-	for (ssize_t i = 0; i < length / 8; i++)
-		if (openmp_runtime_at(words[i], runtimes) &&
-		    !tb_equal(openmp_runtime_at(words[i], runtimes), "libgomp"))
+	if (fd < 0)
+		return false;
+	ssize_t length = pread(fd, words, sizeof(words), (off_t)stack);
+	close(fd);
+	for (ssize_t i = 0; i < length / (ssize_t)sizeof(*words); i++) {
+		const char *runtime = openmp_runtime_at(words[i], runtimes);
+		if (runtime && !tb_equal(runtime, "libgomp"))
 			return true;
+	}
 	return false;
 }
 
@@ -86,26 +104,30 @@ enum tb_sleep tb_inspect_sleep(long pid, long thread, const struct tb_mapped_run
 			       uint64_t *barrier)
 {
 	enum { CALL, FIRST_ARGUMENT, STACK = 7, ADDRESS, FIELDS };
-	char *text = tb_root_read("", "/proc/%ld/task/%ld/syscall", pid, thread), *at = text;
+	char *text = tb_root_read("", "/proc/%ld/task/%ld/syscall", pid, thread);
 	uint64_t fields[FIELDS] = { 0 };
 	if (!text)
 		return TB_SLEEP_UNKNOWN;
+	char *at = text;
 	for (int i = 0; i < FIELDS; i++)
 		fields[i] = strtoull(at, &at, 0);
 	free(text);
 	if (fields[CALL] != SYS_futex)
 		return TB_SLEEP_ELSEWHERE;
-	*barrier = tb_equal(openmp_runtime_at(fields[ADDRESS], runtimes), "libgomp")
-			   ? fields[FIRST_ARGUMENT]
-			   : 0;
-	return *barrier || was_called_by_libomp(pid, fields[STACK], runtimes) ? TB_SLEEP_IN_OPENMP
-									      : TB_SLEEP_ELSEWHERE;
+	if (tb_equal(openmp_runtime_at(fields[ADDRESS], runtimes), "libgomp")) {
+		*barrier = fields[FIRST_ARGUMENT];
+		return TB_SLEEP_IN_OPENMP;
+	}
+	if (was_called_by_libomp(pid, fields[STACK], runtimes))
+		return TB_SLEEP_IN_OPENMP;
+	return TB_SLEEP_ELSEWHERE;
 }
 
 struct tb_perf_sampler {
 	int fd;
 	size_t page;
 	struct perf_event_mmap_page *ring; /* a page of header, then one of records */
+	struct tb_perf_counts counts;
 };
 
 struct tb_perf_sampler *tb_perf_sampler_start(long thread)
@@ -113,7 +135,7 @@ struct tb_perf_sampler *tb_perf_sampler_start(long thread)
 	struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE,
 					 .size = sizeof(event),
 					 .config = PERF_COUNT_SW_CPU_CLOCK,
-					 .sample_period = 20000000,
+					 .sample_period = PERF_PERIOD_NS,
 					 .sample_type = PERF_SAMPLE_IP,
 					 .exclude_kernel = 1,
 					 .exclude_hv = 1 };
@@ -128,27 +150,40 @@ struct tb_perf_sampler *tb_perf_sampler_start(long thread)
 		return NULL;
 	}
 	struct tb_perf_sampler *sampler = tb_alloc(1, sizeof(*sampler));
-	*sampler = (struct tb_perf_sampler){ fd, page, ring };
+	*sampler = (struct tb_perf_sampler){ .fd = fd, .page = page, .ring = ring };
 	return sampler;
 }
 
-void tb_perf_sampler_count(struct tb_perf_sampler *sampler,
-			   const struct tb_mapped_runtimes *runtimes, double *all,
-			   double *in_openmp)
+/* Records are aligned to 8 bytes, so a read of 8 never wraps around the end of the ring. */
+static void read_ring(const struct tb_perf_sampler *sampler, uint64_t offset, void *into)
 {
 	const char *records = (const char *)sampler->ring + sampler->page;
-	uint64_t head = __atomic_load_n(&sampler->ring->data_head, __ATOMIC_ACQUIRE), address;
-	struct perf_event_header header = { .size = 1 };
-	for (uint64_t tail = sampler->ring->data_tail; tail < head && header.size;
-	     tail += header.size) {
-		memcpy(&header, records + tail % sampler->page, sizeof(header));
-		memcpy(&address, records + (tail + sizeof(header)) % sampler->page,
-		       sizeof(address));
-		*all += header.type == PERF_RECORD_SAMPLE;
-		*in_openmp +=
-			header.type == PERF_RECORD_SAMPLE && openmp_runtime_at(address, runtimes);
+	memcpy(into, records + offset % sampler->page, sizeof(uint64_t));
+}
+
+struct tb_perf_counts tb_perf_sampler_count(struct tb_perf_sampler *sampler,
+					    const struct tb_mapped_runtimes *runtimes)
+{
+	/* Acquire: the kernel writes the records before it moves the head. */
+	uint64_t head = __atomic_load_n(&sampler->ring->data_head, __ATOMIC_ACQUIRE);
+	uint64_t tail = sampler->ring->data_tail;
+	while (tail < head) {
+		struct perf_event_header header;
+		read_ring(sampler, tail, &header);
+		if (header.size == 0)
+			break;
+		if (header.type == PERF_RECORD_SAMPLE) {
+			uint64_t address;
+			read_ring(sampler, tail + sizeof(header), &address);
+			sampler->counts.all++;
+			if (openmp_runtime_at(address, runtimes))
+				sampler->counts.in_openmp++;
+		}
+		tail += header.size;
 	}
+	/* Release: the kernel may overwrite the records once it sees the new tail. */
 	__atomic_store_n(&sampler->ring->data_tail, head, __ATOMIC_RELEASE);
+	return sampler->counts;
 }
 
 void tb_perf_sampler_end(struct tb_perf_sampler *sampler)

@@ -1,4 +1,7 @@
-/* Samples a process tree again and again, until it ends or the time is up. */
+/*
+ * A session is the loop that feeds a watch. It samples the process tree until the tree ends or the
+ * time is up.
+ */
 #pragma once
 
 #include <sys/types.h>
@@ -14,7 +17,7 @@ struct tb_session {
 
 	double duration_seconds; /* 0 for no limit */
 	double interval_ms;
-	bool interval_is_exact; /* else it grows where sampling would cost too much */
+	bool interval_is_exact; /* if not, it grows when sampling would cost too much */
 
 	/* Called about once a second, if set. */
 	void (*tick)(void *context);

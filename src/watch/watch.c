@@ -5,7 +5,17 @@
 
 #include "os/clock.h"
 
+/* The CPU time that samples and looks may use at once, before their allowance has built up. */
 enum { SAMPLE_CREDIT_NS = 6000000, LOOK_CREDIT_NS = 10000000 };
+enum { FIRST_STEP_NS = 50000000 };
+static const int64_t LONGEST_LOOK_PAUSE_NS = 3000000000;
+
+/* The share of one CPU that samples may use grows with the threads, between two bounds. */
+static const double SHARE_PER_THREAD = 0.00009;
+static const double LEAST_SHARE = 0.005;
+static const double MOST_SHARE = 0.015;
+/* Looks may use this much again, as a part of the samples' share. */
+static const double LOOK_PART = 1.0 / 3;
 
 static void thread_gone(struct tb_live_thread *thread)
 {
@@ -17,8 +27,9 @@ static void thread_gone(struct tb_live_thread *thread)
 
 static void process_gone(struct tb_live_process *process)
 {
-	if (process->notes)
-		((struct tb_process_summary *)process->notes)->alive = false;
+	struct tb_process_summary *summary = process->notes;
+	if (summary)
+		summary->alive = false;
 }
 
 void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine, long pid, FILE *trace)
@@ -33,10 +44,11 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine, lo
 		.trace = trace,
 		.start_ns = tb_now_ns(),
 		.throttling = tb_throttling_read("", &machine->limits),
-		.step_ns = 50000000,
+		.step_ns = FIRST_STEP_NS,
 	};
 	watch->last_ns = watch->start_ns;
-	watch->own_cpu_ns = watch->charged_ns = (double)tb_process_cpu_ns();
+	watch->own_cpu_ns = (double)tb_process_cpu_ns();
+	watch->charged_ns = watch->own_cpu_ns;
 	watch->sample_debt_ns = -SAMPLE_CREDIT_NS;
 	watch->look_debt_ns = -LOOK_CREDIT_NS;
 	if (trace)
@@ -50,15 +62,30 @@ static void free_summary(struct tb_process_summary *summary)
 	free(summary);
 }
 
-/* Past the limit, the ended process that used least makes room. */
+static double cpu_ns_of(const struct tb_process_summary *summary)
+{
+	return summary->main_cpu_ns + summary->other_cpu_ns;
+}
+
+/* The slot of the ended process that used the least CPU time, or NULL if none has ended. */
+static struct tb_process_summary **least_used_slot(const struct tb_watch *watch)
+{
+	struct tb_process_summary **least = NULL;
+	TB_EACH(slot, &watch->processes) {
+		if ((*slot)->alive)
+			continue;
+		if (!least || cpu_ns_of(*slot) < cpu_ns_of(*least))
+			least = slot;
+	}
+	return least;
+}
+
+/* The watch owns the summary. Past the limit, it replaces that of an ended process. */
 static struct tb_process_summary *new_summary(struct tb_watch *watch, long pid)
 {
 	struct tb_process_summary **slot = NULL;
-	TB_EACH(known, &watch->processes)
-		if (watch->processes.count >= TB_MOST_PROCESSES && !(*known)->alive &&
-		    (!slot || (*known)->main_cpu_ns + (*known)->other_cpu_ns <
-				      (*slot)->main_cpu_ns + (*slot)->other_cpu_ns))
-			slot = known;
+	if (watch->processes.count >= TB_MOST_PROCESSES)
+		slot = least_used_slot(watch);
 	if (slot)
 		free_summary(*slot);
 	else
@@ -73,53 +100,96 @@ static struct tb_process_summary *new_summary(struct tb_watch *watch, long pid)
 	return *slot;
 }
 
+static size_t find_or_add_group(struct tb_watch *watch, const char *key, long pid,
+				const char *process_name, const char *name)
+{
+	size_t number = tb_index_add(&watch->group_keys, key);
+	if (number >= watch->groups.count)
+		*TB_PUSH(&watch->groups) =
+			(struct tb_thread_group){ .pid = pid,
+						  .process = tb_strdup(process_name),
+						  .name = tb_strdup(name),
+						  .migrations = NAN };
+	return number;
+}
+
 /* Past the limit, all new names share one group. */
 static size_t group_for(struct tb_watch *watch, const struct tb_live_process *process,
 			const char *name)
 {
 	char *key = tb_format("%ld %s", process->pid, name);
-	bool full = watch->groups.count >= TB_MOST_GROUPS &&
-		    tb_index_find(&watch->group_keys, key) == TB_NOT_FOUND;
-	size_t number = tb_index_add(&watch->group_keys, full ? "" : key);
-	if (number >= watch->groups.count)
-		*TB_PUSH(&watch->groups) = (struct tb_thread_group){
-			.pid = full ? 0 : process->pid,
-			.process = tb_strdup(full ? "(others)" : process->stat.name),
-			.name = tb_strdup(full ? "(others)" : name),
-			.migrations = NAN
-		};
-	watch->groups.items[number].seen++;
+	size_t number;
+	if (watch->groups.count >= TB_MOST_GROUPS &&
+	    tb_index_find(&watch->group_keys, key) == TB_NOT_FOUND)
+		number = find_or_add_group(watch, "", 0, "(others)", "(others)");
+	else
+		number = find_or_add_group(watch, key, process->pid, process->stat.name, name);
 	free(key);
 	return number;
 }
 
-static void add_thread(struct tb_watch *watch, const struct tb_live_process *process,
-		       struct tb_live_thread *thread)
+/* thread_gone() frees them. */
+static struct tb_thread_notes *new_notes(const struct tb_watch *watch,
+					 const struct tb_process_summary *summary,
+					 const struct tb_live_thread *thread)
 {
-	struct tb_process_summary *summary = process->notes;
-	struct tb_thread_notes *notes = thread->notes;
-	if (!notes) {
-		notes = thread->notes = tb_alloc(1, sizeof(*notes));
-		watch->threads_started += thread->id != process->pid;
-		notes->migrations = watch->tree.was_running && watch->tree.samples == 1 ? NAN : 0;
+	struct tb_thread_notes *notes = tb_alloc(1, sizeof(*notes));
+	notes->spin.main_waiting_ns = summary->main_waiting_ns;
+	/* What a thread did before the watch began does not count. */
+	if (watch->tree.was_running && watch->tree.samples == 1) {
+		notes->migrations = NAN;
+		notes->found_busy_at_cpu_ns = thread->cpu_ns;
+		notes->spin.judged_cpu_ns = thread->cpu_ns;
+		notes->spin.system_ticks = thread->stat.system_ticks;
 	}
+	return notes;
+}
+
+static void add_to_group(struct tb_watch *watch, const struct tb_live_process *process,
+			 const struct tb_live_thread *thread)
+{
+	struct tb_thread_notes *notes = thread->notes;
 	if (thread->is_new || !tb_equal(notes->name, thread->stat.name)) {
 		memcpy(notes->name, thread->stat.name, sizeof(notes->name));
 		notes->group = group_for(watch, process, notes->name);
 		notes->is_untraced = true;
+		watch->groups.items[notes->group].seen++;
 	}
 	struct tb_thread_group *group = &watch->groups.items[notes->group];
 	group->alive++;
 	group->peak = TB_MAX(group->peak, group->alive);
 	group->cpu_ns += thread->new_cpu_ns;
 	group->waiting_ns += isnan(thread->waiting_ns) ? NAN : thread->new_waiting_ns;
-	*(thread->id == process->pid ? &summary->main_cpu_ns : &summary->other_cpu_ns) +=
-		thread->new_cpu_ns;
-	const struct tb_cpu *cpu =
-		thread->new_cpu_ns > 0
-			? tb_topology_cpu(&watch->machine->topology, thread->stat.cpu)
-			: NULL;
-	watch->efficiency_cpu_ns += cpu && cpu->kind != TB_PERFORMANCE ? thread->new_cpu_ns : 0;
+}
+
+static bool ran_on_efficiency_core(const struct tb_watch *watch,
+				   const struct tb_live_thread *thread)
+{
+	if (thread->new_cpu_ns <= 0)
+		return false;
+	const struct tb_cpu *cpu = tb_topology_cpu(&watch->machine->topology, thread->stat.cpu);
+	return cpu && cpu->kind != TB_PERFORMANCE;
+}
+
+static void add_thread(struct tb_watch *watch, const struct tb_live_process *process,
+		       struct tb_live_thread *thread)
+{
+	struct tb_process_summary *summary = process->notes;
+	bool is_main = thread->id == process->pid;
+	if (!thread->notes) {
+		thread->notes = new_notes(watch, summary, thread);
+		if (!is_main)
+			watch->threads_started++;
+	}
+	add_to_group(watch, process, thread);
+	if (is_main) {
+		summary->main_cpu_ns += thread->new_cpu_ns;
+		summary->main_waiting_ns += thread->new_waiting_ns;
+	} else {
+		summary->other_cpu_ns += thread->new_cpu_ns;
+	}
+	if (ran_on_efficiency_core(watch, thread))
+		watch->efficiency_cpu_ns += thread->new_cpu_ns;
 	watch->thread_cpu_ns += thread->new_cpu_ns;
 }
 
@@ -129,7 +199,7 @@ struct masks {
 };
 
 /* Masks count as the same if they start at the same CPU and have the same size. */
-static void count_in_mask(struct masks *masks, long thread, unsigned allowed_cpus)
+static void count_thread_in_its_mask(struct masks *masks, long thread, unsigned allowed_cpus)
 {
 	int first = 0;
 	unsigned cpus = tb_inspect_mask(thread, &first);
@@ -141,94 +211,116 @@ static void count_in_mask(struct masks *masks, long thread, unsigned allowed_cpu
 			return;
 		}
 	}
-	*TB_PUSH(masks) = (struct tb_shared_mask){ 1, cpus, first };
+	*TB_PUSH(masks) = (struct tb_shared_mask){ .threads = 1, .cpus = cpus, .first_cpu = first };
 }
 
-/* A process that has just changed is worth going into debt for. */
-static void look_if_due(struct tb_watch *watch, const struct tb_live_process *process, bool changed,
+static bool is_look_due(const struct tb_watch *watch, const struct tb_process_summary *summary,
 			int64_t now)
 {
+	/* A process that is new, or has just changed, is worth going into debt for. */
+	if (summary->next_look_ns == 0)
+		return watch->look_debt_ns <= LOOK_CREDIT_NS;
+	return now >= summary->next_look_ns && watch->look_debt_ns <= 0;
+}
+
+/* The pause before the next look is half of the process's age. */
+static void look_and_charge(struct tb_watch *watch, const struct tb_live_process *process,
+			    int64_t now)
+{
 	struct tb_process_summary *summary = process->notes;
-	summary->next_look_ns = changed ? 0 : summary->next_look_ns;
-	if (now < summary->next_look_ns ||
-	    watch->look_debt_ns > (summary->next_look_ns ? 0 : LOOK_CREDIT_NS))
-		return;
 	int64_t before = tb_process_cpu_ns();
 	tb_watch_look(watch, process);
 	double cost_ns = (double)(tb_process_cpu_ns() - before);
 	watch->look_debt_ns += cost_ns;
 	watch->charged_ns += cost_ns;
-	summary->next_look_ns = now + TB_MIN((now - summary->first_ns) / 2, INT64_C(3000000000));
+	summary->next_look_ns = now + TB_MIN((now - summary->first_ns) / 2, LONGEST_LOOK_PAUSE_NS);
+}
+
+/* A new name means that it has become another program. */
+static bool has_changed(const struct tb_live_process *process)
+{
+	const struct tb_process_summary *summary = process->notes;
+	return !tb_equal(summary->name, process->stat.name) ||
+	       process->threads.count > 2 * (size_t)summary->peak_threads;
 }
 
 static void add_process(struct tb_watch *watch, struct tb_live_process *process,
 			struct masks *masks, int64_t now)
 {
-	struct tb_process_summary *summary = process->notes =
-		process->notes ? process->notes : new_summary(watch, process->pid);
+	if (!process->notes)
+		process->notes = new_summary(watch, process->pid);
+	struct tb_process_summary *summary = process->notes;
 	unsigned runnable = 0;
 	TB_EACH(thread, &process->threads) {
 		add_thread(watch, process, thread);
-		runnable += thread->stat.state == 'R';
-		if (thread->stat.state == 'R')
-			count_in_mask(masks, thread->id, watch->machine->budget.allowed_cpus);
+		if (thread->stat.state == 'R') {
+			runnable++;
+			count_thread_in_its_mask(masks, thread->id,
+						 watch->machine->budget.allowed_cpus);
+		}
 	}
-	/* A new name means that it has become another program. */
-	bool changed = !tb_equal(summary->name, process->stat.name) ||
-		       process->threads.count > 2 * (size_t)summary->peak_threads;
+	if (has_changed(process))
+		summary->next_look_ns = 0;
 	memcpy(summary->name, process->stat.name, sizeof(summary->name));
 	summary->peak_threads = TB_MAX(summary->peak_threads, (unsigned)process->threads.count);
 	summary->peak_running = TB_MAX(summary->peak_running, runnable);
 	summary->peak_rss_bytes = fmax(summary->peak_rss_bytes, process->rss_bytes);
 	summary->last_ns = now;
-	look_if_due(watch, process, changed, now);
+	if (is_look_due(watch, summary, now))
+		look_and_charge(watch, process, now);
+	tb_watch_count_spinning(process);
 	watch->threads += (unsigned)process->threads.count;
 	watch->runnable += runnable;
 	watch->cpu_ns += process->new_cpu_ns;
 }
 
-static void note_most_shared_mask(struct tb_watch *watch, struct masks *masks)
+static void note_overfull_masks(struct tb_watch *watch, const struct masks *masks)
 {
-	bool crowded = false;
+	bool found = false;
 	TB_EACH(mask, masks) {
-		crowded |= mask->threads > mask->cpus;
-		if (mask->threads > mask->cpus && mask->threads > watch->pinned.threads)
+		if (mask->threads <= mask->cpus)
+			continue;
+		found = true;
+		if (mask->threads > watch->pinned.threads)
 			watch->pinned = *mask;
 	}
-	watch->pinned_samples += crowded;
-	free(masks->items);
+	if (found)
+		watch->pinned_samples++;
 }
 
-/* When it is full, neighbouring steps merge. */
+/* Merges neighbouring steps, which frees the second half of the timeline. */
+static void double_timeline_step(struct tb_watch *watch)
+{
+	struct tb_timeline_step *steps = watch->timeline;
+	const size_t half = TB_TIMELINE_STEPS / 2;
+	for (size_t i = 0; i < half; i++) {
+		steps[i].sum = steps[2 * i].sum + steps[2 * i + 1].sum;
+		steps[i].samples = steps[2 * i].samples + steps[2 * i + 1].samples;
+	}
+	memset(steps + half, 0, half * sizeof(*steps));
+	watch->step_ns *= 2;
+}
+
 static void add_to_timeline(struct tb_watch *watch, int64_t now)
 {
-	for (; (now - watch->start_ns) / watch->step_ns >= TB_TIMELINE_STEPS; watch->step_ns *= 2) {
-		for (size_t i = 0; i < TB_TIMELINE_STEPS; i++) {
-			bool kept = 2 * i < TB_TIMELINE_STEPS;
-			watch->timeline[i].sum =
-				kept ? watch->timeline[2 * i].sum + watch->timeline[2 * i + 1].sum
-				     : 0;
-			watch->timeline[i].samples =
-				kept ? watch->timeline[2 * i].samples +
-						watch->timeline[2 * i + 1].samples
-				     : 0;
-		}
-	}
-	watch->timeline[(now - watch->start_ns) / watch->step_ns].sum += watch->runnable;
-	watch->timeline[(now - watch->start_ns) / watch->step_ns].samples++;
+	int64_t age_ns = now - watch->start_ns;
+	while (age_ns / watch->step_ns >= TB_TIMELINE_STEPS)
+		double_timeline_step(watch);
+	struct tb_timeline_step *step = &watch->timeline[age_ns / watch->step_ns];
+	step->sum += watch->runnable;
+	step->samples++;
 }
 
-/* Samples may take this share of one CPU, and looks a third as much, plus a little to start with.
- */
-static int64_t affordable_pause(struct tb_watch *watch, int64_t now)
+/* Brings both debts up to date, and returns the pause that pays off that of the samples. */
+static int64_t settle_debts(struct tb_watch *watch, int64_t now)
 {
-
-	double share = fmin(fmax(0.00009 * watch->threads, 0.005), 0.015),
-	       cpu_ns = (double)tb_process_cpu_ns();
+	double share = fmin(fmax(SHARE_PER_THREAD * watch->threads, LEAST_SHARE), MOST_SHARE);
+	double cpu_ns = (double)tb_process_cpu_ns();
+	double spent_ns = cpu_ns - watch->charged_ns;
 	double earned_ns = share * (double)(now - watch->last_ns);
-	watch->sample_debt_ns = fmax(-SAMPLE_CREDIT_NS, watch->sample_debt_ns + cpu_ns -
-								watch->charged_ns - earned_ns);
-	watch->look_debt_ns = fmax(-LOOK_CREDIT_NS, watch->look_debt_ns - earned_ns / 3);
+	watch->sample_debt_ns =
+		fmax(-SAMPLE_CREDIT_NS, watch->sample_debt_ns + spent_ns - earned_ns);
+	watch->look_debt_ns = fmax(-LOOK_CREDIT_NS, watch->look_debt_ns - LOOK_PART * earned_ns);
 	watch->charged_ns = cpu_ns;
 	return (int64_t)(fmax(0, watch->sample_debt_ns) / share);
 }
@@ -239,25 +331,28 @@ int64_t tb_watch_sample(struct tb_watch *watch)
 	double rss_bytes = 0;
 	tb_tree_sample(&watch->tree);
 	int64_t now = tb_now_ns();
-	watch->threads = watch->runnable = 0;
+	watch->threads = 0;
+	watch->runnable = 0;
 	TB_EACH(group, &watch->groups)
 		group->alive = 0;
 	TB_EACH(process, &watch->tree.processes) {
 		add_process(watch, process, &masks, now);
 		rss_bytes += process->rss_bytes;
 	}
-	note_most_shared_mask(watch, &masks);
+	note_overfull_masks(watch, &masks);
+	free(masks.items);
 	add_to_timeline(watch, now);
 	watch->peak_threads = TB_MAX(watch->peak_threads, watch->threads);
 	watch->peak_runnable = TB_MAX(watch->peak_runnable, watch->runnable);
 	watch->peak_rss_bytes = fmax(watch->peak_rss_bytes, rss_bytes);
 	watch->runnable_sum += watch->runnable;
-	watch->crowded_samples += watch->runnable > watch->machine->budget.max_threads;
+	if (watch->runnable > watch->machine->budget.max_threads)
+		watch->crowded_samples++;
 	if (watch->trace)
 		tb_trace_sample(watch, now);
-	int64_t pause = affordable_pause(watch, now);
+	int64_t pause_ns = settle_debts(watch, now);
 	watch->last_ns = now;
-	return pause;
+	return pause_ns;
 }
 
 void tb_watch_end(struct tb_watch *watch)

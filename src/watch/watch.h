@@ -1,4 +1,7 @@
-/* A process tree's samples, summed up over time, in memory that does not grow with it. */
+/*
+ * A watch sums up the samples of a process tree, by process and by thread name. Its memory does not
+ * grow with the time that it runs for.
+ */
 #pragma once
 
 #include <stdio.h>
@@ -8,6 +11,8 @@
 #include "watch/inspect.h"
 
 enum { TB_MOST_GROUPS = 512, TB_MOST_PROCESSES = 256, TB_TIMELINE_STEPS = 120 };
+/* A thread counts as busy each time that it has used this much CPU: three of the kernel's ticks. */
+enum { TB_BUSY_NS = 30000000 };
 
 /* The threads of one name in one process. */
 struct tb_thread_group {
@@ -22,28 +27,47 @@ struct tb_process_summary {
 	char name[32];
 	bool readable, alive;
 	struct tb_mapped_runtimes runtimes;
+	bool has_openmp;
+	bool has_yielding_runtime; /* one whose idle threads call sched_yield() in a loop */
 	cJSON *variables;
 	unsigned peak_threads, peak_running;
 	double peak_rss_bytes, main_cpu_ns, other_cpu_ns;
+	double main_waiting_ns;				  /* runnable, but without a CPU */
 	double openmp_workers, openmp_teams, spinning_ns; /* NAN where they cannot be told */
 	int64_t first_ns, last_ns, next_look_ns;
 };
 
+/* What tells whether a thread spins. The first four are totals, as they were last read. */
+struct tb_spin_evidence {
+	double judged_cpu_ns;
+	double main_waiting_ns; /* of the process's main thread */
+	double system_ticks;
+	double kernel_events;			/* reads, writes, page faults and sleeps */
+	double recent_cpu_ns, recent_kernel_ns; /* sums in which older time fades */
+};
+
+/* What the watch keeps about a thread for as long as the thread lives. */
 struct tb_thread_notes {
 	size_t group;
 	char name[32];
-	double migrations, looked_at_cpu_ns, judged_cpu_ns;
-	bool in_openmp;
-	uint64_t barrier;
-	struct tb_perf_sampler *sampler;
-	double perf_samples, perf_samples_in_openmp;
-	double system_ticks, minor_faults, io_calls; /* at the last look */
-	bool is_untraced;			     /* the trace does not have its name yet */
+	bool is_untraced;  /* the trace does not have its name yet */
+	double migrations; /* its total at the last look */
+	double looked_at_cpu_ns, found_busy_at_cpu_ns;
+	bool in_openmp;			 /* it has been seen asleep in an OpenMP runtime */
+	uint64_t barrier;		 /* the address that its libgomp team sleeps on, or 0 */
+	struct tb_perf_sampler *sampler; /* owned; may be NULL */
+	struct tb_spin_evidence spin;
 };
 
+/* Runnable threads that are all bound to the same few CPUs. */
 struct tb_shared_mask {
 	unsigned threads, cpus;
 	int first_cpu;
+};
+
+struct tb_timeline_step {
+	double sum; /* of the runnable threads, over its samples */
+	double samples;
 };
 
 struct tb_watch {
@@ -51,29 +75,31 @@ struct tb_watch {
 	struct tb_tree tree;
 	FILE *trace;
 	int64_t start_ns, last_ns;
-	double own_cpu_ns; /* at the start */
-	double charged_ns; /* the part of our own CPU time that is in the debts */
-	/* CPU time beyond what is affordable. Apart, so that dear looks do not thin out the
-	 * samples. */
+	double own_cpu_ns; /* tbench's CPU time at the start */
+	double charged_ns; /* tbench's CPU time that the debts account for */
+	/*
+	 * How far tbench's CPU time is ahead of its allowance. Looks have their own debt, so that a
+	 * costly look does not delay the samples.
+	 */
 	double sample_debt_ns, look_debt_ns;
 	struct tb_throttling throttling;
 	struct tb_index group_keys;
 	TB_VECTOR(struct tb_thread_group) groups;
 	TB_VECTOR(struct tb_process_summary *) processes;
 	unsigned threads, runnable, peak_threads, peak_runnable;
-	uint64_t threads_started, crowded_samples, pinned_samples;
+	uint64_t threads_started;
+	uint64_t crowded_samples; /* with more runnable threads than the budget */
+	uint64_t pinned_samples;  /* with more runnable threads in one mask than it has CPUs */
 	double runnable_sum, cpu_ns, thread_cpu_ns, efficiency_cpu_ns, peak_rss_bytes;
-	struct tb_shared_mask pinned;
-	struct {
-		double sum, samples;
-	} timeline[TB_TIMELINE_STEPS];
+	struct tb_shared_mask pinned; /* the overfull mask that had the most threads */
+	struct tb_timeline_step timeline[TB_TIMELINE_STEPS];
 	int64_t step_ns;
 };
 
-/* `pid` 0 watches this process's descendants. `trace` may be NULL. */
+/* `pid` 0 watches this process's descendants. `trace` may be NULL, and the caller closes it. */
 void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine, long pid,
 		    FILE *trace);
-/* Returns how long to pause for watching to stay cheap. */
+/* Takes one sample. Returns the pause, in nanoseconds, that keeps watching cheap. */
 int64_t tb_watch_sample(struct tb_watch *watch);
 /* The report's "watch". */
 cJSON *tb_watch_json(const struct tb_watch *watch);
@@ -81,6 +107,8 @@ void tb_watch_end(struct tb_watch *watch);
 
 /* In look.c: the slower look at one process, which is taken less and less often. */
 void tb_watch_look(struct tb_watch *watch, const struct tb_live_process *process);
+/* In spinning.c: adds to the process's `spinning_ns`, after each sample. */
+void tb_watch_count_spinning(const struct tb_live_process *process);
 /* In trace.c: Chrome's trace events, for Perfetto. */
 void tb_trace_begin(FILE *trace);
 void tb_trace_sample(const struct tb_watch *watch, int64_t now_ns);

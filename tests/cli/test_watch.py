@@ -12,6 +12,7 @@ from harness import (CPUS, PATIENT, TBENCH, environment, findings, library, load
 
 pytestmark = needs_two_cpus
 ON_TWO = ["taskset", "-c", f"{CPUS[0]},{CPUS[-1]}"]
+OPENBLAS = "openblas-pthread/libopenblas.so.0"
 
 
 def watch(*command, **env):
@@ -19,8 +20,18 @@ def watch(*command, **env):
     return load("w.json")
 
 
+def watch_with_a_cpu_to_spin_on(*command, **env):
+    """A spinner burns only the CPU time that other processes leave it, so a run in which they
+    took that time is repeated. What watch concluded plays no part in the choice."""
+    for _ in range(20):
+        document = watch(*command, **env)
+        if not (document["watch"]["cpu_wait_share"] or 0) > 0.3:
+            return document
+    pytest.skip("other processes kept both CPUs busy")
+
+
 @pytest.mark.parametrize("env", [{}, {"OMP_THREAD_LIMIT": 4}, {"LD_PRELOAD": "libomp.so.5"}])
-def test_c1_callers_times_team(env):
+def test_each_caller_has_its_own_openmp_team(env):
     if "LD_PRELOAD" in env:
         library("libomp.so.5")
     document = watch("env", *(f"{k}={v}" for k, v in env.items()), PATIENT, "callers",
@@ -30,41 +41,41 @@ def test_c1_callers_times_team(env):
     assert "8 callers" in finding["message"] and "OMP_NUM_THREADS=1 " in finding["fix"]
 
 
-def test_c2_thread_churn():
+def test_short_lived_threads_are_churn():
     document = watch(PATIENT, "churn", OMP_NUM_THREADS=4)
     assert 5 <= document["watch"]["peak_threads"] <= 9
     assert "lower bound" in findings(document)["thread-churn"]["message"]
 
 
-def test_c3_variable_set_too_late():
-    document = watch(PATIENT, "blas", library("openblas-pthread/libopenblas.so.0"))
+def test_variable_set_after_openblas_has_loaded_is_too_late():
+    document = watch(PATIENT, "blas", library(OPENBLAS))
     assert document["watch"]["peak_threads"] == 2
     assert "before the process starts" in findings(document)["blas-default-pool"]["fix"]
 
 
 @pytest.mark.parametrize("build, threads", [("openmp", 2), ("pthread", 1)])
-def test_c16_variable_with_no_effect(build, threads):
+def test_openblas_variable_has_no_effect_on_the_openmp_build(build, threads):
     document = watch(PATIENT, "blas", library(f"openblas-{build}/libopenblas.so.0"),
                      OPENBLAS_NUM_THREADS=1)
     assert document["watch"]["peak_threads"] == threads
     assert ("variable-had-no-effect" in warnings(document)) == (build == "openmp")
 
 
-def test_c17_everything_on_one_cpu():
+def test_threads_that_inherit_a_binding_share_one_cpu():
     finding = findings(watch(PATIENT, "busy", OMP_PROC_BIND="true"))["pinned-together"]
     assert "4 busy threads share a mask of 1 CPU" in finding["message"]
     assert finding["fix"] == "unset OMP_PROC_BIND"
     assert not warnings(watch(PATIENT, "team", OMP_PROC_BIND="true"))
 
 
-def test_c19_two_runtimes_in_a_real_process():
+def test_two_openmp_runtimes_in_one_process():
     message = findings(watch(PATIENT, "load",
                              library("libomp.so.5")))["two-openmp-runtimes"]["message"]
     assert "libgomp.so" in message and "libomp.so" in message
 
 
-def test_c21_spinning_while_idle():
-    active = watch(PATIENT, "bursts", OMP_WAIT_POLICY="active")
+def test_idle_openmp_team_spins_only_under_the_active_policy():
+    active = watch_with_a_cpu_to_spin_on(PATIENT, "bursts", OMP_WAIT_POLICY="active")
     passive = watch(PATIENT, "bursts", OMP_WAIT_POLICY="passive")
     assert findings(active)["idle-spinning"]["fix"] == "export OMP_WAIT_POLICY=passive"
     assert active["watch"]["cpus_used"] > 0.5 > 0.2 > passive["watch"]["cpus_used"]
@@ -73,13 +84,25 @@ def test_c21_spinning_while_idle():
 
 @pytest.mark.parametrize("program, env",
                          [("team", {"OMP_WAIT_POLICY": "active"}), ("team-apart", {})])
-def test_c21_real_work_is_not_spinning(program, env):
+def test_openmp_team_at_work_is_not_spinning(program, env):
     assert not warnings(watch(PATIENT, program, **env))
 
 
 def test_idle_openblas_spins():
-    document = watch(PATIENT, "blas-bursts", library("openblas-pthread/libopenblas.so.0"))
+    document = watch_with_a_cpu_to_spin_on(PATIENT, "blas-bursts", library(OPENBLAS))
     assert "OPENBLAS_THREAD_TIMEOUT=4" in findings(document)["idle-spinning"]["fix"]
+
+
+def test_yielding_is_spinning_even_where_less_of_it_counts_as_kernel_time():
+    document = watch_with_a_cpu_to_spin_on(PATIENT, "yield", library(OPENBLAS))
+    assert "idle-spinning" in findings(document)
+
+
+@pytest.mark.parametrize("work", ["blas", "read"])
+def test_work_in_a_process_with_openblas_is_not_spinning(work):
+    document = watch(PATIENT, work, library(OPENBLAS))
+    assert "openblas" in document["watch"]["processes"][0]["runtimes"]
+    assert "idle-spinning" not in findings(document)
 
 
 def test_oversubscription_is_summed_over_the_tree():
@@ -107,7 +130,9 @@ def test_command_keeps_its_streams_status_and_signals():
     wait_for(lambda: os.path.exists("up"))
     process.send_signal(signal.SIGTERM)
     assert "Watched process" in process.communicate()[1] and process.returncode == 9
-    tbench("watch", "--", "sh", "-c", "kill -INT $$", status=130)
+    # Tests that were started in a script's background inherit SIGINT as ignored.
+    tbench("watch", "--", "sh", "-c", "kill -INT $$", status=130,
+           preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     assert b"a terminal" in on_terminal("watch", "--", "sh", "-c", "[ -t 1 ] && echo a terminal")
 
 

@@ -1,0 +1,111 @@
+/*
+ * Tells spinning from work in a process's busy threads. OpenBLAS and libomp spin on sched_yield(),
+ * which shows as time in the kernel. libgomp spins in its own code, which only perf samples show.
+ */
+#include <math.h>
+
+#include "watch/watch.h"
+
+/*
+ * The share of a sched_yield() loop that is counted as kernel time depends on the CPU and on its
+ * mitigations, since a tick that falls on the way out of the kernel counts as user time. It was 65%
+ * on an AMD EPYC guest, where OpenBLAS at work had 2%. Between these two shares, only a part of the
+ * time counts as spinning, so that no CPU sits on the edge between all and nothing.
+ */
+static const double LEAST_YIELDING_SHARE = 0.2;
+static const double FULL_YIELDING_SHARE = 0.5;
+
+/* Kernel time comes in ticks of 10 ms, so its share is averaged over about this much CPU time. */
+static const double MEMORY_NS = 200e6;
+/* One read, write, page fault or sleep in this much CPU time explains the kernel time. */
+static const double NS_PER_KERNEL_EVENT = 1e6;
+
+/* A thread spins in OpenMP's runtime if it has enough perf samples, and this share are there. */
+static const double LEAST_PERF_SAMPLES = 3;
+static const double LEAST_SHARE_IN_OPENMP = 0.8;
+
+static double count_kernel_events(long pid, const struct tb_live_thread *thread)
+{
+	return thread->stat.minor_faults + tb_inspect_io_calls(pid, thread->id) +
+	       tb_inspect_sleeps(pid, thread->id);
+}
+
+/* The kernel time since the last call, or 0 if the thread had other reasons to be in the kernel. */
+static double unexplained_kernel_ns(long pid, const struct tb_live_thread *thread, double cpu_ns)
+{
+	struct tb_thread_notes *notes = thread->notes;
+	struct tb_spin_evidence *evidence = &notes->spin;
+	double kernel_ns = tb_ticks_to_ns(thread->stat.system_ticks - evidence->system_ticks);
+	evidence->system_ticks = thread->stat.system_ticks;
+	if (kernel_ns <= 0)
+		return 0;
+	double events_before = evidence->kernel_events;
+	evidence->kernel_events = count_kernel_events(pid, thread);
+	if (evidence->kernel_events - events_before < cpu_ns / NS_PER_KERNEL_EVENT)
+		return kernel_ns;
+	return 0;
+}
+
+/*
+ * A pool thread also yields in the middle of a job, for as long as other load keeps the main thread
+ * from finishing its part. That is a lack of CPUs and not idleness, so that time is left out.
+ */
+static double held_up_ns(const struct tb_process_summary *summary,
+			 struct tb_spin_evidence *evidence, double cpu_ns)
+{
+	double waited_ns = summary->main_waiting_ns - evidence->main_waiting_ns;
+	evidence->main_waiting_ns = summary->main_waiting_ns;
+	return fmin(waited_ns, cpu_ns);
+}
+
+/* The share of the thread's latest `cpu_ns` that went into calling sched_yield() while idle. */
+static double share_spent_yielding(const struct tb_process_summary *summary,
+				   const struct tb_live_thread *thread, double cpu_ns)
+{
+	struct tb_thread_notes *notes = thread->notes;
+	struct tb_spin_evidence *evidence = &notes->spin;
+	double kernel_ns = unexplained_kernel_ns(summary->pid, thread, cpu_ns);
+	kernel_ns -= held_up_ns(summary, evidence, cpu_ns);
+	double kept = exp(-cpu_ns / MEMORY_NS);
+	evidence->recent_cpu_ns = kept * evidence->recent_cpu_ns + cpu_ns;
+	evidence->recent_kernel_ns = kept * evidence->recent_kernel_ns + kernel_ns;
+	double kernel_share = evidence->recent_kernel_ns / evidence->recent_cpu_ns;
+	if (kernel_share < LEAST_YIELDING_SHARE)
+		return 0;
+	return fmin(kernel_share / FULL_YIELDING_SHARE, 1);
+}
+
+/* The share of the thread's latest `cpu_ns` that was spinning, or NAN if that cannot be told. */
+static double share_spent_spinning(const struct tb_process_summary *summary,
+				   const struct tb_live_thread *thread, double cpu_ns)
+{
+	struct tb_thread_notes *notes = thread->notes;
+	struct tb_perf_counts perf = { 0 };
+	if (notes->sampler)
+		perf = tb_perf_sampler_count(notes->sampler, &summary->runtimes);
+	bool has_samples = perf.all >= LEAST_PERF_SAMPLES;
+	if (has_samples && perf.in_openmp >= LEAST_SHARE_IN_OPENMP * perf.all)
+		return 1;
+	double yielding = 0;
+	if (summary->has_yielding_runtime)
+		yielding = share_spent_yielding(summary, thread, cpu_ns);
+	if (yielding == 0 && summary->has_openmp && !has_samples)
+		return NAN;
+	return yielding;
+}
+
+void tb_watch_count_spinning(const struct tb_live_process *process)
+{
+	struct tb_process_summary *summary = process->notes;
+	bool can_spin = summary->has_openmp || summary->has_yielding_runtime;
+	TB_EACH(thread, &process->threads) {
+		struct tb_thread_notes *notes = thread->notes;
+		double cpu_ns = thread->cpu_ns - notes->spin.judged_cpu_ns;
+		if (!can_spin || thread->id == process->pid || cpu_ns < TB_BUSY_NS)
+			continue;
+		notes->spin.judged_cpu_ns = thread->cpu_ns;
+		double share = share_spent_spinning(summary, thread, cpu_ns);
+		if (!isnan(share))
+			summary->spinning_ns = fmax(summary->spinning_ns, 0) + share * cpu_ns;
+	}
+}
