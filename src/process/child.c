@@ -17,6 +17,9 @@
 #include "process/spawn.h"
 
 enum { CHANNEL_FD = 3, MESSAGE_LIMIT = 64 << 20, OUTPUT_KEPT = 4096 };
+enum { TICK_MS = 1000 };
+/* How long a child gets to end after a signal, and how often to check whether it has. */
+enum { PATIENCE_NS = 2000000000, REAP_PAUSE_NS = 1000000 };
 
 struct child {
 	pid_t pid;
@@ -36,29 +39,35 @@ static bool open_channel(int ends[2], struct tb_error *err)
 	return true;
 }
 
+static bool spawn_self(struct child *child, const struct tb_child_call *call, int channel,
+		       int output, struct tb_error *err)
+{
+	char *self = tb_os_executable();
+	if (!self)
+		return tb_fail(err, "cannot find tbench's own executable: %s", strerror(errno));
+	int printed = call->show_output ? STDERR_FILENO : output;
+	char *argv[] = { self, (char *)TB_CHILD_COMMAND, (char *)call->role, NULL };
+	struct tb_spawn spawn = { .program = self,
+				  .argv = argv,
+				  .env = call->env,
+				  .descriptors = { TB_DEV_NULL, printed, printed, channel },
+				  .own_group = true };
+	bool started = tb_spawn(&spawn, &child->pid, err);
+	free(self);
+	return started;
+}
+
+/* The caller closes the child's `channel` and `output`, even after a failure. */
 static bool start(struct child *child, const struct tb_child_call *call, struct tb_error *err)
 {
-	int channel[2] = { -1, -1 }, output[2] = { -1, -1 };
-	char *self = tb_os_executable();
-	bool started = (self ||
-			tb_fail(err, "cannot find tbench's own executable: %s", strerror(errno))) &&
-		       open_channel(channel, err) && tb_open_pipe(output, err);
-	if (started) {
-		int printed = call->show_output ? STDERR_FILENO : output[1];
-		char *argv[] = { self, (char *)TB_CHILD_COMMAND, (char *)call->role, NULL };
-		struct tb_spawn spawn = { .program = self,
-					  .argv = argv,
-					  .env = call->env,
-					  .descriptors = { TB_DEV_NULL, printed, printed,
-							   channel[1] },
-					  .own_group = true };
-		started = tb_spawn(&spawn, &child->pid, err);
-	}
+	int channel[2] = { -1, -1 };
+	int output[2] = { -1, -1 };
+	bool started = open_channel(channel, err) && tb_open_pipe(output, err) &&
+		       spawn_self(child, call, channel[1], output[1], err);
 	child->channel = channel[0];
 	child->output = output[0];
 	tb_close(&channel[1]);
 	tb_close(&output[1]);
-	free(self);
 	return started;
 }
 
@@ -94,47 +103,61 @@ static void await_end(struct child *child, const struct tb_child_call *call)
 		struct pollfd events[] = { { child->channel, POLLIN, 0 },
 					   { child->output, POLLIN, 0 },
 					   { tb_signals_fd(), POLLIN, 0 } };
-		if (poll(events, TB_COUNT(events), (int)ceil(fmin(left_ms, 1000))) == 0 &&
-		    call->tick)
+		int ready = poll(events, TB_COUNT(events), (int)ceil(fmin(left_ms, TICK_MS)));
+		if (ready == 0 && call->tick)
 			call->tick(call->context);
 	}
 }
 
-static bool reaped_within(pid_t pid, int64_t ns)
+/* False if it has not ended in time. */
+static bool reap_patiently(pid_t pid)
 {
-	for (int64_t deadline = tb_now_ns() + ns; tb_now_ns() < deadline; tb_sleep_ns(1000000))
+	int64_t deadline = tb_now_ns() + PATIENCE_NS;
+	while (tb_now_ns() < deadline) {
 		if (waitpid(pid, NULL, WNOHANG) != 0)
 			return true;
+		tb_sleep_ns(REAP_PAUSE_NS);
+	}
 	return false;
 }
 
 /* SIGTERM comes first, so that a child that runs the user's command can end its whole tree. */
 static void end_group(const struct child *child)
 {
-	const int64_t patience_ns = 2000000000;
 	bool reaped = child->ended && !WIFSTOPPED(child->status);
 	if (!reaped) {
 		kill(child->pid, SIGTERM);
 		kill(child->pid, SIGCONT);
-		reaped = reaped_within(child->pid, patience_ns);
+		reaped = reap_patiently(child->pid);
 	}
 	kill(-child->pid, SIGKILL);
 	/* Bounded, since a process that is stuck in a driver cannot be killed. */
 	if (!reaped)
-		reaped_within(child->pid, patience_ns);
+		reap_patiently(child->pid);
+}
+
+/* The caller frees the text. */
+static char *describe_failure(const struct child *child, const struct tb_child_call *call)
+{
+	if (child->timed_out)
+		return tb_format("timed out after %g s", call->timeout_seconds);
+	if (!child->ended)
+		return tb_strdup("was interrupted");
+	char *ending = tb_describe_ending(child->status);
+	if (child->status == 0)
+		tb_replace(&ending, tb_format("%s before it answered", ending));
+	return ending;
 }
 
 static void explain_failure(const struct child *child, const struct tb_child_call *call,
 			    struct tb_error *err)
 {
-	char *ending = child->ended	  ? tb_describe_ending(child->status)
-		       : child->timed_out ? tb_format("timed out after %g s", call->timeout_seconds)
-					  : tb_strdup("was interrupted");
+	char *ending = describe_failure(child, call);
 	char *tail = tb_output_tail(&child->printed);
-	bool unanswered = child->ended && child->status == 0;
-	tb_error_cause(err, "the measuring process %s%s%s%s", ending,
-		       unanswered ? " before it answered" : "", tail ? "; it printed: " : "",
-		       tail ? tail : "");
+	if (tail)
+		tb_error_cause(err, "the measuring process %s; it printed: %s", ending, tail);
+	else
+		tb_error_cause(err, "the measuring process %s", ending);
 	if (child->timed_out)
 		tb_error_fix(err, "if the work is just long, raise --timeout");
 	else if (child->ended && WIFSIGNALED(child->status) && WTERMSIG(child->status) == SIGKILL)
@@ -164,8 +187,7 @@ cJSON *tb_child_call(const struct tb_child_call *call, struct tb_error *err)
 	return reply;
 }
 
-/* The parent may have died before we asked to die with it; its end of the channel is then closed.
- */
+/* Covers a parent that died before we asked to die with it: its end of the channel is closed. */
 static bool parent_is_alive(void)
 {
 	return send(CHANNEL_FD, " ", 1, MSG_NOSIGNAL) == 1;
@@ -184,8 +206,9 @@ bool tb_child_serve(cJSON *(*serve)(const cJSON *request), struct tb_error *err)
 		return tb_fail(err, TB_CHILD_COMMAND " is for tbench's own use");
 	cJSON *reply = serve(request);
 	char *answer = tb_json_print(reply);
-	bool sent = tb_write_all(CHANNEL_FD, answer, strlen(answer)) ||
-		    tb_fail(err, "cannot answer the parent: %s", strerror(errno));
+	bool sent = tb_write_all(CHANNEL_FD, answer, strlen(answer));
+	if (!sent)
+		tb_error_cause(err, "cannot answer the parent: %s", strerror(errno));
 	free(answer);
 	cJSON_Delete(reply);
 	cJSON_Delete(request);

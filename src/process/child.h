@@ -1,6 +1,6 @@
 /*
- * One request, served in one fresh process. The parent starts its own executable and exchanges JSON
- * with it on a socket of their own, since libraries print to stdout.
+ * A child process is a fresh copy of tbench that serves one request and ends. The parent and the
+ * child exchange JSON on a socket of their own, because libraries may print to stdout.
  */
 #pragma once
 
@@ -10,7 +10,7 @@
 #define TB_CHILD_COMMAND "__child"
 
 struct tb_child_call {
-	const char *role; /* what it is for: its second argument */
+	const char *role; /* the child's second argument, which says what it is to do */
 	const cJSON *request;
 	const struct tb_strings *env;
 	double timeout_seconds;
@@ -20,8 +20,11 @@ struct tb_child_call {
 	void *context;
 };
 
-/* The reply, or NULL when the child crashed, hung or was interrupted. Nothing of it lives on. */
+/*
+ * Returns the reply, which the caller frees, or NULL if the child crashed, hung or was interrupted.
+ * Either way, the child and its process group have been ended.
+ */
 cJSON *tb_child_call(const struct tb_child_call *call, struct tb_error *err);
 
-/* The child's side: reads the request, and sends back what `serve` makes of it. */
+/* The child's side: reads the request, then sends and frees the reply that `serve` returns. */
 bool tb_child_serve(cJSON *(*serve)(const cJSON *request), struct tb_error *err);

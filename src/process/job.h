@@ -1,4 +1,7 @@
-/* Copies of the user's command, started together and followed to their end. */
+/*
+ * A job runs one or more copies of the user's command at the same time, and waits for them all. It
+ * keeps what they print, and measures the whole tree of processes that they start.
+ */
 #pragma once
 
 #include "process/tree.h"
@@ -6,8 +9,8 @@
 enum tb_channel { TB_STDOUT, TB_STDERR, TB_EXTRA, TB_CHANNELS };
 
 struct tb_copy {
-	struct tb_strings argv, env; /* the caller's */
-	long pid;
+	struct tb_strings argv, env; /* the caller fills them, and tb_job_free() frees them */
+	long pid;		     /* 0 unless it is running */
 	int pipes[TB_CHANNELS];
 	struct tb_text printed[TB_CHANNELS];
 };
@@ -15,13 +18,13 @@ struct tb_copy {
 struct tb_job {
 	TB_VECTOR(struct tb_copy) copies;
 	double timeout_seconds;
-	size_t keep[TB_CHANNELS]; /* how much of each to keep; TB_EXTRA is descriptor 3 */
+	size_t keep[TB_CHANNELS]; /* how many bytes of each to keep; TB_EXTRA is descriptor 3 */
 	bool echo;		  /* also pass their output on to our stderr */
 	bool find_runtimes;
 
-	/* Of the whole tree. What sampling did not see is NAN. */
-	double wall_ns, cpu_ns, context_switches, page_faults, peak_threads, peak_rss_bytes,
-		wait_share;
+	/* The results, for the whole tree. */
+	double wall_ns, cpu_ns, context_switches, page_faults;
+	double peak_threads, peak_rss_bytes, wait_share; /* NAN if no sample saw the tree */
 	struct tb_mapped_runtimes runtimes;
 };
 

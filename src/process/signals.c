@@ -31,6 +31,12 @@ static void catch_signal(int signal)
 	sigprocmask(SIG_UNBLOCK, &unblocked, NULL);
 }
 
+static bool is_ignored(int signal)
+{
+	struct sigaction current;
+	return sigaction(signal, NULL, &current) == 0 && current.sa_handler == SIG_IGN;
+}
+
 void tb_signals_watch_children(void)
 {
 	if (wake_pipe[0] >= 0 || pipe(wake_pipe) != 0)
@@ -44,11 +50,10 @@ void tb_signals_watch_children(void)
 
 void tb_signals_catch_interruptions(void)
 {
-	struct sigaction hangup;
 	tb_signals_watch_children();
 	catch_signal(SIGINT);
 	catch_signal(SIGTERM);
-	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+	if (!is_ignored(SIGHUP))
 		catch_signal(SIGHUP);
 }
 
@@ -89,10 +94,9 @@ static void forward(int signal, siginfo_t *info, void *context)
 void tb_signals_forward_to(long pid)
 {
 	static const int signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2 };
-	struct sigaction before,
-		action = { .sa_sigaction = forward, .sa_flags = SA_RESTART | SA_SIGINFO };
+	struct sigaction action = { .sa_sigaction = forward, .sa_flags = SA_RESTART | SA_SIGINFO };
 	forward_target = (sig_atomic_t)pid;
 	for (size_t i = 0; i < TB_COUNT(signals); i++)
-		if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+		if (!is_ignored(signals[i]))
 			sigaction(signals[i], &action, NULL);
 }

@@ -1,4 +1,7 @@
-/* Turns interruptions and the ends of children into events that a poll() loop can wait for. */
+/*
+ * Turns interruptions and the ends of children into events that a poll() loop can wait for. The
+ * handlers only note the signal and write a byte to a pipe.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -8,8 +11,8 @@ void tb_signals_watch_children(void);
 /* Also catches SIGINT, SIGTERM and, except under nohup, SIGHUP. */
 void tb_signals_catch_interruptions(void);
 /*
- * Passes on to `pid` the signals that another process sends us. Those from the terminal reach it
- * by themselves. Neither ends us. A signal that we were started with ignored stays so.
+ * Passes on to `pid` the signals that other processes send us, instead of dying by them. Signals
+ * from the terminal reach it anyway. A signal that was ignored when we started stays ignored.
  */
 void tb_signals_forward_to(long pid);
 /* The first interruption that arrived, or 0. */

@@ -41,13 +41,14 @@ bool tb_spawn(const struct tb_spawn *spawn, pid_t *pid, struct tb_error *err)
 
 int tb_explain_spawn(const char *program, int code, struct tb_error *err)
 {
-	bool out_of_room = code == EAGAIN || code == ENOMEM;
 	tb_error_cause(err, "cannot start %s: %s", program, strerror(code));
-	tb_error_fix(err, "%s",
-		     out_of_room ? "raise pids.max, ulimit -u or the memory limit"
-				 : "check its path and that it is executable; for shell syntax, "
-				   "use sh -c '...'");
-	return out_of_room ? TB_EXIT_FAILED : TB_EXIT_USAGE;
+	if (code == EAGAIN || code == ENOMEM) {
+		tb_error_fix(err, "raise pids.max, ulimit -u or the memory limit");
+		return TB_EXIT_FAILED;
+	}
+	tb_error_fix(err,
+		     "check its path and that it is executable; for shell syntax, use sh -c '...'");
+	return TB_EXIT_USAGE;
 }
 
 bool tb_open_pipe(int ends[2], struct tb_error *err)
@@ -67,11 +68,28 @@ void tb_close(int *fd)
 	*fd = -1;
 }
 
+static void replace_nul_bytes(char *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (bytes[i] == '\0')
+			bytes[i] = ' ';
+}
+
+/* Cuts only once the text has doubled, so that each byte is moved about once. */
+static void keep_the_end(struct tb_text *text, size_t keep)
+{
+	if (text->length / 2 <= keep)
+		return;
+	memmove(text->data, text->data + text->length - keep, keep + 1);
+	text->length = keep;
+}
+
 void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep, bool echo)
 {
-	char block[16384];
 	/* Bounded, so that a program that prints without end cannot keep us from its deadline. */
-	for (int reads = 0; *fd >= 0 && reads < 128; reads++) {
+	enum { MOST_READS = 128, BLOCK_BYTES = 16384 };
+	char block[BLOCK_BYTES];
+	for (int reads = 0; *fd >= 0 && reads < MOST_READS; reads++) {
 		ssize_t got = read(*fd, block, sizeof(block));
 		if (got < 0 && (errno == EAGAIN || errno == EINTR))
 			return;
@@ -81,14 +99,9 @@ void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep, bool echo)
 		}
 		if (echo)
 			tb_write_all(STDERR_FILENO, block, (size_t)got);
-		for (ssize_t i = 0; i < got; i++)
-			if (block[i] == '\0')
-				block[i] = ' ';
+		replace_nul_bytes(block, (size_t)got);
 		tb_text_bytes(into, block, (size_t)got);
-		if (into->length / 2 > keep) {
-			memmove(into->data, into->data + into->length - keep, keep + 1);
-			into->length = keep;
-		}
+		keep_the_end(into, keep);
 	}
 }
 
@@ -96,10 +109,12 @@ char *tb_describe_ending(int wait_status)
 {
 	if (WIFEXITED(wait_status))
 		return tb_format("exited with status %d", WEXITSTATUS(wait_status));
-	bool stopped = WIFSTOPPED(wait_status);
-	int signal = stopped ? WSTOPSIG(wait_status) : WTERMSIG(wait_status);
-	return tb_format("was %s by signal %d (%s)", stopped ? "stopped" : "killed", signal,
-			 strsignal(signal));
+	if (WIFSTOPPED(wait_status)) {
+		int signal = WSTOPSIG(wait_status);
+		return tb_format("was stopped by signal %d (%s)", signal, strsignal(signal));
+	}
+	int signal = WTERMSIG(wait_status);
+	return tb_format("was killed by signal %d (%s)", signal, strsignal(signal));
 }
 
 char *tb_output_tail(const struct tb_text *output)

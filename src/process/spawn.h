@@ -1,4 +1,7 @@
-/* Starting a program, with no shell in between. */
+/*
+ * Starts a program directly, with no shell in between. It also has the helpers that read the
+ * program's output and describe how it ended.
+ */
 #pragma once
 
 #include <sys/types.h>
@@ -17,6 +20,7 @@ struct tb_spawn {
 	bool own_group;
 };
 
+/* On failure, errno holds the cause. */
 bool tb_spawn(const struct tb_spawn *spawn, pid_t *pid, struct tb_error *err);
 /* Explains an errno value from starting `program`. Returns the exit status that goes with it. */
 int tb_explain_spawn(const char *program, int code, struct tb_error *err);
@@ -29,7 +33,7 @@ void tb_close(int *fd);
  * With `echo` it also copies them to stderr.
  */
 void tb_drain_pipe(int *fd, struct tb_text *into, size_t keep, bool echo);
-/* "exited with status 2" or "was killed by signal 11 (Segmentation fault)". */
+/* "exited with status 2" or "was killed by signal 11 (Segmentation fault)". The caller frees it. */
 char *tb_describe_ending(int wait_status);
-/* The last few lines of a program's output, on one line; NULL if it printed nothing. */
+/* The end of a program's output on one line, or NULL if it printed nothing. The caller frees it. */
 char *tb_output_tail(const struct tb_text *output);

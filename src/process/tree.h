@@ -1,4 +1,7 @@
-/* Samples a live process tree. Threads and processes may vanish between any two reads. */
+/*
+ * Samples a live process and all of its descendants, thread by thread. Any of them may vanish
+ * between two reads, and is then dropped from the tree.
+ */
 #pragma once
 
 #include "process/proc_stat.h"
@@ -6,7 +9,8 @@
 struct tb_live_thread {
 	long id;
 	struct tb_proc_stat stat;
-	double cpu_ns, waiting_ns; /* totals; the second is NAN if the kernel does not count */
+	double cpu_ns;	   /* in total */
+	double waiting_ns; /* for a CPU, in total; NAN if the kernel does not count it */
 	double new_cpu_ns, new_waiting_ns; /* since the sample before */
 	bool is_new;
 	void *notes; /* the caller's */
@@ -15,22 +19,23 @@ struct tb_live_thread {
 struct tb_live_process {
 	long pid;
 	struct tb_proc_stat stat;
-	double rss_bytes, new_cpu_ns;		  /* the second includes threads that have ended */
+	double rss_bytes;
+	double new_cpu_ns; /* since the sample before, including threads that have ended */
 	TB_VECTOR(struct tb_live_thread) threads; /* by id */
-	void *notes;
+	void *notes;				  /* the caller's */
 };
 
 struct tb_tree {
 	long root;
-	bool without_root; /* it is we ourselves */
-	bool was_running;  /* what it had used before the first sample does not count */
+	bool without_root; /* the root is this process, and only its descendants are sampled */
+	bool was_running;  /* what the tree used before the first sample does not count */
 	/* If set, called for each that has gone, to free its notes. */
 	void (*thread_gone)(struct tb_live_thread *thread);
 	void (*process_gone)(struct tb_live_process *process);
 
 	TB_VECTOR(struct tb_live_process) processes;
-	TB_VECTOR(long) outsiders; /* ascending */
-	double last_pid;
+	TB_VECTOR(long) outsiders; /* the processes known not to be in the tree, ascending */
+	double last_pid;	   /* the newest id on the machine when /proc was last listed */
 	uint64_t samples;
 };
 

@@ -10,6 +10,10 @@
 #include "os/file.h"
 #include "util/number.h"
 
+enum { MOST_ANCESTORS = 64 };
+/* /proc is listed at least once in this many samples, even if no task seems to have started. */
+enum { SAMPLES_PER_LISTING = 16 };
+
 struct ids {
 	long *items;
 	size_t count;
@@ -25,7 +29,8 @@ void tb_tree_adopt_orphans(void)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-/* One read into the caller's buffer: this is the hot path of sampling. */
+/* Reads ID/NAME under `folder`, or under /proc for AT_FDCWD. It allocates nothing, since it is the
+ * hot path of sampling. */
 static bool read_small(int folder, long id, const char *name, char *text, size_t size)
 {
 	char path[64];
@@ -47,16 +52,24 @@ static bool read_stat(int folder, long id, struct tb_proc_stat *stat)
 
 static int ascending(const void *a, const void *b)
 {
-	return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
+	long first = *(const long *)a;
+	long second = *(const long *)b;
+	if (first == second)
+		return 0;
+	return first < second ? -1 : 1;
 }
 
+/* The numeric names in `folder`, ascending. The caller frees `items`. */
 static struct ids list_ids(DIR *folder)
 {
 	struct ids ids = { 0 };
-	uint64_t id;
-	for (const struct dirent *entry; folder && (entry = readdir(folder));)
+	if (!folder)
+		return ids;
+	for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+		uint64_t id;
 		if (tb_parse_whole(entry->d_name, &id))
 			*TB_PUSH(&ids) = (long)id;
+	}
 	if (ids.items)
 		qsort(ids.items, ids.count, sizeof(*ids.items), ascending);
 	return ids;
@@ -79,10 +92,10 @@ static bool was_outsider(const struct tb_tree *tree, long pid)
 /* Follows its ancestors up, since after the ids have wrapped a child can come before its parent. */
 static bool descends(const struct tb_tree *tree, long pid)
 {
-	struct tb_proc_stat stat;
-	for (int depth = 0;
-	     depth < 64 && pid > 0 && !was_outsider(tree, pid) && read_stat(AT_FDCWD, pid, &stat);
-	     depth++) {
+	for (int depth = 0; depth < MOST_ANCESTORS; depth++) {
+		struct tb_proc_stat stat;
+		if (pid <= 0 || was_outsider(tree, pid) || !read_stat(AT_FDCWD, pid, &stat))
+			return false;
 		if (is_member(tree, stat.parent))
 			return true;
 		pid = stat.parent;
@@ -96,7 +109,7 @@ static void find_new_processes(struct tb_tree *tree)
 	char *load = tb_root_read("", "/proc/loadavg");
 	double last_pid = load ? tb_leading_number(strrchr(load, ' ')) : NAN;
 	free(load);
-	if (last_pid > 0 && last_pid == tree->last_pid && tree->samples % 16)
+	if (last_pid > 0 && last_pid == tree->last_pid && tree->samples % SAMPLES_PER_LISTING != 0)
 		return;
 	tree->last_pid = last_pid;
 	DIR *folder = opendir("/proc");
@@ -118,26 +131,40 @@ static void find_new_processes(struct tb_tree *tree)
 		closedir(folder);
 }
 
-static double ticks_to_ns(const struct tb_proc_stat *stat)
+static double cpu_ns_in(const struct tb_proc_stat *stat)
 {
-	return (stat->user_ticks + stat->system_ticks) * 1e9 / (double)sysconf(_SC_CLK_TCK);
+	return tb_ticks_to_ns(stat->user_ticks + stat->system_ticks);
 }
 
-static bool read_thread(int folder, struct tb_live_thread *thread, bool counts)
+/* What the tree used before we began to watch it is only the base for later differences. */
+static bool sample_counts(const struct tb_tree *tree)
 {
-	char line[96], *rest;
-	bool timed = read_small(folder, thread->id, "schedstat", line, sizeof(line));
-	double cpu_ns = timed ? (double)strtoull(line, &rest, 10) : NAN,
-	       waiting_ns = timed ? (double)strtoull(rest, NULL, 10) : NAN;
-	/* A sleeper that has not run since has nothing new in its stat, which costs more to read.
-	 */
-	bool asleep = !thread->is_new && cpu_ns > 0 && cpu_ns == thread->cpu_ns &&
-		      thread->stat.state != 'R';
-	if (!asleep && !read_stat(folder, thread->id, &thread->stat))
+	return tree->samples > 0 || !tree->was_running;
+}
+
+/* False if the thread has ended. */
+static bool read_thread(const struct tb_tree *tree, int folder, struct tb_live_thread *thread)
+{
+	char line[96];
+	double cpu_ns = NAN;
+	double waiting_ns = NAN;
+	if (read_small(folder, thread->id, "schedstat", line, sizeof(line))) {
+		char *rest;
+		cpu_ns = (double)strtoull(line, &rest, 10);
+		waiting_ns = (double)strtoull(rest, NULL, 10);
+	}
+	bool is_timed = cpu_ns > 0;
+	/* A sleeper that has not run since has nothing new in its stat, which is costly to read. */
+	bool still_asleep = !thread->is_new && is_timed && cpu_ns == thread->cpu_ns &&
+			    thread->stat.state != 'R';
+	if (!still_asleep && !read_stat(folder, thread->id, &thread->stat))
 		return false;
-	cpu_ns = cpu_ns > 0 ? cpu_ns : ticks_to_ns(&thread->stat);
-	thread->new_cpu_ns = counts ? fmax(0, cpu_ns - thread->cpu_ns) : 0;
-	thread->new_waiting_ns = counts ? fmax(0, waiting_ns - thread->waiting_ns) : 0;
+	if (!is_timed)
+		cpu_ns = cpu_ns_in(&thread->stat);
+	if (sample_counts(tree)) {
+		thread->new_cpu_ns = fmax(0, cpu_ns - thread->cpu_ns);
+		thread->new_waiting_ns = fmax(0, waiting_ns - thread->waiting_ns);
+	}
 	thread->cpu_ns = cpu_ns;
 	thread->waiting_ns = waiting_ns;
 	return thread->stat.state != 'Z' && thread->stat.state != 'X';
@@ -149,49 +176,62 @@ static void forget_thread(const struct tb_tree *tree, struct tb_live_thread *thr
 		tree->thread_gone(thread);
 }
 
-static void read_threads(const struct tb_tree *tree, struct tb_live_process *process, DIR *folder,
-			 bool counts)
+/* Walks the old threads and the present ids together, as both are ascending. */
+static void read_threads(const struct tb_tree *tree, struct tb_live_process *process, DIR *folder)
 {
 	struct ids ids = list_ids(folder);
-	__typeof__(process->threads) old = process->threads, now = { 0 };
+	struct tb_live_thread *old = process->threads.items;
+	size_t old_count = process->threads.count;
 	size_t next = 0;
+	process->threads.items = NULL;
+	process->threads.count = 0;
 	TB_EACH(id, &ids) {
-		while (next < old.count && old.items[next].id < *id)
-			forget_thread(tree, &old.items[next++]);
-		bool known = next < old.count && old.items[next].id == *id;
-		struct tb_live_thread thread =
-			known ? old.items[next++] : (struct tb_live_thread){ .id = *id };
-		thread.is_new = !known;
-		if (read_thread(dirfd(folder), &thread, counts))
-			*TB_PUSH(&now) = thread;
+		for (; next < old_count && old[next].id < *id; next++)
+			forget_thread(tree, &old[next]);
+		struct tb_live_thread thread = { .id = *id, .is_new = true };
+		if (next < old_count && old[next].id == *id) {
+			thread = old[next];
+			thread.is_new = false;
+			next++;
+		}
+		if (read_thread(tree, dirfd(folder), &thread))
+			*TB_PUSH(&process->threads) = thread;
 		else
 			forget_thread(tree, &thread);
 	}
-	while (next < old.count)
-		forget_thread(tree, &old.items[next++]);
-	process->threads = now;
-	free(old.items);
+	for (; next < old_count; next++)
+		forget_thread(tree, &old[next]);
+	free(old);
 	free(ids.items);
 }
 
-static bool read_process(const struct tb_tree *tree, struct tb_live_process *process)
+/* False if the process has ended. */
+static bool read_totals(const struct tb_tree *tree, struct tb_live_process *process)
 {
 	struct tb_proc_stat before = process->stat;
-	bool counts = tree->samples > 0 || !tree->was_running;
+	if (!read_stat(AT_FDCWD, process->pid, &process->stat))
+		return false;
+	/* Another start time means that the id has gone to another process. */
+	if (before.state && before.started_ticks != process->stat.started_ticks)
+		return false;
+	process->rss_bytes = process->stat.rss_pages * (double)sysconf(_SC_PAGESIZE);
+	if (sample_counts(tree))
+		process->new_cpu_ns = cpu_ns_in(&process->stat) - cpu_ns_in(&before);
+	return true;
+}
+
+/* False if the process has ended. */
+static bool read_process(const struct tb_tree *tree, struct tb_live_process *process)
+{
 	char path[64];
 	snprintf(path, sizeof(path), "/proc/%ld/task", process->pid);
 	DIR *folder = opendir(path);
-	/* Another start time means that the id has gone to another process. */
-	bool alive = folder && read_stat(AT_FDCWD, process->pid, &process->stat) &&
-		     (!before.state || before.started_ticks == process->stat.started_ticks);
-	if (alive) {
-		process->rss_bytes = process->stat.rss_pages * (double)sysconf(_SC_PAGESIZE);
-		process->new_cpu_ns =
-			counts ? ticks_to_ns(&process->stat) - ticks_to_ns(&before) : 0;
-		read_threads(tree, process, folder, counts);
-	}
-	if (folder)
-		closedir(folder);
+	if (!folder)
+		return false;
+	bool alive = read_totals(tree, process);
+	if (alive)
+		read_threads(tree, process, folder);
+	closedir(folder);
 	return alive && process->threads.count > 0;
 }
 

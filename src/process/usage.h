@@ -1,4 +1,7 @@
-/* What this process has used so far. A figure that the system does not give is NAN. */
+/*
+ * The CPU time and memory that this process has used so far, thread by thread. A figure that the
+ * system does not give is NAN.
+ */
 #pragma once
 
 #include "util/alloc.h"
@@ -22,8 +25,9 @@ struct tb_usage {
 	double rss_bytes, peak_rss_bytes;
 };
 
+/* The caller frees it with tb_usage_free(). */
 struct tb_usage tb_usage_now(void);
 void tb_usage_free(struct tb_usage *usage);
-/* What a thread of `after` has used since `before`. */
+/* What the thread `after` has used since `before` was taken. */
 struct tb_thread_usage tb_usage_since(const struct tb_usage *before,
 				      const struct tb_thread_usage *after);

@@ -7,8 +7,8 @@ static void add_thread(struct tb_usage *usage, thread_t thread)
 {
 	thread_basic_info_data_t basic;
 	thread_identifier_info_data_t identity;
-	mach_msg_type_number_t basic_count = THREAD_BASIC_INFO_COUNT,
-			       identity_count = THREAD_IDENTIFIER_INFO_COUNT;
+	mach_msg_type_number_t basic_count = THREAD_BASIC_INFO_COUNT;
+	mach_msg_type_number_t identity_count = THREAD_IDENTIFIER_INFO_COUNT;
 	if (thread_info(thread, THREAD_BASIC_INFO, (thread_info_t)&basic, &basic_count) !=
 		    KERN_SUCCESS ||
 	    thread_info(thread, THREAD_IDENTIFIER_INFO, (thread_info_t)&identity,

@@ -10,7 +10,9 @@
 /* The kernel's id for a thread's CPU clock, which unlike /proc is exact between ticks. */
 static clockid_t cpu_clock_of(long thread)
 {
-	return (clockid_t)(~(unsigned)thread << 3 | 6);
+	/* From MAKE_THREAD_CPUCLOCK() in the kernel's posix-timers.h. */
+	enum { SCHEDULER_CLOCK = 2, PER_THREAD = 4, FLAG_BITS = 3 };
+	return (clockid_t)(~(unsigned)thread << FLAG_BITS | PER_THREAD | SCHEDULER_CLOCK);
 }
 
 static struct tb_thread_usage read_thread(long id)
@@ -38,10 +40,11 @@ struct tb_usage tb_usage_now(void)
 	DIR *tasks = opendir("/proc/self/task");
 	if (!tasks)
 		return usage;
-	uint64_t id;
-	for (const struct dirent *entry; (entry = readdir(tasks));)
+	for (const struct dirent *entry = readdir(tasks); entry; entry = readdir(tasks)) {
+		uint64_t id;
 		if (tb_parse_whole(entry->d_name, &id))
 			*TB_PUSH(&usage.threads) = read_thread((long)id);
+	}
 	closedir(tasks);
 	return usage;
 }
