@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import (CPUS, FAULTY_BLAS, findings, library, load, not_under_tsan, on_terminal,
-                     report, rows, tbench)
+                     report, rows, start, tbench, wait_for)
 
 QUICK = ["--iter", 500, "--axis=shape=chain", "--axis", "pool=steal,fifo,inline"]
 
@@ -78,6 +78,42 @@ def test_each_observation_is_a_process_and_rounds_are_shuffled():
     assert len(set(pids)) == 30
     assert all(sorted(each) == list("abcde") for each in rounds)
     assert len(set(rounds)) > 1
+
+
+# Each would bind or cap the threads, or change the work, of a case whose id does not say so.
+LEFTOVERS = {
+    "OMP_PROC_BIND": "true", "OMP_PLACES": "cores", "GOMP_CPU_AFFINITY": CPUS[0],
+    "KMP_AFFINITY": "compact", "KMP_HW_SUBSET": "1t", "OMP_THREAD_LIMIT": 1, "OMP_DYNAMIC": "true",
+    "MKL_NUM_THREADS": 1, "MKL_DOMAIN_NUM_THREADS": "MKL_DOMAIN_ALL=1", "BLIS_NUM_THREADS": 1,
+    "BLIS_NT": 1, "BLIS_JC_NT": 1, "BLIS_PC_NT": 1, "BLIS_IC_NT": 1, "BLIS_JR_NT": 1,
+    "BLIS_IR_NT": 1, "CUDA_LAUNCH_BLOCKING": 1, "NVIDIA_TF32_OVERRIDE": 0,
+    "CUBLAS_EMULATE_SINGLE_PRECISION": 1, "CUBLAS_EMULATE_DOUBLE_PRECISION": 1}
+
+
+def environment_of_the_measuring_process(*args, env):
+    """The BLAS logs the process that has loaded it and then hangs, which leaves time to look."""
+    log = Path("log")
+    process = start("run", "gemm", "--backend=cpu", "--threads=1", "--axis=size=4",
+                    "--axis=dtype=f32", f"--axis=blas={FAULTY_BLAS}", *args,
+                    env={**env, "FAULT": "hang", "FAULT_LOG": log})
+    try:
+        pid = wait_for(lambda: log.exists() and log.read_text().split())[0]
+        entries = Path(f"/proc/{pid}/environ").read_text().split("\0")
+    finally:
+        process.kill()
+        process.communicate()
+    return dict(entry.split("=", 1) for entry in entries if entry)
+
+
+def test_measuring_process_does_not_inherit_variables_that_would_change_the_case():
+    seen = environment_of_the_measuring_process(env={**LEFTOVERS, "OMP_WAIT_POLICY": "passive"})
+    assert [name for name in LEFTOVERS if name in seen] == []
+    assert seen["OMP_WAIT_POLICY"] == "passive"
+
+
+def test_measuring_process_gets_a_binding_that_the_case_asks_for():
+    seen = environment_of_the_measuring_process("--env=OMP_PROC_BIND=close", env=LEFTOVERS)
+    assert seen["OMP_PROC_BIND"] == "close"
 
 
 @not_under_tsan
