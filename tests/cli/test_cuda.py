@@ -58,7 +58,7 @@ def test_old_gpu_takes_cublas_12_and_skips_the_types_that_it_lacks():
             if each["status"] == "skipped"} == {"tf32", "bf16"}
 
 
-def test_c24_small_kernels_overlap_and_full_ones_do_not():
+def test_small_kernels_overlap_and_full_ones_do_not():
     document = streams("spin", "--threads=1", "--streams=4", "--axis=blocks=1,full",
                        "--axis=wait=block", env=SLOW)
     small, full = counters(document, "overlap")
@@ -67,7 +67,7 @@ def test_c24_small_kernels_overlap_and_full_ones_do_not():
     assert "launch-bound" not in findings(document)
 
 
-def test_c24_short_kernels_are_launch_bound():
+def test_short_kernels_are_launch_bound():
     document = streams("spin", "--threads=1", "--streams=4", "--axis=wait=block", "--rounds=5",
                        env={"FAKE_CUDA_LAUNCH_NS": 1000000})
     assert counters(document, "overlap")[0] < 1.1
@@ -76,7 +76,7 @@ def test_c24_short_kernels_are_launch_bound():
     assert "launch-bound" in findings(document)
 
 
-def test_c25_pool_wraps_and_the_queues_stand_beside_it():
+def test_pool_wraps_and_the_queues_stand_beside_it():
     document = streams("empty", "--threads=1", "--streams=32", "--axis=logical=40",
                        "--axis=wait=block", "--env=CUDA_DEVICE_MAX_CONNECTIONS=2,32")
     assert counters(document, "real_streams") == [32, 32]
@@ -85,7 +85,7 @@ def test_c25_pool_wraps_and_the_queues_stand_beside_it():
     assert {"streams-collide", "streams-exceed-queues"} <= set(findings(document))
 
 
-def test_c26_memory_per_handle_leaves_out_the_one_off_cost():
+def test_memory_per_handle_leaves_out_the_one_off_cost():
     document = streams("gemm", "--threads=1", "--streams=1,8")
     assert counters(document, "handles_made") == [1, 8]
     assert counters(document, "bytes_per_handle") == [4 << 20] * 2

@@ -17,7 +17,7 @@ MMAP = ["workspace", "--backend=cpu", "--threads=1", "--axis=allocator=mmap", "-
 LAUNCH = ["launch", "--threads=1", "--iter=100", "--rounds=1", "--axis=pool=fifo"]
 
 
-def workers():
+def logged_pids():
     return [int(line.split()[0]) for line in Path("log").read_text().splitlines()] \
         if Path("log").exists() else []
 
@@ -35,14 +35,14 @@ def limit(kind, value):
     ("sigint", "was killed by signal 2"),
     ("exit", "before it answered"),
 ])
-def test_bad_worker_fails_only_its_own_case(fault, reason):
+def test_bad_measuring_process_fails_only_its_own_case(fault, reason):
     done = tbench("run", *GEMM, f"--env=FAULT={fault},none", "--rounds=2", "--timeout=2", "--json",
                   env={"FAULT_LOG": "log"}, status=3)
     bad, good = parse(done.stdout)["results"]
     assert (bad["status"], bad["samples"], bad["median"]) == ("failed", [], None)
     assert reason in bad["reason"] and reason in done.stderr
     assert len(good["samples"]) == 2
-    assert not any(map(is_alive, workers()))
+    assert not any(map(is_alive, logged_pids()))
 
 
 def test_library_that_prints_does_not_reach_the_report():
@@ -57,11 +57,11 @@ def test_file_that_is_no_blas():
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("existing", [False, True])
-def test_c27_interruption_keeps_finished_rounds_and_any_old_report(ending, existing):
+def test_interruption_keeps_finished_rounds_and_any_old_report(ending, existing):
     if existing:
         Path("r.json").write_text("the complete report")
     process = start("run", *GEMM, "--rounds=9999", "-o", "r.json", env={"FAULT_LOG": "log"})
-    wait_for(lambda: len(workers()) >= 3)
+    wait_for(lambda: len(logged_pids()) >= 3)
     process.send_signal(ending)
     process.communicate()
     assert process.returncode == -ending
@@ -69,25 +69,25 @@ def test_c27_interruption_keeps_finished_rounds_and_any_old_report(ending, exist
     assert document["complete"] is False
     assert len(document["results"][0]["samples"]) >= 2
     assert not existing or Path("r.json").read_text() == "the complete report"
-    assert not any(map(is_alive, workers()))
+    assert not any(map(is_alive, logged_pids()))
 
 
-def test_sigkill_leaves_no_worker_and_no_file():
+def test_sigkill_leaves_no_measuring_process_and_no_file():
     process = start("run", *GEMM, "-o", "r.json", env={"FAULT_LOG": "log", "FAULT": "hang"})
-    [worker] = wait_for(workers)
+    [child] = wait_for(logged_pids)
     process.kill()
     process.communicate()
-    wait_for(lambda: not is_alive(worker))
+    wait_for(lambda: not is_alive(child))
     assert os.listdir() == ["log"]
 
 
-def test_c27_missing_folder_fails_before_measuring():
+def test_missing_folder_fails_before_measuring():
     done = tbench("run", *GEMM, "-o", "no/r.json", env={"FAULT_LOG": "log"}, status=3)
     assert "create its folder" in done.stderr
-    assert not workers()
+    assert not logged_pids()
 
 
-def test_c27_full_disk_still_prints_and_writes_the_other_files():
+def test_full_disk_still_prints_and_writes_the_other_files():
     done = tbench("run", *LAUNCH, "-o", "/dev/full", "-o", "r.json", status=3)
     assert "No space left" in done.stderr and "fifo" in done.stdout
     assert load("r.json")["complete"]
@@ -118,7 +118,7 @@ def test_output_goes_through_a_link():
 @not_sanitized
 @pytest.mark.parametrize("case", ["launch --axis=pool=steal,fifo",
                                   "gemm --backend=cpu --axis=size=256 --axis=dtype=f32"])
-def test_c22_threads_that_cannot_start_are_counted(case):
+def test_threads_that_cannot_start_are_counted(case):
     def allow_few_stacks():
         limit(resource.RLIMIT_STACK, 1 << 30)()
         limit(resource.RLIMIT_AS, 7 << 29)()
@@ -137,10 +137,10 @@ def test_tight_memory_is_an_error():
 def test_sigkill_ends_a_commands_whole_tree():
     process = start("run", "--threads=1", "--", "sh", "-c",
                     "setsid sleep 300 & echo $! >>log; echo $$ >>log; wait")
-    wait_for(lambda: len(workers()) == 2)
+    wait_for(lambda: len(logged_pids()) == 2)
     process.kill()
     process.communicate()
-    wait_for(lambda: not any(map(is_alive, workers())))
+    wait_for(lambda: not any(map(is_alive, logged_pids())))
 
 
 def test_workspace_file_has_no_name_even_while_it_is_in_use():

@@ -30,7 +30,7 @@ RUNTIMES = {
 SETTINGS = [{}, *({"OMP_NUM_THREADS": value} for value in
                   ("1", "3", " 3 ", "3,1", "", "0", "-1", "abc", "1.5", "500m")),
             {"OMP_NUM_THREADS": "5", "OMP_THREAD_LIMIT": "3"},
-            {"OPENBLAS_NUM_THREADS": "1"},  # C16: the OpenMP build ignores it
+            {"OPENBLAS_NUM_THREADS": "1"},  # the OpenMP build ignores it
             {"OPENBLAS_NUM_THREADS": "abc", "GOTO_NUM_THREADS": "1", "OMP_NUM_THREADS": "2"}]
 
 
@@ -60,7 +60,7 @@ def test_prediction_matches(name, mask):
 
 
 @needs_two_cpus
-def test_c18_binding_shrinks_a_later_openblas():
+def test_openmp_binding_shrinks_a_later_openblas():
     preload = f"ctypes.CDLL('{library('libgomp.so.1')}')"
     assert observed("openblas", {}, preload=preload) > 1
     assert observed("openblas", {"OMP_PROC_BIND": "true"}, preload=preload) == 1

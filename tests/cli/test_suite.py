@@ -113,7 +113,7 @@ def test_capacity_that_is_advised_ends_the_spills():
 
 @not_sanitized
 @pytest.mark.parametrize("kernel, warned", [("Prescott", True), ("Haswell", False)])
-def test_c23_kernel_older_than_the_cpu(kernel, warned):
+def test_blas_kernel_older_than_the_cpu_is_a_warning(kernel, warned):
     if "avx2" not in report("probe")["machine"]["cpu"]["features"]:
         pytest.skip("it takes AVX2")
     document = report("run", "gemm", "--backend=cpu", *ONCE, "--axis=size=64", "--axis=dtype=f32",
@@ -126,7 +126,7 @@ def test_c23_kernel_older_than_the_cpu(kernel, warned):
 
 @not_sanitized
 @pytest.mark.parametrize("build", ["openmp", "pthread"])
-def test_c16_wrong_variable_for_the_build(build):
+def test_wrong_variable_for_the_openblas_build(build):
     document = report("run", "gemm", "--backend=cpu", *ONCE, "--axis=size=64", "--axis=dtype=f32",
                       f"--axis=blas={library(f'openblas-{build}/libopenblas.so.0')}",
                       env={"OPENBLAS_NUM_THREADS": 1})
@@ -135,7 +135,7 @@ def test_c16_wrong_variable_for_the_build(build):
 
 
 @needs_two_cpus
-def test_placement_binds_the_worker():
+def test_placement_binds_the_command():
     [row] = report("run", "--threads=1", "--rounds=1", "--axis=placement=compact",
                    "--metric=cpus::lower=.+", "--", "env", "-u", "OMP_NUM_THREADS",
                    "nproc")["results"]
@@ -156,7 +156,7 @@ def test_placement_by_kind_stays_inside_the_allowed_cpus():
     assert list(cases.values()) == ["2, 4", "2, 4, 3", "30, 31", "skipped"]
 
 
-def test_c15_default_sweep_of_a_hybrid_machine():
+def test_default_sweep_of_a_hybrid_machine():
     names = [name for name in planned(hybrid(), "gemm") if "cpu/dtype=f32" in name]
     assert [int(name.split("=")[-1]) for name in names if "size=256" in name] == [
         1, 2, 4, 8, 16, 24, 32]

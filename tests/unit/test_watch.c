@@ -16,7 +16,7 @@ START_TEST(name_may_hold_brackets_spaces_and_newlines)
 }
 END_TEST
 
-START_TEST(c9_throttling_is_of_the_watch_and_not_the_past)
+START_TEST(throttling_before_the_watch_does_not_count)
 {
 	const struct tb_throttling before = { 1000, 900, 0 }, after = { 1100, 905, 0 };
 	ck_assert_double_eq(tb_throttled_share(&before, &after), 0.05);
@@ -24,7 +24,7 @@ START_TEST(c9_throttling_is_of_the_watch_and_not_the_past)
 }
 END_TEST
 
-START_TEST(c19_runtimes_are_found_by_their_code)
+START_TEST(runtimes_are_found_by_their_code)
 {
 	struct tb_mapped_runtimes found = { 0 };
 	tb_parse_proc_maps("10-20 r--p 0 0:0 1 /a b/libgomp-a34b3233.so.1\n20-30 r-xp 0 0:0 1 /a "
@@ -43,6 +43,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, name_may_hold_brackets_spaces_and_newlines);
-	tcase_add_test(tests, c9_throttling_is_of_the_watch_and_not_the_past);
-	tcase_add_test(tests, c19_runtimes_are_found_by_their_code);
+	tcase_add_test(tests, throttling_before_the_watch_does_not_count);
+	tcase_add_test(tests, runtimes_are_found_by_their_code);
 }
