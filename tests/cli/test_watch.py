@@ -23,7 +23,7 @@ def watch(*command, **env):
 def watch_with_a_cpu_to_spin_on(*command, **env):
     """A spinner burns only the CPU time that other processes leave it, so a run in which they
     took that time is repeated. What watch concluded plays no part in the choice."""
-    for _ in range(20):
+    for _ in range(10):
         document = watch(*command, **env)
         if not (document["watch"]["cpu_wait_share"] or 0) > 0.3:
             return document
