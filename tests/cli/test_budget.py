@@ -23,7 +23,7 @@ def test_healthy_machines_get_no_warning():
     assert probe(tree([[i, i + 32] for i in range(32)], nodes=2), "--strict")["findings"] == []
 
 
-def test_c4_v2_quota_on_a_large_node():
+def test_v2_quota_bounds_the_budget_but_not_openmp():
     document = probe(tree(40, {V2 + "cpu.max": "400000 100000"}))
     assert budget(document) == (4, 4, 4) and "/sys/fs/cgroup/cpu.max" in sources(document)
     assert predicted(document, "libgomp", "openblas", "pytorch") == [40] * 3
@@ -34,7 +34,7 @@ def test_c4_v2_quota_on_a_large_node():
 
 
 @pytest.mark.parametrize("quota, wanted", [(100000, (1, 1, 1)), (-1, (None, 4, 4))])
-def test_c5_v1_quota(quota, wanted):
+def test_v1_quota_is_read_on_a_hybrid_host(quota, wanted):
     document = probe(tree(4, {V2 + "cpu,cpuacct/cpu.cfs_quota_us": quota,
                               V2 + "cpu,cpuacct/cpu.cfs_period_us": 100000},
                           cgroup="3:cpuset:/\n2:cpu,cpuacct:/\n0::/", mounts=V1_MOUNTS))
@@ -42,7 +42,7 @@ def test_c5_v1_quota(quota, wanted):
     assert document["settings"]["LOKY_MAX_CPU_COUNT"] == str(wanted[2])
 
 
-def test_c6_fractional_quota():
+def test_each_runtime_rounds_a_fractional_quota_its_own_way():
     document = probe(tree(32, {V2 + "cpu.max": "850000 100000"}))
     assert budget(document) == (8.5, 8, 9)
     assert predicted(document, "go", "jvm", "joblib", "rust") == [9, 9, 9, 8]
@@ -51,7 +51,7 @@ def test_c6_fractional_quota():
 
 
 @pytest.mark.parametrize("leaf", [{}, {V2 + "pods/p1/c1/cpu.max": "max 100000"}])
-def test_c7_quota_on_an_ancestor(leaf):
+def test_tightest_quota_of_the_ancestors_counts(leaf):
     document = probe(tree(16, {V2 + "pods/cpu.max": "800000 100000",
                                V2 + "pods/p1/cpu.max": "400000 100000", **leaf},
                           cgroup="0::/pods/p1/c1"))
@@ -59,7 +59,7 @@ def test_c7_quota_on_an_ancestor(leaf):
     assert predicted(document, "rust", "go") == [4, 16]
 
 
-def test_c8_quota_from_systemd():
+def test_quota_of_a_systemd_scope_counts():
     document = probe(tree(16, {V2 + "user.slice/run-1.scope/cpu.max": "200000 100000"},
                           cgroup="0::/user.slice/run-1.scope"))
     assert budget(document) == (2, 2, 2) and predicted(document, "openblas", "joblib") == [16, 16]
@@ -73,7 +73,7 @@ def test_quota_under_a_containers_mount_root(group, quota):
     assert budget(document)[0] == quota
 
 
-def test_c10_cpuset_that_a_runtime_ignores():
+def test_runtime_that_ignores_the_cpuset_gets_a_finding():
     document = probe(tree(8, {V2 + "cpuset.cpus.effective": "0-3"}, allowed="0-3"))
     assert budget(document) == (None, 4, 4)
     assert predicted(document, "nproc", "libgomp", "llama.cpp") == [4, 4, 8]
@@ -81,14 +81,14 @@ def test_c10_cpuset_that_a_runtime_ignores():
     assert "llama.cpp 8" in finding["message"] and "-t 4" in finding["fix"]
 
 
-def test_c11_onnx_runtime_in_an_allocation():
+def test_onnx_runtime_counts_cores_outside_the_allocation():
     document = probe(tree(32, {V2 + "cpuset.cpus.effective": "8-11"}), env={"OMP_NUM_THREADS": 4})
     assert predicted(document, "onnxruntime") == [32] and warnings(document)
     assert ("intra_op_num_threads = 4 or ORT_INTRA_OP_NUM_THREADS=4"
             in findings(document)["threads-exceed-mask"]["fix"])
 
 
-def test_c12_slurm_and_python():
+def test_slurm_allocation_bounds_the_budget_even_without_a_mask():
     slurm = {"SLURM_CPUS_PER_TASK": 4}
     document = probe(tree(96, allowed="0-3"), env=slurm)
     assert budget(document) == (None, 4, 4) and "slurm-not-enforced" not in findings(document)
@@ -97,7 +97,7 @@ def test_c12_slurm_and_python():
     assert budget(document) == (None, 4, 4) and "slurm-not-enforced" in findings(document)
 
 
-def test_c13_the_launcher_bound_the_rank():
+def test_rank_bound_to_one_core_gets_the_launchers_flags_as_a_fix():
     document = probe(tree([[i, i + 40] for i in range(40)], allowed="0,40"),
                      env={"OMPI_COMM_WORLD_LOCAL_SIZE": 2, "OMP_NUM_THREADS": 20})
     assert budget(document) == (None, 1, 2)
@@ -113,7 +113,7 @@ def test_unbound_ranks_share_the_cpus():
     assert not warnings(probe("root", env={"SLURM_PROCID": 0, "SLURM_NTASKS": 4}))
 
 
-def test_c14_performance_and_efficiency_cores():
+def test_hybrid_cpu_gets_a_thread_for_each_performance_core():
     document = probe(hybrid())
     cpu = document["machine"]["cpu"]
     assert [cpu[key] for key in ("logical_cpus", "physical_cores", "performance_cores",
@@ -126,20 +126,20 @@ def test_c14_performance_and_efficiency_cores():
 
 @pytest.mark.parametrize("value, libomp, wording", [
     ("", None, "is empty"), ("all", None, '"all"'), ("0", 1, '"0"')])
-def test_c20_empty_or_junk_count(value, libomp, wording):
+def test_empty_or_junk_thread_count_gets_a_finding(value, libomp, wording):
     document = probe(tree(8), env={"OMP_NUM_THREADS": value})
     assert predicted(document, "libgomp", "openblas", "libomp") == [8, 8, libomp]
     assert wording in findings(document)["bad-thread-variable"]["message"]
 
 
-def test_c20_list_is_valid_but_breaks_numexpr():
+def test_list_of_thread_counts_is_valid_but_breaks_numexpr():
     document = probe(tree(8), env={"OMP_NUM_THREADS": "4,2"})
     assert predicted(document, "libgomp", "openblas", "numexpr") == [4, 4, None]
     assert not warnings(document) and "variable-breaks-runtime" in findings(document)
 
 
 @pytest.mark.parametrize("level", ["a/", "a/b/"])
-def test_c22_task_limit(level):
+def test_task_limit_below_a_runtimes_need_gets_a_finding(level):
     files = {V2 + "a/pids.max": "max", V2 + "a/b/pids.max": "max",
              "proc/self/limits": "Max processes             unlimited            unlimited"}
     assert not warnings(probe(tree(64, files, cgroup="0::/a/b")))

@@ -115,7 +115,7 @@ def test_strict_exec_refuses_only_what_its_settings_do_not_cure():
 
 
 @needs_two_cpus
-def test_c18_binding_does_not_reach_tbench_or_its_command():
+def test_openmp_binding_does_not_reach_tbench_or_its_command():
     bind = {"OMP_PROC_BIND": "true"}
     document = report("probe", env=bind)
     assert document["machine"]["budget"] == report("probe")["machine"]["budget"]
