@@ -6,8 +6,10 @@ build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-de
 case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
 test_packages=(check python3-pytest python3-jsonschema python3-scipy
 	libopenblas0-serial libblis4-openmp libomp-dev xz-utils libbenchmark-dev libbenchmark-tools)
-# Large, so only CI installs them; without them, their tests skip.
-optional_test_packages=(chromium openmpi-bin python3-pytest-benchmark zsh fish)
+# These are large, so only CI installs them. Elsewhere, the tests that lack one of them skip.
+if [ -n "${CI:-}" ]; then
+	test_packages+=(chromium openmpi-bin python3-pytest-benchmark zsh fish)
+fi
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
