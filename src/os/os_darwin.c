@@ -4,20 +4,11 @@
 #include <limits.h>
 #include <mach-o/dyld.h>
 #include <pthread.h>
-#include <unistd.h>
 
 /* The kernel's futex, which libc++ uses too. Its public name came only with macOS 14.4. */
 enum { COMPARE_AND_WAIT = 1, WAKE_ALL = 0x100 };
 int __ulock_wait(uint32_t operation, void *word, uint64_t expected, uint32_t timeout_us);
 int __ulock_wake(uint32_t operation, void *word, uint64_t unused);
-
-const char *tb_os_hostname(void)
-{
-	static char name[256];
-	if (!name[0])
-		gethostname(name, sizeof(name) - 1);
-	return name;
-}
 
 char *tb_os_executable(void)
 {

@@ -12,14 +12,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-const char *tb_os_hostname(void)
-{
-	static char name[256];
-	if (!name[0])
-		gethostname(name, sizeof(name) - 1);
-	return name;
-}
-
 char *tb_os_executable(void)
 {
 	/* Started through a loader, as the bundle's wrapper does, /proc names the loader. */

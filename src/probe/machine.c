@@ -6,7 +6,7 @@
 #include "os/file.h"
 #include "probe/cpu/hwloc_reader.h"
 #include "probe/cpu/sysfs.h"
-#include "probe/cpu/x86.h"
+#include "probe/cpu/x86_topology.h"
 #include "probe/gpus.h"
 #include "probe/save.h"
 #include "util/number.h"

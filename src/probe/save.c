@@ -9,7 +9,7 @@
 #include "os/file.h"
 #include "os/write.h"
 #include "probe/cpu/sysfs.h"
-#include "probe/cpu/x86.h"
+#include "probe/cpu/x86_identity.h"
 #include "probe/gpus.h"
 #include "util/number.h"
 

@@ -4,7 +4,7 @@
 
 #include "judge/compare.h"
 #include "os/file.h"
-#include "probe/cpu/x86.h"
+#include "probe/cpu/x86_topology.h"
 #include "probe/limits/cgroup.h"
 #include "probe/limits/launcher.h"
 #include "process/proc_stat.h"

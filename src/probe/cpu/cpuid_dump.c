@@ -5,32 +5,47 @@
 
 #include "util/text.h"
 
-enum { MOST_LEAVES = 1024 };
+/* Real CPUs have about a hundred; this bounds the memory that a damaged dump can take. */
+enum { MAX_LEAVES = 1024 };
+enum { HEX_DIGITS_IN_WORD = 8, NO_HEADING = -1 };
 
 const uint32_t *tb_cpuid_get(const struct tb_cpuid_cpu *cpu, uint32_t leaf, uint32_t subleaf)
 {
-	static const uint32_t zeros[4];
+	static const uint32_t zeros[TB_CPUID_REGISTERS];
 	TB_EACH(known, &cpu->leaves)
 		if (known->leaf == leaf && known->subleaf == subleaf)
 			return known->registers;
 	return zeros;
 }
 
-/* Steps over separators and then eight hexadecimal digits. */
+uint32_t tb_cpuid_bits(uint32_t word, unsigned high, unsigned low)
+{
+	uint32_t mask = (uint32_t)((UINT64_C(2) << (high - low)) - 1);
+	return (word >> low) & mask;
+}
+
+static const struct tb_cpuid_leaf *last_leaf(const struct tb_cpuid_cpu *cpu)
+{
+	if (!cpu || cpu->leaves.count == 0)
+		return NULL;
+	return &cpu->leaves.items[cpu->leaves.count - 1];
+}
+
+/* Steps over separators and one word, and returns what follows. NULL if there is no word. */
 static const char *read_word(const char *text, uint32_t *word)
 {
 	if (!text)
 		return NULL;
 	text += strspn(text, " \t:-=]");
-	if (strspn(text, "0123456789abcdefABCDEF") != 8)
+	if (strspn(text, "0123456789abcdefABCDEF") != HEX_DIGITS_IN_WORD)
 		return NULL;
 	*word = (uint32_t)strtoul(text, NULL, 16);
-	return text + 8;
+	return text + HEX_DIGITS_IN_WORD;
 }
 
 static const char *read_registers(const char *text, struct tb_cpuid_leaf *leaf)
 {
-	for (int i = 0; i < 4; i++)
+	for (int i = 0; i < TB_CPUID_REGISTERS; i++)
 		text = read_word(text, &leaf->registers[i]);
 	return text;
 }
@@ -43,8 +58,7 @@ static bool read_aida_line(const char *line, const struct tb_cpuid_cpu *cpu,
 	if (!rest)
 		return false;
 	const char *subleaf = tb_after(strstr(rest, "[SL "), "[SL ");
-	const struct tb_cpuid_leaf *previous =
-		cpu && cpu->leaves.count ? &cpu->leaves.items[cpu->leaves.count - 1] : NULL;
+	const struct tb_cpuid_leaf *previous = last_leaf(cpu);
 	if (subleaf)
 		leaf->subleaf = (uint32_t)strtoul(subleaf, NULL, 16);
 	else if (previous && previous->leaf == leaf->leaf)
@@ -60,25 +74,30 @@ static bool read_libcpuid_line(const char *line, struct tb_cpuid_leaf *leaf)
 		uint32_t leaf;
 		bool indexes_subleaf;
 	} arrays[] = {
-		{ "basic_cpuid[", 0, false },
-		{ "ext_cpuid[", 0x80000000, false },
-		{ "intel_fn4[", 4, true },
-		{ "intel_fn11[", 11, true },
-		{ "amd_fn8000001dh[", 0x8000001D, true },
-		{ "amd_fn80000026h[", 0x80000026, true },
+		{ "basic_cpuid[", TB_LEAF_VENDOR, false },
+		{ "ext_cpuid[", TB_LEAF_EXTENDED, false },
+		{ "intel_fn4[", TB_LEAF_INTEL_CACHES, true },
+		{ "intel_fn11[", TB_LEAF_TOPOLOGY, true },
+		{ "amd_fn8000001dh[", TB_LEAF_AMD_CACHES, true },
+		{ "amd_fn80000026h[", TB_LEAF_AMD_CORE_TYPE, true },
 	};
 	for (size_t i = 0; i < TB_COUNT(arrays); i++) {
-		char *end;
-		if (!tb_after(line, arrays[i].name))
+		const char *digits = tb_after(line, arrays[i].name);
+		if (!digits)
 			continue;
-		uint32_t index = (uint32_t)strtoul(tb_after(line, arrays[i].name), &end, 10);
-		leaf->leaf = arrays[i].leaf + (arrays[i].indexes_subleaf ? 0 : index);
-		leaf->subleaf = arrays[i].indexes_subleaf ? index : 0;
+		char *end;
+		uint32_t index = (uint32_t)strtoul(digits, &end, 10);
+		*leaf = (struct tb_cpuid_leaf){ .leaf = arrays[i].leaf };
+		if (arrays[i].indexes_subleaf)
+			leaf->subleaf = index;
+		else
+			leaf->leaf += index;
 		return read_registers(end, leaf) != NULL;
 	}
 	return false;
 }
 
+/* `heading` holds the number from a line with "CPU #N" until that CPU's first leaf is read. */
 static bool read_line(const char *line, struct tb_cpuid_dump *dump, long *heading,
 		      struct tb_error *err)
 {
@@ -92,16 +111,18 @@ static bool read_line(const char *line, struct tb_cpuid_dump *dump, long *headin
 		return true;
 	}
 	/* Every CPU starts with leaf 0, which also serves dumps that have no headings. */
-	if (!cpu || (leaf.leaf == 0 && (leaf.subleaf == 0 || *heading >= 0))) {
-		long next = cpu ? cpu->id + 1 : 0, id = TB_MAX(*heading, next);
+	if (!cpu ||
+	    (leaf.leaf == TB_LEAF_VENDOR && (leaf.subleaf == 0 || *heading != NO_HEADING))) {
+		long next = cpu ? cpu->id + 1 : 0;
+		long id = TB_MAX(*heading, next);
 		if (id >= TB_MAX_CPUS)
 			return tb_fail(err, "it has more than %d CPUs", TB_MAX_CPUS);
 		cpu = TB_PUSH(&dump->cpus);
 		cpu->id = (int)id;
 		leaf.subleaf = 0;
-		*heading = -1;
+		*heading = NO_HEADING;
 	}
-	if (cpu->leaves.count < MOST_LEAVES)
+	if (cpu->leaves.count < MAX_LEAVES)
 		*TB_PUSH(&cpu->leaves) = leaf;
 	return true;
 }
@@ -111,29 +132,38 @@ static bool is_whole(const struct tb_cpuid_dump *dump)
 {
 	const struct tb_cpuid_cpu *first = dump->cpus.items;
 	TB_EACH(cpu, &dump->cpus) {
-		if (!tb_cpuid_get(cpu, 0, 0)[TB_EBX] || !tb_cpuid_get(cpu, 1, 0)[TB_EAX])
+		if (!tb_cpuid_get(cpu, TB_LEAF_VENDOR, 0)[TB_EBX] ||
+		    !tb_cpuid_get(cpu, TB_LEAF_VERSION, 0)[TB_EAX])
 			return false;
-		if (cpu->leaves.items[cpu->leaves.count - 1].leaf !=
-		    first->leaves.items[first->leaves.count - 1].leaf)
+		if (last_leaf(cpu)->leaf != last_leaf(first)->leaf)
 			return false;
 	}
 	return true;
 }
 
+static bool read_dump(char *lines, struct tb_cpuid_dump *dump, struct tb_error *err)
+{
+	long heading = NO_HEADING;
+	while (lines) {
+		char *line = tb_trim(strsep(&lines, "\r\n"));
+		if (!read_line(line, dump, &heading, err))
+			return false;
+	}
+	if (dump->cpus.count == 0)
+		return tb_fail(err, "it holds no CPUID registers");
+	if (!is_whole(dump))
+		return tb_fail(err, "the registers of a CPU are cut short");
+	return true;
+}
+
 bool tb_cpuid_parse(const char *text, struct tb_cpuid_dump *dump, struct tb_error *err)
 {
-	char *copy = tb_strdup(text), *rest = copy;
-	long heading = -1;
-	bool read = true;
-	for (char *line; read && (line = strsep(&rest, "\r\n"));)
-		read = read_line(tb_trim(line), dump, &heading, err);
+	char *copy = tb_strdup(text);
+	bool read = read_dump(copy, dump, err);
 	free(copy);
-	if (read && dump->cpus.count == 0)
-		read = tb_fail(err, "it holds no CPUID registers");
-	else if (read && !is_whole(dump))
-		read = tb_fail(err, "the registers of a CPU are cut short");
-	return read ||
-	       tb_fail_fix(err, "give a whole dump from AIDA64, or from cpuid_tool --save=FILE");
+	if (!read)
+		tb_error_fix(err, "give a whole dump from AIDA64, or from cpuid_tool --save=FILE");
+	return read;
 }
 
 char *tb_cpuid_print(const struct tb_cpuid_dump *dump)

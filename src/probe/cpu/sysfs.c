@@ -4,7 +4,8 @@
 
 #include "os/file.h"
 #include "probe/cpu/hwloc_reader.h"
-#include "probe/cpu/x86.h"
+#include "probe/cpu/x86_identity.h"
+#include "probe/cpu/x86_topology.h"
 #include "util/number.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"

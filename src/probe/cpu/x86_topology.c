@@ -1,14 +1,12 @@
-/* Cores, packages, caches and core types, decoded from CPUID registers. */
-#include "probe/cpu/x86.h"
+#include "probe/cpu/x86_topology.h"
 
-static const uint32_t INTEL_TYPE_LEAF = 0x1A, TOPOLOGY_LEAF = 0xB, AMD_TYPE_LEAF = 0x80000026;
+#include "probe/cpu/x86_identity.h"
 
-static uint32_t bits(uint32_t word, unsigned high, unsigned low)
-{
-	return word >> low & (uint32_t)((UINT64_C(2) << (high - low)) - 1);
-}
+/* Far above any real CPU; they bound the work on a damaged dump. */
+enum { MAX_CACHES_OF_ONE_CPU = 8, MAX_DISTINCT_CACHES = 64 };
 
-static unsigned bits_to_number(uint32_t count)
+/* How many bits it takes to give each of `count` things a number. */
+static unsigned bits_needed(uint32_t count)
 {
 	unsigned width = 0;
 	while (width < 31 && (UINT32_C(1) << width) < count)
@@ -16,29 +14,10 @@ static unsigned bits_to_number(uint32_t count)
 	return width;
 }
 
-static bool is_intel(const struct tb_cpuid_cpu *cpu)
+/* CPUID stores most counts less one. */
+static uint32_t count_in(uint32_t word, unsigned high, unsigned low)
 {
-	return tb_cpuid_get(cpu, 0, 0)[TB_EBX] == 0x756E6547; /* "Genu" */
-}
-
-bool tb_x86_is_hybrid(const struct tb_cpuid_cpu *cpu)
-{
-	if (is_intel(cpu))
-		return bits(tb_cpuid_get(cpu, 7, 0)[TB_EDX], 15, 15);
-	return bits(tb_cpuid_get(cpu, AMD_TYPE_LEAF, 0)[TB_EAX], 30, 30);
-}
-
-static enum tb_core_kind stated_type(const struct tb_cpuid_cpu *cpu)
-{
-	enum { INTEL_ATOM = 0x20, AMD_DENSE = 1, AMD_LOW_POWER = 2 };
-	if (is_intel(cpu))
-		return bits(tb_cpuid_get(cpu, INTEL_TYPE_LEAF, 0)[TB_EAX], 31, 24) == INTEL_ATOM
-			       ? TB_EFFICIENCY
-			       : TB_PERFORMANCE;
-	uint32_t type = bits(tb_cpuid_get(cpu, AMD_TYPE_LEAF, 0)[TB_EBX], 31, 28);
-	return type == AMD_DENSE       ? TB_EFFICIENCY
-	       : type == AMD_LOW_POWER ? TB_LOW_POWER
-				       : TB_PERFORMANCE;
+	return tb_cpuid_bits(word, high, low) + 1;
 }
 
 static int by_id(const void *id, const void *cpu)
@@ -46,18 +25,23 @@ static int by_id(const void *id, const void *cpu)
 	return *(const int *)id - ((const struct tb_cpuid_cpu *)cpu)->id;
 }
 
+/* The registers that describe CPU `id`, or NULL. */
+static const struct tb_cpuid_cpu *registers_of(const struct tb_cpuid_dump *dump, int id)
+{
+	/* Where all cores are alike, one CPU's registers serve for all. */
+	if (dump->cpus.count == 1 && !tb_x86_is_hybrid(dump->cpus.items))
+		return dump->cpus.items;
+	return bsearch(&id, dump->cpus.items, dump->cpus.count, sizeof(*dump->cpus.items), by_id);
+}
+
 void tb_x86_core_types(const struct tb_cpuid_dump *dump, const struct tb_topology *topology,
 		       struct tb_kind_signals *signals)
 {
-	bool one_for_all = dump->cpus.count == 1 && !tb_x86_is_hybrid(dump->cpus.items);
 	signals->type_source = "CPUID core types";
 	for (size_t i = 0; i < topology->cpus.count; i++) {
-		const struct tb_cpuid_cpu *cpu =
-			one_for_all ? dump->cpus.items
-				    : bsearch(&topology->cpus.items[i].id, dump->cpus.items,
-					      dump->cpus.count, sizeof(*cpu), by_id);
+		const struct tb_cpuid_cpu *cpu = registers_of(dump, topology->cpus.items[i].id);
 		signals->cpus[i].typed = cpu != NULL;
-		signals->cpus[i].type = cpu ? stated_type(cpu) : TB_PERFORMANCE;
+		signals->cpus[i].type = cpu ? tb_x86_stated_type(cpu) : TB_PERFORMANCE;
 	}
 }
 
@@ -68,40 +52,51 @@ struct position {
 	unsigned core_shift, package_shift;
 };
 
+/* For CPUs that are too old to have the topology leaf. */
 static struct position position_from_old_leaves(const struct tb_cpuid_cpu *cpu)
 {
-	const uint32_t *basic = tb_cpuid_get(cpu, 1, 0), *amd = tb_cpuid_get(cpu, 0x8000001E, 0);
+	const uint32_t *version = tb_cpuid_get(cpu, TB_LEAF_VERSION, 0);
+	uint32_t ids_in_package = tb_cpuid_bits(version[TB_EBX], 23, 16);
 	struct position at = { .cpu = cpu,
-			       .apic = bits(basic[TB_EBX], 31, 24),
-			       .package_shift = bits_to_number(bits(basic[TB_EBX], 23, 16)) };
-	if (is_intel(cpu)) {
-		unsigned core_bits =
-			bits_to_number(bits(tb_cpuid_get(cpu, 4, 0)[TB_EAX], 31, 26) + 1);
+			       .apic = tb_cpuid_bits(version[TB_EBX], 31, 24),
+			       .package_shift = bits_needed(ids_in_package) };
+	if (tb_x86_is_intel(cpu)) {
+		const uint32_t *cache = tb_cpuid_get(cpu, TB_LEAF_INTEL_CACHES, 0);
+		uint32_t cores_in_package = count_in(cache[TB_EAX], 31, 26);
+		unsigned core_bits = bits_needed(cores_in_package);
 		at.core_shift = at.package_shift - TB_MIN(core_bits, at.package_shift);
 		return at;
 	}
-	unsigned stated_shift = bits(tb_cpuid_get(cpu, 0x80000008, 0)[TB_ECX], 15, 12);
-	at.apic = amd[TB_EAX] ? amd[TB_EAX] : at.apic;
-	at.core_shift = bits_to_number(bits(amd[TB_EBX], 15, 8) + 1);
-	at.package_shift = stated_shift ? stated_shift : at.package_shift;
+	const uint32_t *amd = tb_cpuid_get(cpu, TB_LEAF_AMD_TOPOLOGY, 0);
+	if (amd[TB_EAX])
+		at.apic = amd[TB_EAX];
+	uint32_t threads_in_core = count_in(amd[TB_EBX], 15, 8);
+	at.core_shift = bits_needed(threads_in_core);
+	const uint32_t *sizes = tb_cpuid_get(cpu, TB_LEAF_AMD_SIZES, 0);
+	unsigned stated_shift = tb_cpuid_bits(sizes[TB_ECX], 15, 12);
+	if (stated_shift)
+		at.package_shift = stated_shift;
 	return at;
 }
 
 static struct position position_of(const struct tb_cpuid_cpu *cpu)
 {
-	const uint32_t *threads = tb_cpuid_get(cpu, TOPOLOGY_LEAF, 0),
-		       *cores = tb_cpuid_get(cpu, TOPOLOGY_LEAF, 1);
+	const uint32_t *threads = tb_cpuid_get(cpu, TB_LEAF_TOPOLOGY, 0);
+	const uint32_t *cores = tb_cpuid_get(cpu, TB_LEAF_TOPOLOGY, 1);
 	if (!threads[TB_EBX] || !cores[TB_EBX])
 		return position_from_old_leaves(cpu);
-	return (struct position){ cpu, threads[TB_EDX], bits(threads[TB_EAX], 4, 0),
-				  bits(cores[TB_EAX], 4, 0) };
+	return (struct position){ .cpu = cpu,
+				  .apic = threads[TB_EDX],
+				  .core_shift = tb_cpuid_bits(threads[TB_EAX], 4, 0),
+				  .package_shift = tb_cpuid_bits(cores[TB_EAX], 4, 0) };
 }
 
 static int by_apic(const void *a, const void *b)
 {
 	const struct position *x = a, *y = b;
-	return x->apic != y->apic ? (x->apic > y->apic) - (x->apic < y->apic)
-				  : x->cpu->id - y->cpu->id;
+	if (x->apic != y->apic)
+		return x->apic < y->apic ? -1 : 1;
+	return x->cpu->id - y->cpu->id;
 }
 
 /* Whether `at` is the first CPU of the group of 2^shift APIC ids that it lies in. */
@@ -110,26 +105,52 @@ static bool opens_group(const struct position *at, const struct position *previo
 	return !previous || at->apic >> shift != previous->apic >> shift;
 }
 
+static double cache_bytes(const uint32_t *cache)
+{
+	double ways = count_in(cache[TB_EBX], 31, 22);
+	double partitions = count_in(cache[TB_EBX], 21, 12);
+	double line_bytes = count_in(cache[TB_EBX], 11, 0);
+	double sets = cache[TB_ECX] + 1.0;
+	return ways * partitions * line_bytes * sets;
+}
+
 static void add_caches(const struct position *at, const struct position *previous,
 		       struct tb_topology *topology, struct tb_cpu *cpu)
 {
 	static const char *const types[] = { NULL, "data", "instruction", "unified" };
-	for (uint32_t subleaf = 0; subleaf < 8; subleaf++) {
-		const uint32_t *cache =
-			tb_cpuid_get(at->cpu, is_intel(at->cpu) ? 4 : 0x8000001D, subleaf);
-		const char *type = types[bits(cache[TB_EAX], 1, 0)];
+	uint32_t leaf = tb_x86_is_intel(at->cpu) ? TB_LEAF_INTEL_CACHES : TB_LEAF_AMD_CACHES;
+	for (uint32_t subleaf = 0; subleaf < MAX_CACHES_OF_ONE_CPU; subleaf++) {
+		const uint32_t *cache = tb_cpuid_get(at->cpu, leaf, subleaf);
+		const char *type = types[tb_cpuid_bits(cache[TB_EAX], 1, 0)];
 		if (!type)
 			return;
-		unsigned shift = bits_to_number(bits(cache[TB_EAX], 25, 14) + 1);
-		double bytes = (bits(cache[TB_EBX], 31, 22) + 1.0) *
-			       (bits(cache[TB_EBX], 21, 12) + 1.0) *
-			       (bits(cache[TB_EBX], 11, 0) + 1.0) * (cache[TB_ECX] + 1.0);
-		cpu->cache_depth = bits(cache[TB_EAX], 7, 5);
+		uint32_t ids_sharing = count_in(cache[TB_EAX], 25, 14);
+		unsigned shift = bits_needed(ids_sharing);
+		cpu->cache_depth = tb_cpuid_bits(cache[TB_EAX], 7, 5);
 		cpu->last_cache = (int)(at->apic >> shift << shift & INT32_MAX);
-		if (opens_group(at, previous, shift) && topology->caches.count < 64)
-			tb_topology_add_cache(
-				topology, (struct tb_cache){ cpu->cache_depth, 1, type, bytes });
+		struct tb_cache found = { .level = cpu->cache_depth,
+					  .instances = 1,
+					  .type = type,
+					  .bytes = cache_bytes(cache) };
+		if (opens_group(at, previous, shift) &&
+		    topology->caches.count < MAX_DISTINCT_CACHES)
+			tb_topology_add_cache(topology, found);
 	}
+}
+
+static void add_cpu(const struct position *at, const struct position *previous,
+		    struct tb_topology *topology)
+{
+	if (opens_group(at, previous, at->core_shift))
+		topology->cores++;
+	if (opens_group(at, previous, at->package_shift))
+		topology->packages++;
+	struct tb_cpu cpu = { .id = at->cpu->id,
+			      .core = (int)topology->cores - 1,
+			      .package = (int)topology->packages - 1,
+			      .last_cache = -1 };
+	add_caches(at, previous, topology, &cpu);
+	*TB_PUSH(&topology->cpus) = cpu;
 }
 
 void tb_x86_topology(const struct tb_cpuid_dump *dump, struct tb_topology *topology)
@@ -139,17 +160,8 @@ void tb_x86_topology(const struct tb_cpuid_dump *dump, struct tb_topology *topol
 	for (size_t i = 0; i < count; i++)
 		order[i] = position_of(&dump->cpus.items[i]);
 	qsort(order, count, sizeof(*order), by_apic);
-	for (size_t i = 0; i < count; i++) {
-		const struct position *at = &order[i], *previous = i ? at - 1 : NULL;
-		topology->cores += opens_group(at, previous, at->core_shift);
-		topology->packages += opens_group(at, previous, at->package_shift);
-		struct tb_cpu cpu = { .id = at->cpu->id,
-				      .core = (int)topology->cores - 1,
-				      .package = (int)topology->packages - 1,
-				      .last_cache = -1 };
-		add_caches(at, previous, topology, &cpu);
-		*TB_PUSH(&topology->cpus) = cpu;
-	}
+	for (size_t i = 0; i < count; i++)
+		add_cpu(&order[i], i > 0 ? &order[i - 1] : NULL, topology);
 	free(order);
 	struct tb_kind_signals signals = { .cpus = tb_alloc(count, sizeof(*signals.cpus)) };
 	tb_x86_core_types(dump, topology, &signals);
