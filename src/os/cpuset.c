@@ -26,8 +26,11 @@ static bool add_ranges(const char *list, hwloc_bitmap_t set)
 		if (!read_cpu(&list, &first))
 			return false;
 		unsigned last = first;
-		if (*list == '-' && (list++, !read_cpu(&list, &last) || last < first))
-			return false;
+		if (*list == '-') {
+			list++;
+			if (!read_cpu(&list, &last) || last < first)
+				return false;
+		}
 		hwloc_bitmap_set_range(set, first, (int)last);
 		if (*list != ',')
 			return *list == '\0' || isspace((unsigned char)*list);

@@ -1,4 +1,7 @@
-/* Sets of logical CPUs, by the kernel's numbers, on hwloc's bitmaps. */
+/*
+ * A CPU set is an hwloc bitmap of logical CPUs, by the kernel's numbers. The caller frees a
+ * returned set with hwloc_bitmap_free(), and returned text with free().
+ */
 #pragma once
 
 #include <hwloc.h>
@@ -17,4 +20,5 @@ hwloc_bitmap_t tb_cpuset_new(void);
 /* Reads "0-3,8". NULL when `list` is NULL, empty or malformed. */
 hwloc_bitmap_t tb_cpuset_parse(const char *list);
 char *tb_cpuset_text(hwloc_const_bitmap_t set);
+/* 0 for NULL. */
 unsigned tb_cpuset_count(hwloc_const_bitmap_t set);

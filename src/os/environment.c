@@ -29,6 +29,7 @@ const char *tb_env_get(const struct tb_strings *env, const char *name)
 
 void tb_env_set(struct tb_strings *env, const char *name, const char *value)
 {
+	/* Copied first, since `value` may point into the entry that it replaces. */
 	char *entry = tb_format("%s=%s", name, value);
 	tb_env_unset(env, name);
 	tb_strings_take(env, entry);

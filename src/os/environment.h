@@ -1,10 +1,14 @@
-/* An environment as a list of NAME=VALUE strings: our own, a child's, or another process's. */
+/*
+ * An environment is a list of NAME=VALUE strings. It may be our own, a child process's, or that of
+ * a process being watched.
+ */
 #pragma once
 
 #include "util/text.h"
 
+/* A copy, to free with tb_strings_free(). */
 struct tb_strings tb_env_of_this_process(void);
-/* NULL when unset. */
+/* The value, which `env` still owns, or NULL when it is unset. */
 const char *tb_env_get(const struct tb_strings *env, const char *name);
 void tb_env_set(struct tb_strings *env, const char *name, const char *value);
 void tb_env_unset(struct tb_strings *env, const char *name);

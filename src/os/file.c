@@ -30,35 +30,55 @@ bool tb_read_all(int fd, size_t limit, struct tb_text *into)
 	return true;
 }
 
-static bool read_within(int fd, size_t limit, struct tb_text *bytes, struct tb_error *err)
+static bool cannot_read(struct tb_error *err)
 {
-	struct stat status;
-	bool oversized = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-			 (size_t)status.st_size > limit;
-	if (!oversized && (fd < 0 || !tb_read_all(fd, limit, bytes))) {
-		tb_error_cause(err, "cannot read it: %s", strerror(errno));
-		return tb_fail_fix(err, "give the path of a file that you may read");
-	}
-	if (!oversized && bytes->length <= limit)
-		return true;
+	tb_error_cause(err, "cannot read it: %s", strerror(errno));
+	return tb_fail_fix(err, "give the path of a file that you may read");
+}
+
+static bool too_large(size_t limit, struct tb_error *err)
+{
 	tb_error_cause(err, "it is larger than the limit of %s", tb_show_bytes((double)limit).text);
 	return tb_fail_fix(err, "check that it is the right file, or split it");
 }
 
+static bool read_within(int fd, size_t limit, struct tb_text *bytes, struct tb_error *err)
+{
+	/* A regular file can be refused without being read; a pipe cannot. */
+	struct stat status;
+	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size > limit)
+		return too_large(limit, err);
+	if (!tb_read_all(fd, limit, bytes))
+		return cannot_read(err);
+	if (bytes->length > limit)
+		return too_large(limit, err);
+	return true;
+}
+
+static int open_input(const char *path)
+{
+	if (tb_equal(path, "-"))
+		return dup(STDIN_FILENO);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 char *tb_read_text_file(const char *path, size_t limit, struct tb_error *err)
 {
+	int fd = open_input(path);
+	if (fd < 0) {
+		cannot_read(err);
+		return NULL;
+	}
 	struct tb_text bytes = { 0 };
 	char *text = NULL;
-	int fd = tb_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-	if (read_within(fd, limit, &bytes, err) && bytes.data) {
+	if (read_within(fd, limit, &bytes, err)) {
 		text = tb_decode_text(bytes.data, bytes.length);
 		if (!text) {
-			tb_error_cause(err, "it is not a text file");
+			tb_error_cause(err, "it is not a text file in UTF-8 or UTF-16");
 			tb_error_fix(err, "if it is compressed, unpack it first");
 		}
 	}
-	if (fd >= 0)
-		close(fd);
+	close(fd);
 	free(bytes.data);
 	return text;
 }
@@ -71,8 +91,8 @@ __attribute__((format(printf, 2, 0))) static char *read_below(const char *root,
 	if (start >= sizeof(path))
 		return NULL;
 	memcpy(path, root, start + 1);
-	if ((size_t)vsnprintf(path + start, sizeof(path) - start, path_format, args) >=
-	    sizeof(path) - start)
+	size_t room = sizeof(path) - start;
+	if ((size_t)vsnprintf(path + start, room, path_format, args) >= room)
 		return NULL;
 	/* Non-blocking, so that a FIFO in a saved tree cannot hang us. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -111,8 +131,12 @@ void tb_root_glob(const char *root, const char *pattern, struct tb_strings *path
 {
 	struct tb_text full = { 0 };
 	glob_t found = { 0 };
-	for (const char *at = root; *at; at++)
-		tb_text_add(&full, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+	/* The root is a plain path, so its wildcards are escaped. */
+	for (const char *at = root; *at; at++) {
+		if (strchr("*?[\\", *at))
+			tb_text_add(&full, "\\");
+		tb_text_bytes(&full, at, 1);
+	}
 	tb_text_add(&full, "%s", pattern);
 	if (glob(full.data, 0, NULL, &found) == 0)
 		for (size_t i = 0; i < found.gl_pathc; i++)
@@ -159,5 +183,7 @@ char *tb_folder_name(const char *path)
 	const char *slash = strrchr(path, '/');
 	if (!slash)
 		return tb_strdup(".");
-	return tb_strndup(path, slash == path ? 1 : (size_t)(slash - path));
+	if (slash == path)
+		return tb_strdup("/");
+	return tb_strndup(path, (size_t)(slash - path));
 }

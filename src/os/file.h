@@ -1,4 +1,7 @@
-/* Reading files: the user's, and the kernel's below a root. */
+/*
+ * These functions read the user's files, and the kernel's files on this machine or a saved one. The
+ * caller frees a `char *` result; a `const char *` result points into an argument.
+ */
 #pragma once
 
 #include "util/text.h"
@@ -26,5 +29,5 @@ double tb_field_number(const char *text, const char *key);
 
 /* What follows the last slash. */
 const char *tb_base_name(const char *path);
-/* What comes before it; "." if there is none. */
+/* A copy of what comes before it; "." if there is none. */
 char *tb_folder_name(const char *path);

@@ -1,4 +1,7 @@
-/* Shared libraries loaded at run time. They stay loaded: runtimes do not survive dlclose(). */
+/*
+ * These functions load shared libraries at run time and find their symbols. A library stays loaded,
+ * because thread runtimes do not survive dlclose().
+ */
 #pragma once
 
 #include <stddef.h>
@@ -15,7 +18,8 @@ struct tb_symbol {
 void *tb_library_open(const char *path, struct tb_error *err);
 /* Stores the symbol's address, or NULL, in the function pointer at `slot`. */
 bool tb_library_symbol(void *library, const char *name, void *slot);
+/* Fills the struct at `functions` from the table. Fails at the first missing symbol. */
 bool tb_library_bind(void *library, const struct tb_symbol *symbols, void *functions,
 		     struct tb_error *err);
-/* The real path of the library that holds `address`, or NULL. */
+/* The real path of the library that holds `address`, or NULL. The caller frees it. */
 char *tb_library_path(const void *address);

@@ -1,4 +1,7 @@
-/* What differs between operating systems. Each has one os_*.c. */
+/*
+ * These are the calls that may differ between operating systems. Each system has one os_SYSTEM.c,
+ * and os_posix.c holds what they share.
+ */
 #pragma once
 
 #include <stdatomic.h>
@@ -8,16 +11,17 @@
 #include "os/cpuset.h"
 
 const char *tb_os_hostname(void);
-/* The path of this executable, or NULL. */
+/* The path of this executable, or NULL. The caller frees it. */
 char *tb_os_executable(void);
 /* Asks for `signal` when the parent process dies. */
 void tb_os_signal_on_parent_death(int signal);
 
 /* A new file in `folder` that has no name, or -1 where that is not possible. */
 int tb_os_open_unnamed(const char *folder);
+/* Gives such a file a name. False, with errno, on failure. */
 bool tb_os_name_file(int fd, const char *path);
 
-/* The calling thread's affinity mask, or NULL if there is no such thing. */
+/* The calling thread's affinity mask, which the caller frees. NULL on a system without masks. */
 hwloc_bitmap_t tb_os_affinity(void);
 /* Binds the calling thread, and so the threads and processes that it starts later. */
 bool tb_os_bind(hwloc_const_bitmap_t cpus);

@@ -31,7 +31,8 @@ int tb_os_open_unnamed(const char *folder)
 
 bool tb_os_name_file(int fd, const char *path)
 {
-	(void)fd, (void)path;
+	(void)fd;
+	(void)path;
 	errno = ENOTSUP;
 	return false;
 }

@@ -14,8 +14,9 @@
 
 char *tb_os_executable(void)
 {
-	/* Started through a loader, as the bundle's wrapper does, /proc names the loader. */
-	return realpath(getauxval(AT_BASE) ? "/proc/self/exe" : program_invocation_name, NULL);
+	/* When the loader is run as a program, as the bundle may do, /proc names the loader. */
+	bool started_by_loader = getauxval(AT_BASE) == 0;
+	return realpath(started_by_loader ? program_invocation_name : "/proc/self/exe", NULL);
 }
 
 void tb_os_signal_on_parent_death(int signal)
@@ -38,18 +39,24 @@ bool tb_os_name_file(int fd, const char *path)
 	return linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
+static hwloc_bitmap_t cpus_in_mask(const cpu_set_t *mask, unsigned capacity)
+{
+	hwloc_bitmap_t cpus = tb_cpuset_new();
+	for (unsigned cpu = 0; cpu < capacity; cpu++)
+		if (CPU_ISSET_S(cpu, CPU_ALLOC_SIZE(capacity), mask))
+			hwloc_bitmap_set(cpus, cpu);
+	return cpus;
+}
+
 hwloc_bitmap_t tb_os_affinity(void)
 {
 	/* The call fails while our mask is smaller than the kernel's. */
 	for (unsigned capacity = CPU_SETSIZE; capacity <= TB_MAX_CPUS; capacity *= 2) {
 		cpu_set_t *mask = tb_must(CPU_ALLOC(capacity));
-		size_t size = CPU_ALLOC_SIZE(capacity);
-		hwloc_bitmap_t cpus =
-			sched_getaffinity(0, size, mask) == 0 ? tb_cpuset_new() : NULL;
+		hwloc_bitmap_t cpus = NULL;
+		if (sched_getaffinity(0, CPU_ALLOC_SIZE(capacity), mask) == 0)
+			cpus = cpus_in_mask(mask, capacity);
 		bool too_small = !cpus && errno == EINVAL;
-		for (unsigned cpu = 0; cpus && cpu < capacity; cpu++)
-			if (CPU_ISSET_S(cpu, size, mask))
-				hwloc_bitmap_set(cpus, cpu);
 		CPU_FREE(mask);
 		if (!too_small)
 			return cpus;
@@ -98,7 +105,7 @@ bool tb_os_enable_process_fence(void)
 
 void tb_os_fence_all_threads(void)
 {
-	/* Once enabled, it can fail only for a passing lack of kernel memory. */
+	/* Once enabled, it can fail only while the kernel is short of memory. */
 	while (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
 		sched_yield();
 }

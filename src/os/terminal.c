@@ -9,9 +9,11 @@
 #include "util/number.h"
 #include "util/unicode.h"
 
-static const char *unless_empty(const char *text)
+enum { DEFAULT_COLUMNS = 80, MIN_COLUMNS = 20 };
+
+static bool is_set(const char *value)
 {
-	return text && *text ? text : NULL;
+	return value && *value;
 }
 
 /* Read from the variables, since setlocale() fails for locales that are not installed. */
@@ -19,28 +21,33 @@ static bool locale_is_utf8(void)
 {
 	static const char *const names[] = { "LC_ALL", "LC_CTYPE", "LANG" };
 	for (size_t i = 0; i < TB_COUNT(names); i++) {
-		const char *locale = unless_empty(getenv(names[i]));
-		if (locale)
+		const char *locale = getenv(names[i]);
+		if (is_set(locale))
 			return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
 	}
 	return false;
 }
 
+static size_t columns_of(int fd)
+{
+	struct winsize size;
+	if (ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+		return size.ws_col;
+	uint64_t columns;
+	if (tb_parse_whole(getenv("COLUMNS"), &columns) && columns > 0)
+		return columns;
+	return DEFAULT_COLUMNS;
+}
+
 struct tb_terminal tb_terminal_of(int fd)
 {
 	struct tb_terminal terminal = { .unicode = locale_is_utf8() };
-	struct winsize size;
-	uint64_t columns;
 	if (!isatty(fd))
 		return terminal;
 	terminal.interactive = !tb_equal(getenv("TERM"), "dumb");
-	terminal.colour = terminal.interactive && !unless_empty(getenv("NO_COLOR"));
-	if (ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col)
-		terminal.columns = size.ws_col;
-	else
-		terminal.columns =
-			tb_parse_whole(getenv("COLUMNS"), &columns) && columns ? columns : 80;
-	terminal.columns = TB_MAX(terminal.columns, 20);
+	terminal.colour = terminal.interactive && !is_set(getenv("NO_COLOR"));
+	size_t columns = columns_of(fd);
+	terminal.columns = TB_MAX(columns, MIN_COLUMNS);
 	return terminal;
 }
 

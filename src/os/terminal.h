@@ -1,4 +1,7 @@
-/* What a stream can show, and text fitted to it. */
+/*
+ * A terminal describes what an output stream can show: colour, Unicode and how many columns. A file
+ * or a pipe is a terminal with no colour and no limit on its width.
+ */
 #pragma once
 
 #include "util/text.h"
@@ -11,7 +14,7 @@ struct tb_terminal {
 };
 
 struct tb_terminal tb_terminal_of(int fd);
-/* A printable copy, in ASCII where the locale is not UTF-8. */
+/* A printable copy, in ASCII where the locale is not UTF-8. The caller frees it. */
 char *tb_terminal_text(const struct tb_terminal *terminal, const char *text);
-/* One line to stderr. */
+/* Prints one line to stderr, made printable in the same way. */
 void tb_say(const char *format, ...) TB_PRINTF(1);

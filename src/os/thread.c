@@ -7,9 +7,10 @@
 struct start {
 	void (*body)(void *);
 	void *argument;
-	char name[16];
+	char name[16]; /* the most that Linux keeps, with the NUL */
 };
 
+/* Frees the struct start that it is given. */
 static void *begin(void *allocated)
 {
 	struct start start = *(struct start *)allocated;
@@ -25,6 +26,7 @@ int tb_thread_start(pthread_t *thread, const char *name, unsigned index, void (*
 	struct start *start = tb_alloc(1, sizeof(*start));
 	start->body = body;
 	start->argument = argument;
+	/* Ten letters, a dash and four digits fit. */
 	snprintf(start->name, sizeof(start->name), "%.10s-%u", name, index % 10000);
 	int code = pthread_create(thread, NULL, begin, start);
 	if (code != 0)
@@ -44,8 +46,9 @@ enum { LATCH_CLEAR, LATCH_SLEEPING, LATCH_SIGNALLED };
 void tb_latch_signal(struct tb_latch *latch)
 {
 	/* Release: publishes the signaller's writes to the acquire in tb_latch_wait(). */
-	if (atomic_exchange_explicit(&latch->state, LATCH_SIGNALLED, memory_order_release) ==
-	    LATCH_SLEEPING)
+	unsigned before =
+		atomic_exchange_explicit(&latch->state, LATCH_SIGNALLED, memory_order_release);
+	if (before == LATCH_SLEEPING)
 		tb_os_wake_one(&latch->state);
 }
 

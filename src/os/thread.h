@@ -1,4 +1,7 @@
-/* Starting named threads, and a flag to sleep on. */
+/*
+ * These functions start threads with names, which show in top and in tbench watch. A latch lets one
+ * thread sleep until another signals it.
+ */
 #pragma once
 
 #include <pthread.h>
@@ -9,7 +12,7 @@
 /* Names the thread "NAME-INDEX". Returns 0, or the errno value that stopped it. */
 int tb_thread_start(pthread_t *thread, const char *name, unsigned index, void (*body)(void *),
 		    void *argument);
-/* Explains such a failure, and is false. */
+/* Explains such a failure in `err`, and returns false. */
 bool tb_fail_threads(struct tb_error *err, unsigned started, unsigned wanted, int code);
 
 /* Tells the core that this is a spin loop. */
@@ -28,5 +31,5 @@ struct tb_latch {
 };
 
 void tb_latch_signal(struct tb_latch *latch);
-/* Sleeps until the signal, and rearms the latch. */
+/* Sleeps until the signal, and then clears it, so that the latch can be used again. */
 void tb_latch_wait(struct tb_latch *latch);

@@ -10,6 +10,9 @@
 #include "os/file.h"
 #include "os/os.h"
 
+/* It ends a loop of symbolic links. */
+enum { MAX_LINK_HOPS = 16 };
+
 bool tb_write_all(int fd, const void *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {
@@ -22,8 +25,11 @@ bool tb_write_all(int fd, const void *bytes, size_t length)
 	return true;
 }
 
-static bool cannot_write(const char *path, int code, struct tb_error *err)
+/* True if `code` is 0. Otherwise it is an errno value, which this explains in `err`. */
+static bool check_write(const char *path, int code, struct tb_error *err)
 {
+	if (code == 0)
+		return true;
 	tb_error_cause(err, "cannot write %s: %s", path, strerror(code));
 	if (code == ENOSPC || code == EDQUOT || code == EFBIG)
 		return tb_fail_fix(err, "free some space, or write to another disk");
@@ -44,21 +50,29 @@ static bool is_special(const char *path)
 /* Unlike realpath(), this also follows a link whose target does not exist yet. */
 static char *follow_links(const char *path)
 {
-	char *target = tb_strdup(path), link[PATH_MAX];
-	for (int hops = 0; hops < 16; hops++) {
+	char *target = tb_strdup(path);
+	for (int hops = 0; hops < MAX_LINK_HOPS; hops++) {
+		char link[PATH_MAX];
 		ssize_t length = readlink(target, link, sizeof(link) - 1);
 		if (length < 0)
 			break;
 		link[length] = '\0';
 		char *folder = tb_folder_name(target);
-		tb_replace(&target,
-			   link[0] == '/' ? tb_strdup(link) : tb_format("%s/%s", folder, link));
+		if (link[0] == '/')
+			tb_replace(&target, tb_strdup(link));
+		else
+			tb_replace(&target, tb_format("%s/%s", folder, link));
 		free(folder);
 	}
 	return target;
 }
 
-/* Returns 0 or an errno value, as do the helpers below. */
+/* Each function below that returns an int returns 0 or an errno value. */
+static int error_of(int result)
+{
+	return result == 0 ? 0 : errno;
+}
+
 static int obstacle_to_writing(const char *path)
 {
 	struct stat status;
@@ -71,9 +85,10 @@ static int obstacle_to_writing(const char *path)
 		return errno;
 	}
 	if (is_special(path))
-		return access(path, W_OK) == 0 ? 0 : errno;
-	char *target = follow_links(path), *folder = tb_folder_name(target);
-	int code = access(folder, W_OK | X_OK) == 0 ? 0 : errno;
+		return error_of(access(path, W_OK));
+	char *target = follow_links(path);
+	char *folder = tb_folder_name(target);
+	int code = error_of(access(folder, W_OK | X_OK));
 	free(folder);
 	free(target);
 	return code;
@@ -81,8 +96,7 @@ static int obstacle_to_writing(const char *path)
 
 bool tb_check_writable(const char *path, struct tb_error *err)
 {
-	int code = obstacle_to_writing(path);
-	return code == 0 || cannot_write(path, code, err);
+	return check_write(path, obstacle_to_writing(path), err);
 }
 
 static int append_to(const char *path, const char *text)
@@ -90,20 +104,29 @@ static int append_to(const char *path, const char *text)
 	int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	if (fd < 0)
 		return errno;
-	int code = tb_write_all(fd, text, strlen(text)) ? 0 : errno;
-	return close(fd) == 0 || code ? code : errno;
+	if (!tb_write_all(fd, text, strlen(text))) {
+		int code = errno;
+		close(fd);
+		return code;
+	}
+	return error_of(close(fd));
 }
 
-static bool fill(int fd, const char *target, const char *text)
+/* Fills the new file, and gives it the permissions of the one that it will replace. */
+static int fill(int fd, const char *target, const char *text)
 {
 	struct stat old;
 	if (stat(target, &old) == 0)
 		fchmod(fd, old.st_mode & 0777);
-	return tb_write_all(fd, text, strlen(text)) && (fsync(fd) == 0 || errno == EINVAL);
+	if (!tb_write_all(fd, text, strlen(text)))
+		return errno;
+	/* EINVAL means that the file system cannot sync. */
+	if (fsync(fd) != 0 && errno != EINVAL)
+		return errno;
+	return 0;
 }
 
-/* The new file gets a name only once it is whole, where the system allows: a kill leaves nothing.
- */
+/* Where the system allows, the new file has no name until it is whole, so a kill leaves nothing. */
 static int replace_file(const char *target, const char *folder, const char *temporary,
 			const char *text)
 {
@@ -113,10 +136,12 @@ static int replace_file(const char *target, const char *folder, const char *temp
 		fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	if (fd < 0)
 		return errno;
-	bool done = fill(fd, target, text) && (!unnamed || tb_os_name_file(fd, temporary)) &&
-		    rename(temporary, target) == 0;
-	int code = done ? 0 : errno;
-	if (!done)
+	int code = fill(fd, target, text);
+	if (code == 0 && unnamed && !tb_os_name_file(fd, temporary))
+		code = errno;
+	if (code == 0)
+		code = error_of(rename(temporary, target));
+	if (code != 0)
 		unlink(temporary);
 	close(fd);
 	return code;
@@ -126,7 +151,8 @@ bool tb_write_file(const char *path, const char *text, struct tb_error *err)
 {
 	if (is_special(path))
 		return tb_append_file(path, text, err);
-	char *target = follow_links(path), *folder = tb_folder_name(target);
+	char *target = follow_links(path);
+	char *folder = tb_folder_name(target);
 	/* The host's name keeps apart nodes that share a folder and a process id. */
 	char *temporary =
 		tb_format("%s/.tbench-%.64s-%ld.tmp", folder, tb_os_hostname(), (long)getpid());
@@ -135,24 +161,30 @@ bool tb_write_file(const char *path, const char *text, struct tb_error *err)
 	free(temporary);
 	free(folder);
 	free(target);
-	return code == 0 || cannot_write(path, code, err);
+	return check_write(path, code, err);
 }
 
 bool tb_append_file(const char *path, const char *text, struct tb_error *err)
 {
-	int code = append_to(path, text);
-	return code == 0 || cannot_write(path, code, err);
+	return check_write(path, append_to(path, text), err);
+}
+
+static int make_folder(const char *path)
+{
+	if (mkdir(path, 0777) != 0 && errno != EEXIST)
+		return errno;
+	return 0;
 }
 
 bool tb_make_folders(const char *path, struct tb_error *err)
 {
-	if (mkdir(path, 0777) == 0 || errno == EEXIST)
-		return true;
-	if (errno != ENOENT || !strchr(path, '/'))
-		return cannot_write(path, errno, err);
+	int code = make_folder(path);
+	if (code != ENOENT || !strchr(path, '/'))
+		return check_write(path, code, err);
 	char *parent = tb_folder_name(path);
-	bool made = tb_make_folders(parent, err);
+	bool made_parent = tb_make_folders(parent, err);
 	free(parent);
-	return made &&
-	       (mkdir(path, 0777) == 0 || errno == EEXIST || cannot_write(path, errno, err));
+	if (!made_parent)
+		return false;
+	return check_write(path, make_folder(path), err);
 }

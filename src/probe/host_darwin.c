@@ -4,6 +4,13 @@
 #include "probe/cpu/sysctl.h"
 #include "probe/machine.h"
 
+/* Of the names that tbench asks for, those under "hw." are numbers, with two exceptions. */
+static bool is_text(const char *name)
+{
+	return !tb_after(name, "hw.") || tb_ends_with(name, ".name") ||
+	       tb_equal(name, "hw.machine");
+}
+
 static char *ask_kernel(const char *name, const void *unused)
 {
 	(void)unused;
@@ -15,7 +22,7 @@ static char *ask_kernel(const char *name, const void *unused)
 	size_t size = sizeof(value) - 1;
 	if (sysctlbyname(name, &value, &size, NULL, 0) != 0)
 		return NULL;
-	if (!tb_after(name, "hw.") || tb_ends_with(name, ".name") || tb_equal(name, "hw.machine"))
+	if (is_text(name))
 		return tb_strdup(value.text);
 	return tb_format("%lld", size == sizeof(value.wide) ? (long long)value.wide : value.narrow);
 }

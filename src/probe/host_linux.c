@@ -13,7 +13,7 @@ bool tb_host_read(struct tb_machine *machine, struct tb_error *err)
 		tb_replace(&machine->topology.hostname, tb_strdup(system.nodename));
 		tb_replace(&machine->topology.kernel, tb_strdup(system.release));
 	}
-	/* Sandboxes imitate /proc loosely; the system call is what binds us. */
+	/* Some sandboxes show a wrong mask in /proc, so the system call has the last word. */
 	hwloc_bitmap_t mask = tb_os_affinity();
 	if (mask) {
 		hwloc_bitmap_free(machine->limits.mask.cpus);

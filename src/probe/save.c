@@ -17,8 +17,10 @@
 #define SYSTEM "/sys/devices/system/"
 
 enum { SAVED_VERSION = 1 };
+/* How many folders nftw() may hold open. */
+enum { MAX_OPEN_FOLDERS = 16 };
 
-/* What we and hwloc read: in each folder that matches, those of the files that exist. */
+/* What tbench and hwloc read. Each file is saved from every matching folder that has it. */
 static const struct {
 	const char *folders, *files;
 } system_files[] = {
@@ -54,45 +56,63 @@ struct saver {
 	bool failed;
 };
 
-/* Takes `text`, and writes nothing for NULL. */
-static void put(struct saver *saver, const char *path, char *text)
+static bool write_line(const char *file, const char *text, struct tb_error *err)
 {
-	char *file = tb_format("%s%s", saver->to, path), *folder = tb_folder_name(file);
-	if (text && !saver->failed && access(file, F_OK) != 0)
-		saver->failed = !tb_make_folders(folder, saver->err) ||
-				!tb_append_file(file, text, saver->err) ||
-				!tb_append_file(file, "\n", saver->err);
+	char *folder = tb_folder_name(file);
+	bool made = tb_make_folders(folder, err);
 	free(folder);
+	return made && tb_append_file(file, text, err) && tb_append_file(file, "\n", err);
+}
+
+/* Writes nothing for NULL, after a failure, or if the file has been saved already. */
+static void save_text(struct saver *saver, const char *path, const char *text)
+{
+	if (!text || saver->failed)
+		return;
+	char *file = tb_format("%s%s", saver->to, path);
+	if (access(file, F_OK) != 0 && !write_line(file, text, saver->err))
+		saver->failed = true;
 	free(file);
+}
+
+static void save_and_free(struct saver *saver, const char *path, char *text)
+{
+	save_text(saver, path, text);
 	free(text);
 }
 
-static void copy_files(struct saver *saver, struct tb_strings *folders, const char *files)
+/* `files` has spaces between its names. */
+static void copy_files(struct saver *saver, const struct tb_strings *folders, const char *files)
 {
 	TB_EACH(folder, folders) {
-		char *names = tb_strdup(files), *rest = names;
-		for (const char *name; (name = strsep(&rest, " "));) {
+		char *names = tb_strdup(files);
+		for (char *rest = names; rest;) {
+			const char *name = strsep(&rest, " ");
 			char *path = tb_format("%s/%s", *folder, name);
+			/* A tree from elsewhere must not make us write outside the new folder. */
 			if (!tb_has_word(path, "/", ".."))
-				put(saver, path, tb_root_read(saver->from, "%s", path));
+				save_and_free(saver, path, tb_root_read(saver->from, "%s", path));
 			free(path);
 		}
 		free(names);
 	}
-	tb_strings_free(folders);
 }
 
 /* The other mounts are of no use to probe, and can name private paths. */
-static char *cgroup_mounts_only(char *mounts)
+static void copy_cgroup_mounts(struct saver *saver, const char *path)
 {
+	char *mounts = tb_root_read(saver->from, "%s", path);
+	if (!mounts)
+		return;
 	struct tb_text kept = { 0 };
-	char *rest = mounts;
-	for (const char *line; (line = strsep(&rest, "\n"));)
+	for (char *rest = mounts; rest;) {
+		const char *line = strsep(&rest, "\n");
 		if (tb_has_word(line, " ", "cgroup") || tb_has_word(line, " ", "cgroup2") ||
 		    tb_has_word(line, " ", "cpuset"))
 			tb_text_add(&kept, "%s\n", line);
+	}
 	free(mounts);
-	return mounts ? tb_text_take(&kept) : NULL;
+	save_and_free(saver, path, tb_text_take(&kept));
 }
 
 static void copy_cgroups(struct saver *saver)
@@ -101,11 +121,11 @@ static void copy_cgroups(struct saver *saver)
 	for (size_t i = 0; i < TB_COUNT(cgroup_files); i++) {
 		struct tb_cgroup group = tb_cgroup_find(&files, cgroup_files[i].controller);
 		copy_files(saver, &group.levels, cgroup_files[i].files);
+		tb_strings_free(&group.levels);
 	}
 	tb_cgroup_files_free(&files);
-	put(saver, "/proc/self/mountinfo",
-	    cgroup_mounts_only(tb_root_read(saver->from, "/proc/self/mountinfo")));
-	put(saver, "/proc/mounts", cgroup_mounts_only(tb_root_read(saver->from, "/proc/mounts")));
+	copy_cgroup_mounts(saver, "/proc/self/mountinfo");
+	copy_cgroup_mounts(saver, "/proc/mounts");
 }
 
 static char *cpuid_text(const struct tb_machine *machine)
@@ -122,21 +142,25 @@ static char *cpuid_text(const struct tb_machine *machine)
 }
 
 /* What this machine tells through system calls and instructions instead of files. */
-static void put_other_facts(struct saver *saver, const struct tb_machine *machine)
+static void save_other_facts(struct saver *saver, const struct tb_machine *machine)
 {
+	save_text(saver, "/proc/sys/kernel/hostname", machine->topology.hostname);
+	save_text(saver, "/proc/sys/kernel/osrelease", machine->topology.kernel);
+	save_text(saver, "/proc/sys/kernel/arch", machine->topology.architecture);
+	save_and_free(saver, TB_SAVED_CPUID, cpuid_text(machine));
 	double tasks = tb_count_user_tasks(machine->root, getuid());
-	put(saver, "/proc/sys/kernel/hostname", tb_strdup(machine->topology.hostname));
-	put(saver, "/proc/sys/kernel/osrelease", tb_strdup(machine->topology.kernel));
-	put(saver, "/proc/sys/kernel/arch", tb_strdup(machine->topology.architecture));
-	put(saver, TB_SAVED_CPUID, cpuid_text(machine));
-	put(saver, TB_SAVED_USER_TASKS, isnan(tasks) ? NULL : tb_strdup(tb_show_exact(tasks).text));
-	put(saver, TB_SAVED_GPUS, machine->cuda ? tb_json_print(machine->cuda) : NULL);
-	put(saver, VERSION_FILE, tb_format("%d", SAVED_VERSION));
+	if (!isnan(tasks))
+		save_text(saver, TB_SAVED_USER_TASKS, tb_show_exact(tasks).text);
+	if (machine->cuda)
+		save_and_free(saver, TB_SAVED_GPUS, tb_json_print(machine->cuda));
+	save_and_free(saver, VERSION_FILE, tb_format("%d", SAVED_VERSION));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
-	(void)status, (void)type, (void)walk;
+	(void)status;
+	(void)type;
+	(void)walk;
 	return remove(path);
 }
 
@@ -158,17 +182,18 @@ bool tb_machine_save(const struct tb_machine *machine, const char *folder, struc
 	while (length > 1 && folder[length - 1] == '/')
 		length--;
 	char *draft = tb_format("%.*s.partial-%ld", (int)length, folder, (long)getpid());
-	struct saver saver = { machine->root, draft, err, false };
+	struct saver saver = { .from = machine->root, .to = draft, .err = err };
 	for (size_t i = 0; i < TB_COUNT(system_files); i++) {
 		struct tb_strings folders = { 0 };
 		tb_root_glob(machine->root, system_files[i].folders, &folders);
 		copy_files(&saver, &folders, system_files[i].files);
+		tb_strings_free(&folders);
 	}
 	copy_cgroups(&saver);
-	put_other_facts(&saver, machine);
+	save_other_facts(&saver, machine);
 	bool saved = !saver.failed && move_into_place(draft, folder, err);
 	if (!saved)
-		nftw(draft, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+		nftw(draft, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 	free(draft);
 	return saved;
 }
@@ -176,7 +201,7 @@ bool tb_machine_save(const struct tb_machine *machine, const char *folder, struc
 bool tb_check_saved_version(const char *root, struct tb_error *err)
 {
 	double version = tb_root_number(root, VERSION_FILE);
-	if (!(version > SAVED_VERSION))
+	if (isnan(version) || version <= SAVED_VERSION)
 		return true;
 	tb_error_cause(err, "it was saved in format version %g, and this tbench reads up to %d",
 		       version, SAVED_VERSION);

@@ -21,7 +21,8 @@ void *tb_must(void *allocated)
 
 void *tb_alloc(size_t count, size_t size)
 {
-	return tb_must(calloc(count ? count : 1, size ? size : 1));
+	/* calloc() may return NULL for no bytes, which would look like a failure. */
+	return tb_must(calloc(TB_MAX(count, 1), TB_MAX(size, 1)));
 }
 
 void *tb_alloc_aligned(size_t count, size_t size)
@@ -29,18 +30,19 @@ void *tb_alloc_aligned(size_t count, size_t size)
 	void *block = NULL;
 	size_t bytes;
 	if (__builtin_mul_overflow(count, size, &bytes) ||
-	    posix_memalign(&block, TB_CACHE_LINE, bytes ? bytes : 1) != 0)
+	    posix_memalign(&block, TB_CACHE_LINE, TB_MAX(bytes, 1)) != 0)
 		tb_out_of_memory();
 	return memset(block, 0, bytes);
 }
 
 void *tb_grow(void *items, size_t count, size_t size)
 {
-	/* The capacity is implied: the next power of two. */
-	if ((count & (count - 1)) == 0) {
+	/* The capacity is not stored: the array is full when its count is 0 or a power of two. */
+	bool full = (count & (count - 1)) == 0;
+	if (full) {
 		if (count > SIZE_MAX / 2 / size)
 			tb_out_of_memory();
-		items = tb_must(realloc(items, (count ? 2 * count : 1) * size));
+		items = tb_must(realloc(items, TB_MAX(2 * count, 1) * size));
 	}
 	memset((char *)items + count * size, 0, size);
 	return items;

@@ -1,4 +1,7 @@
-/* An error is a value holding a cause and a remedy. Only the command line prints it. */
+/*
+ * An error is a value that holds a cause and a way to fix it. Functions fill one in and return
+ * false or NULL, and only the command line prints it.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -18,6 +21,7 @@ struct tb_error {
 	char fix[512];
 };
 
+/* Also clears the fix, so set the cause first. */
 void tb_error_cause(struct tb_error *err, const char *format, ...) TB_PRINTF(2);
 void tb_error_fix(struct tb_error *err, const char *format, ...) TB_PRINTF(2);
 /* Puts "CONTEXT: " before the cause. */

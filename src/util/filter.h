@@ -1,4 +1,7 @@
-/* --filter and --exclude: extended regular expressions on ids. */
+/*
+ * A filter chooses cases by their ids, for --filter and --exclude. Its patterns are extended
+ * regular expressions, as in grep -E.
+ */
 #pragma once
 
 #include <regex.h>
@@ -10,7 +13,10 @@ struct tb_filter {
 	TB_VECTOR(regex_t *) wanted, unwanted;
 };
 
-/* Also understands \d, \s, \w and their capitals, which people bring from other languages. */
+/*
+ * Also understands \d, \s, \w and their capitals, which people bring from other languages.
+ * Free the result with tb_regex_free().
+ */
 regex_t *tb_regex_compile(const char *pattern, struct tb_error *err);
 void tb_regex_free(regex_t *regex);
 

@@ -1,4 +1,7 @@
-/* A hash table that numbers distinct strings in the order in which they were added. */
+/*
+ * An index is a hash table that numbers distinct strings from 0, in the order in which they were
+ * added. It keeps its own copies of them.
+ */
 #pragma once
 
 #include "util/text.h"
@@ -12,7 +15,8 @@ struct tb_index {
 	size_t capacity;
 };
 
+/* The key's number, or TB_NOT_FOUND. */
 size_t tb_index_find(const struct tb_index *index, const char *key);
-/* The key's number, which is the count of keys before the call if it is new. */
+/* The key's number. A new key is added, and gets the next number. */
 size_t tb_index_add(struct tb_index *index, const char *key);
 void tb_index_free(struct tb_index *index);

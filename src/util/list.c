@@ -15,7 +15,8 @@ bool tb_list_split(const char *list, struct tb_strings *values, struct tb_error 
 	struct tb_text value = { 0 };
 	for (const char *at = list;; at++) {
 		if (*at && *at != ',') {
-			at += at[0] == '\\' && at[1] == ',';
+			if (at[0] == '\\' && at[1] == ',')
+				at++;
 			tb_text_bytes(&value, at, 1);
 			continue;
 		}
@@ -36,19 +37,23 @@ struct range {
 	uint64_t factor; /* 0 steps by one */
 };
 
+/* Cuts "FIRST-LAST:xFACTOR" apart, in place. */
 static bool parse_range(char *text, struct range *range)
 {
-	char *step = strchr(text, ':');
-	if (step)
-		*step++ = '\0';
-	char *last = strchr(text, '-');
-	if (last)
-		*last++ = '\0';
-	if (step && !(last && tb_parse_whole(tb_after(tb_trim(step), "x"), &range->factor) &&
-		      range->factor > 1))
+	char *step = text;
+	char *last = strsep(&step, ":");
+	char *first = strsep(&last, "-");
+	if (!tb_parse_size(tb_trim(first), &range->first))
 		return false;
-	return tb_parse_size(tb_trim(text), &range->first) &&
-	       tb_parse_size(last ? tb_trim(last) : text, &range->last);
+	if (!last) {
+		range->last = range->first;
+		return step == NULL;
+	}
+	if (!tb_parse_size(tb_trim(last), &range->last))
+		return false;
+	if (!step)
+		return true;
+	return tb_parse_whole(tb_after(tb_trim(step), "x"), &range->factor) && range->factor > 1;
 }
 
 static bool read_range(const char *value, struct range *range, struct tb_error *err)
@@ -67,10 +72,22 @@ static bool read_range(const char *value, struct range *range, struct tb_error *
 				   range->first);
 	}
 	if (range->factor && range->first == 0) {
-		tb_error_cause(err, "the range %.200s multiplies zero", value);
+		tb_error_cause(err, "the range %.200s starts at 0, which no factor can raise",
+			       value);
 		return tb_fail_fix(err, "start it at 1");
 	}
 	return true;
+}
+
+/* Moves on to the range's next number. False if there is none. */
+static bool advance(const struct range *range, uint64_t *n)
+{
+	bool overflow;
+	if (range->factor)
+		overflow = __builtin_mul_overflow(*n, range->factor, n);
+	else
+		overflow = __builtin_add_overflow(*n, 1, n);
+	return !overflow && *n <= range->last;
 }
 
 bool tb_list_expand(const char *value, struct tb_strings *numbers, struct tb_error *err)
@@ -78,12 +95,11 @@ bool tb_list_expand(const char *value, struct tb_strings *numbers, struct tb_err
 	struct range range = { 0 };
 	if (!read_range(value, &range, err))
 		return false;
-	for (uint64_t n = range.first; n <= range.last;) {
+	uint64_t n = range.first;
+	do {
 		if (numbers->count >= TB_MAX_LIST_VALUES)
 			return too_long(err);
 		tb_strings_take(numbers, tb_format("%" PRIu64, n));
-		if (range.factor ? __builtin_mul_overflow(n, range.factor, &n) : ++n == 0)
-			break;
-	}
+	} while (advance(&range, &n));
 	return true;
 }

@@ -1,4 +1,7 @@
-/* The LIST syntax of the command line. */
+/*
+ * A LIST on the command line is values with commas between them. Where the values are numbers, each
+ * may also be a range.
+ */
 #pragma once
 
 #include "util/text.h"

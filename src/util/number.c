@@ -1,10 +1,21 @@
 #include "util/number.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "util/text.h"
 
+/* Outside these sizes, a number without an exponent is too long to read. */
+static const double SMALLEST_PLAIN = 1e-6;
+static const double LARGEST_PLAIN = 1e15;
+/* With three significant digits, these are the least numbers that round up to 100 and to 1000. */
+static const double ROUNDS_TO_100 = 99.95;
+static const double ROUNDS_TO_1000 = 999.5;
+/* Half a unit of the third digit: it lifts 9.995, which is shown as 10.0, past 10. */
+static const double ROUNDING_LIFT = 1.0005;
+
+/* Returns what follows the digits, or NULL if there are none or they overflow. */
 static const char *read_digits(const char *text, uint64_t *value)
 {
 	if (!text || *text < '0' || *text > '9')
@@ -25,7 +36,10 @@ bool tb_parse_size(const char *text, uint64_t *value)
 {
 	static const char *const suffixes[] = { "", "Ki", "Mi", "Gi", NULL };
 	int power = tb_index_of(suffixes, read_digits(text, value));
-	return power >= 0 && !__builtin_mul_overflow(*value, UINT64_C(1) << (10 * power), value);
+	if (power < 0)
+		return false;
+	uint64_t multiplier = UINT64_C(1) << (10 * power);
+	return !__builtin_mul_overflow(*value, multiplier, value);
 }
 
 bool tb_parse_real(const char *text, double *value)
@@ -52,11 +66,13 @@ struct tb_shown tb_show_number(double value)
 	double size = fabs(value);
 	if (!isfinite(value))
 		return shown;
-	if (size >= 1e15 || (size > 0 && size < 1e-6)) {
+	if (size >= LARGEST_PLAIN || (size > 0 && size < SMALLEST_PLAIN)) {
 		snprintf(shown.text, sizeof(shown.text), "%.3g", value);
 		return shown;
 	}
-	int decimals = size == 0 || size >= 99.95 ? 0 : 2 - (int)floor(log10(size * 1.0005));
+	int decimals = 0;
+	if (size > 0 && size < ROUNDS_TO_100)
+		decimals = 2 - (int)floor(log10(size * ROUNDING_LIFT));
 	snprintf(shown.text, sizeof(shown.text), "%.*f", decimals, value);
 	return shown;
 }
@@ -84,7 +100,8 @@ struct tb_shown tb_show_quantity(double value, const char *unit)
 	if (isnan(tb_unit_nanoseconds(unit)))
 		return with_unit(tb_show_number(value), unit ? unit : "");
 	size_t power = 0;
-	for (value *= tb_unit_nanoseconds(unit); fabs(value) >= 999.5 && power < 3; power++)
+	value *= tb_unit_nanoseconds(unit);
+	for (; fabs(value) >= ROUNDS_TO_1000 && power + 1 < TB_COUNT(scaled); power++)
 		value /= 1000;
 	return with_unit(tb_show_number(value), scaled[power]);
 }
@@ -105,14 +122,17 @@ struct tb_shown tb_show_share(double fraction)
 {
 	struct tb_shown shown = { "-" };
 	if (isfinite(fraction))
-		snprintf(shown.text, sizeof(shown.text), "%.0f%%", fmin(100 * fraction, 1e15));
+		snprintf(shown.text, sizeof(shown.text), "%.0f%%",
+			 fmin(100 * fraction, LARGEST_PLAIN));
 	return shown;
 }
 
 struct tb_shown tb_show_exact(double value)
 {
 	struct tb_shown shown = { "-" };
-	for (int digits = 15; isfinite(value) && digits <= 17; digits++) {
+	if (!isfinite(value))
+		return shown;
+	for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
 		snprintf(shown.text, sizeof(shown.text), "%.*g", digits, value);
 		if (strtod(shown.text, NULL) == value)
 			break;

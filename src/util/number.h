@@ -1,10 +1,13 @@
-/* Numbers to and from text. */
+/*
+ * These functions read numbers from text, and write them for people to read. None of them
+ * allocates.
+ */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Digits only, to the end of the text. NULL is no number. */
+/* Digits only, to the end of the text. False for NULL. */
 bool tb_parse_whole(const char *text, uint64_t *value);
 /* A whole number that may end in Ki, Mi or Gi. */
 bool tb_parse_size(const char *text, uint64_t *value);
@@ -18,7 +21,7 @@ struct tb_shown {
 	char text[64];
 };
 
-/* Three significant digits, never an exponent; "-" for NAN. */
+/* Three significant digits, with an exponent only at extreme sizes; "-" for NAN. */
 struct tb_shown tb_show_number(double value);
 /* With its unit, which is scaled if it is one of time. */
 struct tb_shown tb_show_quantity(double value, const char *unit);

@@ -6,12 +6,17 @@
 #include "util/number.h"
 
 enum { XML_LIMIT = 64 << 20 };
+/* The measures of speed that an XML file may hold, the more trusted first. */
+enum { RANK_BY_CAPACITY, RANK_BY_FREQUENCY };
 
-/* HWLOC_XMLFILE and its like substitute another machine without a word, so hwloc never sees them.
+/*
+ * Variables such as HWLOC_XMLFILE make hwloc describe another machine without saying so. This
+ * unsets them all, and returns them as NAME=VALUE strings.
  */
 static struct tb_strings hide_hwloc_variables(void)
 {
-	struct tb_strings env = tb_env_of_this_process(), hidden = { 0 };
+	struct tb_strings env = tb_env_of_this_process();
+	struct tb_strings hidden = { 0 };
 	TB_EACH(entry, &env) {
 		char *equals = strchr(*entry, '=');
 		if (!equals || !tb_after(*entry, "HWLOC_"))
@@ -24,12 +29,15 @@ static struct tb_strings hide_hwloc_variables(void)
 	return hidden;
 }
 
-static void restore_variables(struct tb_strings *hidden)
+/* Unsets tbench's own settings for hwloc, restores the user's, and frees `hidden`. */
+static void restore_and_free_variables(struct tb_strings *hidden)
 {
+	struct tb_strings ours = hide_hwloc_variables();
+	tb_strings_free(&ours);
 	TB_EACH(entry, hidden) {
-		char *value = strchr(*entry, '=');
-		*value++ = '\0';
-		setenv(*entry, value, 1);
+		char *equals = strchr(*entry, '=');
+		*equals = '\0';
+		setenv(*entry, equals + 1, 1);
 	}
 	tb_strings_free(hidden);
 }
@@ -39,8 +47,9 @@ static bool configure_and_load(hwloc_topology_t tree, const char *xml)
 	unsigned long flags =
 		HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED | HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
 #if HWLOC_API_VERSION >= 0x20800
-	flags |= HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS |
-		 (xml ? 0 : HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS);
+	flags |= HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS;
+	if (!xml)
+		flags |= HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS;
 #endif
 	hwloc_topology_set_flags(tree, flags);
 	hwloc_topology_set_icache_types_filter(tree, HWLOC_TYPE_FILTER_KEEP_ALL);
@@ -49,6 +58,7 @@ static bool configure_and_load(hwloc_topology_t tree, const char *xml)
 	return hwloc_topology_load(tree) == 0;
 }
 
+/* From the files below `root`, or from `xml`; the other is NULL. Returns NULL on failure. */
 static hwloc_topology_t load(const char *root, const char *xml)
 {
 	struct tb_strings hidden = hide_hwloc_variables();
@@ -67,9 +77,7 @@ static hwloc_topology_t load(const char *root, const char *xml)
 		hwloc_topology_destroy(tree);
 		tree = NULL;
 	}
-	struct tb_strings ours = hide_hwloc_variables();
-	tb_strings_free(&ours);
-	restore_variables(&hidden);
+	restore_and_free_variables(&hidden);
 	return tree;
 }
 
@@ -77,7 +85,7 @@ static hwloc_topology_t load(const char *root, const char *xml)
 static hwloc_topology_t load_xml(const char *xml)
 {
 	char *plain = tb_strdup(xml);
-	for (char *at = plain; (at = strchr(at, '\r'));)
+	for (char *at = strchr(plain, '\r'); at; at = strchr(at, '\r'))
 		*at = at[1] == '\n' ? ' ' : '\n';
 	hwloc_topology_t tree = load(NULL, plain);
 	free(plain);
@@ -107,36 +115,42 @@ static void add_cpu(struct tb_topology *topology, hwloc_obj_t pu, hwloc_obj_t *l
 			cpu.cache_depth = above->attr->cache.depth;
 		}
 	}
-	topology->cores += core != *last_core;
+	if (core != *last_core)
+		topology->cores++;
 	*last_core = core;
 	cpu.core = (int)topology->cores - 1;
 	*TB_PUSH(&topology->cpus) = cpu;
 }
 
-static void add_caches(struct tb_topology *topology, hwloc_topology_t tree)
+static void add_cache(struct tb_topology *topology, const struct hwloc_cache_attr_s *cache)
 {
 	static const char *const types[] = { [HWLOC_OBJ_CACHE_UNIFIED] = "unified",
 					     [HWLOC_OBJ_CACHE_DATA] = "data",
 					     [HWLOC_OBJ_CACHE_INSTRUCTION] = "instruction" };
+	if (cache->size == 0 || (unsigned)cache->type >= TB_COUNT(types))
+		return;
+	tb_topology_add_cache(topology, (struct tb_cache){ .level = cache->depth,
+							   .instances = 1,
+							   .type = types[cache->type],
+							   .bytes = (double)cache->size });
+}
+
+static void add_caches(struct tb_topology *topology, hwloc_topology_t tree)
+{
 	for (int depth = hwloc_topology_get_depth(tree) - 1; depth > 0; depth--) {
 		hwloc_obj_t cache = hwloc_get_obj_by_depth(tree, depth, 0);
 		for (; cache && hwloc_obj_type_is_cache(cache->type); cache = cache->next_cousin)
-			if (cache->attr->cache.size &&
-			    (unsigned)cache->attr->cache.type < TB_COUNT(types))
-				tb_topology_add_cache(
-					topology,
-					(struct tb_cache){ cache->attr->cache.depth, 1,
-							   types[cache->attr->cache.type],
-							   (double)cache->attr->cache.size });
+			add_cache(topology, &cache->attr->cache);
 	}
 }
 
-static char *info(hwloc_topology_t tree, const char *name)
+static char *copy_info(hwloc_topology_t tree, const char *name)
 {
 	hwloc_obj_t package = hwloc_get_obj_by_type(tree, HWLOC_OBJ_PACKAGE, 0);
 	const char *value = package ? hwloc_obj_get_info_by_name(package, name) : NULL;
-	return tb_strdup(value ? value
-			       : hwloc_obj_get_info_by_name(hwloc_get_root_obj(tree), name));
+	if (!value)
+		value = hwloc_obj_get_info_by_name(hwloc_get_root_obj(tree), name);
+	return tb_strdup(value);
 }
 
 static unsigned count_of(hwloc_topology_t tree, hwloc_obj_type_t type)
@@ -155,8 +169,8 @@ static bool flatten(hwloc_topology_t tree, struct tb_topology *topology)
 	add_caches(topology, tree);
 	topology->packages = count_of(tree, HWLOC_OBJ_PACKAGE);
 	topology->nodes = count_of(tree, HWLOC_OBJ_NUMANODE);
-	topology->model = info(tree, "CPUModel");
-	topology->vendor = info(tree, "CPUVendor");
+	topology->model = copy_info(tree, "CPUModel");
+	topology->vendor = copy_info(tree, "CPUVendor");
 	return topology->cpus.count > 0;
 }
 
@@ -166,31 +180,40 @@ bool tb_hwloc_read_root(const char *root, struct tb_topology *topology, struct t
 	bool read = tree && flatten(tree, topology);
 	if (tree)
 		hwloc_topology_destroy(tree);
-	return read || tb_fail(err, "hwloc found no CPUs");
+	if (!read)
+		return tb_fail(err, "hwloc found no CPUs");
+	return true;
+}
+
+static enum tb_core_kind kind_named(const char *core_type)
+{
+	if (tb_equal(core_type, "IntelCore") || tb_equal(core_type, "AMDPerformance"))
+		return TB_PERFORMANCE;
+	if (tb_equal(core_type, "IntelLowPower"))
+		return TB_LOW_POWER;
+	return TB_EFFICIENCY;
 }
 
 static void read_kind_info(const struct hwloc_info_s *item, struct tb_cpu_signals *signals)
 {
 	if (tb_equal(item->name, "CoreType")) {
-		bool performance = tb_equal(item->value, "IntelCore") ||
-				   tb_equal(item->value, "AMDPerformance");
 		signals->typed = true;
-		signals->type = performance				 ? TB_PERFORMANCE
-				: tb_equal(item->value, "IntelLowPower") ? TB_LOW_POWER
-									 : TB_EFFICIENCY;
+		signals->type = kind_named(item->value);
 	} else if (tb_equal(item->name, "LinuxCapacity")) {
-		signals->ranks[0] = tb_leading_number(item->value);
+		signals->ranks[RANK_BY_CAPACITY] = tb_leading_number(item->value);
 	} else if (tb_equal(item->name, "FrequencyMaxMHz")) {
-		signals->ranks[1] = tb_leading_number(item->value);
+		signals->ranks[RANK_BY_FREQUENCY] = tb_leading_number(item->value);
 	}
 }
 
 static void classify_from_xml(hwloc_topology_t tree, struct tb_topology *topology)
 {
-	struct tb_kind_signals signals = { .cpus = tb_alloc(topology->cpus.count,
-							    sizeof(*signals.cpus)),
-					   .type_source = "hwloc's CoreType",
-					   .rank_sources = { "LinuxCapacity", "FrequencyMaxMHz" } };
+	struct tb_kind_signals signals = {
+		.cpus = tb_alloc(topology->cpus.count, sizeof(*signals.cpus)),
+		.type_source = "hwloc's CoreType",
+		.rank_sources = { [RANK_BY_CAPACITY] = "LinuxCapacity",
+				  [RANK_BY_FREQUENCY] = "FrequencyMaxMHz" },
+	};
 	hwloc_bitmap_t members = tb_cpuset_new();
 	struct hwloc_info_s *infos;
 	unsigned info_count;
@@ -214,21 +237,22 @@ bool tb_hwloc_read_xml(const char *path, struct tb_topology *topology, struct tb
 	char *xml = tb_read_text_file(path, XML_LIMIT, err);
 	if (!xml)
 		return false;
-	hwloc_topology_t tree = strstr(xml, "</topology>") ? load_xml(xml) : NULL;
+	hwloc_topology_t tree = NULL;
+	if (strstr(xml, "</topology>"))
+		tree = load_xml(xml);
 	bool read = tree && flatten(tree, topology);
 	if (read) {
 		topology->recorded_allowed =
 			hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(tree));
 		topology->memory_bytes = (double)hwloc_get_root_obj(tree)->total_memory;
-		topology->architecture = info(tree, "Architecture");
-		topology->hostname = info(tree, "HostName");
-		topology->kernel = info(tree, "OSRelease");
+		topology->architecture = copy_info(tree, "Architecture");
+		topology->hostname = copy_info(tree, "HostName");
+		topology->kernel = copy_info(tree, "OSRelease");
 		classify_from_xml(tree, topology);
 	} else {
 		tb_error_cause(err, "hwloc cannot load it as a topology");
-		tb_error_fix(
-			err,
-			"write it with lstopo FILE.xml; from hwloc 3, add --export-xml-flags v2");
+		tb_error_fix(err, "write it with lstopo FILE.xml; with hwloc 3 or later, add "
+				  "--export-xml-flags v2");
 	}
 	if (tree)
 		hwloc_topology_destroy(tree);

@@ -1,4 +1,7 @@
-/* The topology as hwloc sees it. */
+/*
+ * hwloc describes a machine as a tree of packages, caches, cores and CPUs. These functions load
+ * that tree and flatten it into a topology, which the caller frees even after a failure.
+ */
 #pragma once
 
 #include "probe/cpu/topology.h"

@@ -4,7 +4,10 @@
 
 #include "stats/summary.h"
 
-/* Favoured cores clock about 4% higher, and are not a kind of their own. */
+/*
+ * A core is of a slower kind if its rank is below this share of the next rank up. Favoured cores
+ * clock only about 4% above their neighbours, so they do not become a kind of their own.
+ */
 static const double TIER_GAP = 0.85;
 
 /* Arm's Cortex-A5, A7, A53, A35, A55, A510, A520 and its successor; Qualcomm's Kryo Silver. */
@@ -19,34 +22,49 @@ static bool is_little(uint32_t design)
 	return false;
 }
 
-/* A stated type counts only against another: a chip of Atom cores alone is uniform. */
+/*
+ * Each by_...() function sets the kinds from one signal, or returns false if the machine lacks it.
+ *
+ * Stated types count only if some core is a performance core. On a chip of Atom cores alone, all
+ * the cores are the fastest that there are.
+ */
 static bool by_stated_type(struct tb_topology *topology, const struct tb_kind_signals *signals)
 {
 	bool any_performance = false;
 	for (size_t i = 0; i < topology->cpus.count; i++) {
 		if (!signals->cpus[i].typed)
 			return false;
-		any_performance |= signals->cpus[i].type == TB_PERFORMANCE;
+		if (signals->cpus[i].type == TB_PERFORMANCE)
+			any_performance = true;
 	}
-	for (size_t i = 0; any_performance && i < topology->cpus.count; i++)
-		topology->cpus.items[i].kind = signals->cpus[i].type;
+	if (any_performance)
+		for (size_t i = 0; i < topology->cpus.count; i++)
+			topology->cpus.items[i].kind = signals->cpus[i].type;
 	topology->kind_signal = tb_strdup(signals->type_source);
 	return true;
 }
 
-/* The first ranking that every CPU has and that varies, or -1. */
+/* Whether every CPU has a rank in this ranking, and the ranks are not all the same. */
+static bool is_usable(const struct tb_topology *topology, const struct tb_kind_signals *signals,
+		      int ranking)
+{
+	bool varies = false;
+	for (size_t i = 0; i < topology->cpus.count; i++) {
+		double rank = signals->cpus[i].ranks[ranking];
+		if (isnan(rank) || rank <= 0)
+			return false;
+		if (rank != signals->cpus[0].ranks[ranking])
+			varies = true;
+	}
+	return varies;
+}
+
+/* The most trusted ranking that is usable, or -1. */
 static int usable_ranking(const struct tb_topology *topology, const struct tb_kind_signals *signals)
 {
-	for (int ranking = 0; ranking < TB_KIND_RANKINGS; ranking++) {
-		bool complete = true, varies = false;
-		for (size_t i = 0; i < topology->cpus.count; i++) {
-			complete &= signals->cpus[i].ranks[ranking] > 0;
-			varies |=
-				signals->cpus[i].ranks[ranking] != signals->cpus[0].ranks[ranking];
-		}
-		if (complete && varies)
+	for (int ranking = 0; ranking < TB_KIND_RANKINGS; ranking++)
+		if (is_usable(topology, signals, ranking))
 			return ranking;
-	}
 	return -1;
 }
 
@@ -69,30 +87,42 @@ static bool by_slowest_design(struct tb_topology *topology, const struct tb_kind
 
 static bool by_arm_design(struct tb_topology *topology, const struct tb_kind_signals *signals)
 {
-	size_t count = topology->cpus.count, little = 0;
+	size_t count = topology->cpus.count;
+	size_t little = 0;
 	bool varies = false;
 	for (size_t i = 0; i < count; i++) {
 		if (!signals->cpus[i].arm_design)
 			return false;
-		varies |= signals->cpus[i].arm_design != signals->cpus[0].arm_design;
-		little += is_little(signals->cpus[i].arm_design);
+		if (signals->cpus[i].arm_design != signals->cpus[0].arm_design)
+			varies = true;
+		if (is_little(signals->cpus[i].arm_design))
+			little++;
 	}
 	if (varies && (little == 0 || little == count))
 		return by_slowest_design(topology, signals);
-	for (size_t i = 0; varies && i < count; i++)
-		if (is_little(signals->cpus[i].arm_design))
+	for (size_t i = 0; i < count; i++)
+		if (varies && is_little(signals->cpus[i].arm_design))
 			topology->cpus.items[i].kind = TB_EFFICIENCY;
 	topology->kind_signal = tb_strdup("Arm part numbers");
 	return true;
 }
 
-/* Arm's tiers are little, big and prime, so its lowest gap counts; x86's are P, E and LP-E. */
+/*
+ * The rank just above the gap that divides the kinds, or 0 if there is no gap. Arm's tiers are
+ * little, big and prime, so its lowest gap divides them. On x86 the tiers are low-power, efficiency
+ * and performance, so the highest gap does.
+ */
 static double slowest_performance_rank(const double *ranks, size_t count, bool arm)
 {
-	double *sorted = tb_sorted_copy(ranks, count), cut = 0;
-	for (size_t i = 1; i < count; i++)
-		if (sorted[i - 1] < TIER_GAP * sorted[i] && !(arm && cut > 0))
-			cut = sorted[i];
+	double *sorted = tb_sorted_copy(ranks, count);
+	double cut = 0;
+	for (size_t i = 1; i < count; i++) {
+		if (sorted[i - 1] >= TIER_GAP * sorted[i])
+			continue;
+		cut = sorted[i];
+		if (arm)
+			break;
+	}
 	free(sorted);
 	return cut;
 }
@@ -130,7 +160,8 @@ static void mark_low_power(struct tb_topology *topology)
 {
 	bool has_l3 = false;
 	TB_EACH(cpu, &topology->cpus)
-		has_l3 |= cpu->kind == TB_PERFORMANCE && cpu->cache_depth >= 3;
+		if (cpu->kind == TB_PERFORMANCE && cpu->cache_depth >= 3)
+			has_l3 = true;
 	TB_EACH(cpu, &topology->cpus)
 		if (has_l3 && cpu->kind == TB_EFFICIENCY && cpu->cache_depth == 2)
 			cpu->kind = TB_LOW_POWER;

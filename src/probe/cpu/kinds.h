@@ -1,4 +1,7 @@
-/* Tells performance cores from efficiency cores, from signals and never from a product's name. */
+/*
+ * A core's kind is performance, efficiency or low-power. It is decided from signals, such as the
+ * core's stated type, design or speed, and never from a product's name.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -7,7 +10,7 @@
 
 enum { TB_KIND_RANKINGS = 3 };
 
-/* What is known of one CPU. All zeros is nothing. */
+/* What is known of one CPU. All zeros means that nothing is. */
 struct tb_cpu_signals {
 	bool typed; /* the kernel or the processor itself states `type` */
 	enum tb_core_kind type;

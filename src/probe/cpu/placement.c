@@ -1,12 +1,13 @@
 #include "probe/cpu/placement.h"
 
-enum { KEYS = 5 };
+/* CPUs are sorted by these keys, in this order. A key that a placement ignores is 0. */
+enum { BY_SIBLING, BY_KIND, BY_CORE_IN_CACHE, BY_CACHE_IN_NODE, BY_NODE, KEYS };
 
 struct ranked {
 	const struct tb_cpu *cpu;
-	size_t sibling; /* how many allowed CPUs of its core come before it */
-	size_t in_cache,
-		in_node; /* likewise, how many cores of its cache, and caches of its node */
+	size_t sibling;	 /* how many allowed CPUs of its core come before it */
+	size_t in_cache; /* how many cores of its cache come before its own */
+	size_t in_node;	 /* how many caches of its node come before its own */
 	size_t keys[KEYS];
 };
 
@@ -16,34 +17,49 @@ static int by_keys(const void *a, const void *b)
 	for (int key = 0; key < KEYS; key++)
 		if (x->keys[key] != y->keys[key])
 			return x->keys[key] < y->keys[key] ? -1 : 1;
-	return (x->cpu > y->cpu) - (x->cpu < y->cpu);
+	if (x->cpu != y->cpu)
+		return x->cpu < y->cpu ? -1 : 1;
+	return 0;
+}
+
+/* Counts on from the CPU before this one in the same node. */
+static void count_from(const struct ranked *previous, struct ranked *ranked)
+{
+	bool same_core = previous->cpu->core == ranked->cpu->core;
+	bool same_cache = previous->cpu->last_cache == ranked->cpu->last_cache;
+	if (same_core)
+		ranked->sibling = previous->sibling + 1;
+	if (same_cache) {
+		ranked->in_cache = same_core ? previous->in_cache : previous->in_cache + 1;
+		ranked->in_node = previous->in_node;
+	} else {
+		ranked->in_node = previous->in_node + 1;
+	}
 }
 
 static struct ranked rank(const struct tb_cpu *cpu, const struct ranked *previous,
 			  enum tb_placement placement)
 {
 	struct ranked ranked = { .cpu = cpu };
-	if (previous && previous->cpu->node == cpu->node) {
-		bool same_core = previous->cpu->core == cpu->core,
-		     same_cache = previous->cpu->last_cache == cpu->last_cache;
-		ranked.sibling = same_core ? previous->sibling + 1 : 0;
-		ranked.in_cache = same_cache ? previous->in_cache + !same_core : 0;
-		ranked.in_node = previous->in_node + !same_cache;
-	}
-	ranked.keys[0] = placement == TB_PLACE_COMPACT ? 0 : ranked.sibling;
-	ranked.keys[1] = cpu->kind;
+	if (previous && previous->cpu->node == cpu->node)
+		count_from(previous, &ranked);
+	if (placement != TB_PLACE_COMPACT)
+		ranked.keys[BY_SIBLING] = ranked.sibling;
+	ranked.keys[BY_KIND] = cpu->kind;
 	if (placement == TB_PLACE_SPREAD) {
-		ranked.keys[2] = ranked.in_cache;
-		ranked.keys[3] = ranked.in_node;
-		ranked.keys[4] = (size_t)cpu->node;
+		ranked.keys[BY_CORE_IN_CACHE] = ranked.in_cache;
+		ranked.keys[BY_CACHE_IN_NODE] = ranked.in_node;
+		ranked.keys[BY_NODE] = (size_t)cpu->node;
 	}
 	return ranked;
 }
 
 static bool suits(const struct tb_cpu *cpu, enum tb_placement placement)
 {
-	if (placement == TB_PLACE_PERFORMANCE || placement == TB_PLACE_EFFICIENCY)
-		return (cpu->kind == TB_PERFORMANCE) == (placement == TB_PLACE_PERFORMANCE);
+	if (placement == TB_PLACE_PERFORMANCE)
+		return cpu->kind == TB_PERFORMANCE;
+	if (placement == TB_PLACE_EFFICIENCY)
+		return cpu->kind != TB_PERFORMANCE;
 	return true;
 }
 

@@ -1,4 +1,7 @@
-/* A Mac's processors, from its sysctl values. */
+/*
+ * A Mac describes its processors in sysctl values. They are read through a callback, so that any
+ * system can test this with recorded values.
+ */
 #pragma once
 
 #include "probe/cpu/topology.h"

@@ -10,6 +10,9 @@
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
 
+/* An Arm design is its implementer's number followed by a part number of this many bits. */
+enum { ARM_PART_BITS = 12, ARM_PART_MASK = (1 << ARM_PART_BITS) - 1 };
+
 static hwloc_bitmap_t read_cpu_list(const char *root, const char *pmu)
 {
 	char *list = tb_root_read(root, "/sys/devices/%s/cpus", pmu);
@@ -18,6 +21,7 @@ static hwloc_bitmap_t read_cpu_list(const char *root, const char *pmu)
 	return cpus;
 }
 
+/* On an Intel hybrid, the kernel lists the CPUs of each kind's performance monitoring unit. */
 static bool read_pmu_lists(const char *root, const struct tb_topology *topology,
 			   struct tb_kind_signals *signals)
 {
@@ -26,7 +30,9 @@ static bool read_pmu_lists(const char *root, const struct tb_topology *topology,
 		hwloc_bitmap_t cpus = read_cpu_list(root, pmus[kind]);
 		if (!cpus && kind == TB_PERFORMANCE)
 			return false;
-		for (size_t i = 0; cpus && i < topology->cpus.count; i++) {
+		if (!cpus)
+			continue;
+		for (size_t i = 0; i < topology->cpus.count; i++) {
 			signals->cpus[i].typed = true;
 			if (hwloc_bitmap_isset(cpus, (unsigned)topology->cpus.items[i].id))
 				signals->cpus[i].type = (enum tb_core_kind)kind;
@@ -43,21 +49,35 @@ static uint32_t hex_field(const char *text, const char *key)
 	return value ? (uint32_t)strtoul(value, NULL, 16) : 0;
 }
 
-/* Old kernels list every processor and then one part for all; that tells nothing of the others. */
+static uint32_t arm_design(uint32_t implementer, uint32_t part)
+{
+	return implementer << ARM_PART_BITS | part;
+}
+
+static void read_cpuinfo_block(const char *lines, const struct tb_topology *topology,
+			       struct tb_kind_signals *signals)
+{
+	uint32_t part = hex_field(lines, "CPU part");
+	double id = tb_field_number(lines, "processor");
+	if (part == 0 || isnan(id) || id < 0 || id >= TB_MAX_CPUS)
+		return;
+	const struct tb_cpu *cpu = tb_topology_cpu(topology, (int)id);
+	if (cpu)
+		signals->cpus[cpu - topology->cpus.items].arm_design =
+			arm_design(hex_field(lines, "CPU implementer"), part);
+}
+
+/*
+ * A part number counts only for the processor in its own block. Old kernels list all processors
+ * and then one part, which need not be that of the others.
+ */
 static void read_cpuinfo_designs(const char *cpuinfo, const struct tb_topology *topology,
 				 struct tb_kind_signals *signals)
 {
 	for (const char *block = cpuinfo; block; block = tb_after(strstr(block, "\n\n"), "\n\n")) {
 		const char *end = strstr(block, "\n\n");
 		char *lines = tb_strndup(block, end ? (size_t)(end - block) : strlen(block));
-		uint32_t part = hex_field(lines, "CPU part");
-		double id = tb_field_number(lines, "processor");
-		const struct tb_cpu *cpu = part && id >= 0 && id < TB_MAX_CPUS
-						   ? tb_topology_cpu(topology, (int)id)
-						   : NULL;
-		if (cpu)
-			signals->cpus[cpu - topology->cpus.items].arm_design =
-				hex_field(lines, "CPU implementer") << 12 | part;
+		read_cpuinfo_block(lines, topology, signals);
 		free(lines);
 	}
 }
@@ -72,8 +92,9 @@ static void read_arm_designs(const char *root, const char *cpuinfo,
 		if (!text)
 			return;
 		unsigned long midr = strtoul(text, NULL, 16);
+		/* The register has the implementer in bits 31 to 24, and the part in 15 to 4. */
 		signals->cpus[i].arm_design =
-			(uint32_t)((midr >> 24 & 0xFF) << 12 | (midr >> 4 & 0xFFF));
+			arm_design((midr >> 24) & 0xFF, (midr >> 4) & ARM_PART_MASK);
 		free(text);
 	}
 }
@@ -118,21 +139,28 @@ static void classify(const char *root, const char *cpuinfo, const struct tb_cpui
 	/* Arm servers give no name, and the part number still tells one from another. */
 	if (!topology->model && signals.cpus[0].arm_design)
 		topology->model = tb_format("Arm implementer 0x%02x part 0x%03x",
-					    signals.cpus[0].arm_design >> 12,
-					    signals.cpus[0].arm_design & 0xFFF);
+					    signals.cpus[0].arm_design >> ARM_PART_BITS,
+					    signals.cpus[0].arm_design & ARM_PART_MASK);
 	tb_classify_cores(topology, &signals);
 	free(signals.cpus);
 }
 
-static void read_identity(const char *root, const char *cpuinfo, struct tb_topology *topology)
+static void read_features(const char *cpuinfo, struct tb_topology *topology)
 {
-	char *flags = tb_field_text(cpuinfo, tb_field(cpuinfo, "flags")	     ? "flags"
-					     : tb_field(cpuinfo, "Features") ? "Features"
-									     : "features");
+	/* The field's name on x86, on Arm and on s390. */
+	static const char *const keys[] = { "flags", "Features", "features" };
+	char *flags = NULL;
+	for (size_t i = 0; i < TB_COUNT(keys) && !flags; i++)
+		flags = tb_field_text(cpuinfo, keys[i]);
 	for (const char *const *feature = tb_notable_features; *feature; feature++)
 		if (tb_has_word(flags, " ", *feature))
 			tb_strings_add(&topology->features, *feature);
 	free(flags);
+}
+
+static void read_identity(const char *root, const char *cpuinfo, struct tb_topology *topology)
+{
+	read_features(cpuinfo, topology);
 	if (!topology->model)
 		topology->model = tb_field_text(cpuinfo, "model name");
 	topology->microcode = tb_field_text(cpuinfo, "microcode");
@@ -157,7 +185,11 @@ static bool read_cpuid(const char *root, const struct tb_topology *topology,
 		return true;
 	}
 	char *saved = tb_root_read(root, TB_SAVED_CPUID);
-	bool read = !saved || tb_cpuid_parse(saved, cpuid, err) || tb_fail_in(err, TB_SAVED_CPUID);
+	if (!saved)
+		return true;
+	bool read = tb_cpuid_parse(saved, cpuid, err);
+	if (!read)
+		tb_error_context(err, TB_SAVED_CPUID);
 	free(saved);
 	return read;
 }
@@ -178,10 +210,12 @@ static bool has_cpu_files(const char *root, struct tb_error *err)
 
 bool tb_sysfs_topology(const char *root, struct tb_topology *topology, struct tb_error *err)
 {
+	if (*root && !has_cpu_files(root, err))
+		return false;
+	if (!tb_hwloc_read_root(root, topology, err))
+		return false;
 	struct tb_cpuid_dump cpuid = { 0 };
-	bool read = (!*root || has_cpu_files(root, err)) &&
-		    tb_hwloc_read_root(root, topology, err) &&
-		    read_cpuid(root, topology, &cpuid, err);
+	bool read = read_cpuid(root, topology, &cpuid, err);
 	if (read) {
 		char *cpuinfo = tb_root_read(root, "/proc/cpuinfo");
 		read_identity(root, cpuinfo, topology);

@@ -1,4 +1,7 @@
-/* A Linux machine's processors, read below a root: "" for this one, or a saved tree. */
+/*
+ * Linux describes its processors in /sys and /proc. Those are read below a root, which is "" for
+ * this machine or the folder of a saved one.
+ */
 #pragma once
 
 #include "probe/cpu/cpuid_dump.h"

@@ -28,6 +28,8 @@ static int by_id(const void *id, const void *cpu)
 /* The registers that describe CPU `id`, or NULL. */
 static const struct tb_cpuid_cpu *registers_of(const struct tb_cpuid_dump *dump, int id)
 {
+	if (!dump->cpus.items)
+		return NULL;
 	/* Where all cores are alike, one CPU's registers serve for all. */
 	if (dump->cpus.count == 1 && !tb_x86_is_hybrid(dump->cpus.items))
 		return dump->cpus.items;

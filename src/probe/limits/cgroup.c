@@ -2,16 +2,19 @@
 
 #include "os/file.h"
 
+/* Far deeper than any real cgroup; it bounds the work on a damaged saved machine. */
 enum { DEEPEST_CGROUP = 256 };
 
 struct tb_cgroup_files tb_cgroup_files_read(const char *root, const char *process)
 {
 	/* Always our own mounts: they are where we can read any process's cgroup. */
 	char *mounts = tb_root_read(root, "/proc/self/mountinfo");
+	if (!mounts)
+		mounts = tb_root_read(root, "/proc/mounts");
 	return (struct tb_cgroup_files){
 		.membership = tb_root_read(root, "%s/cgroup", process),
 		.cpuset = tb_root_read(root, "%s/cpuset", process),
-		.mounts = mounts ? mounts : tb_root_read(root, "/proc/mounts"),
+		.mounts = mounts,
 	};
 }
 
@@ -31,28 +34,38 @@ struct membership {
 static struct membership find_membership(const char *text, const char *controller)
 {
 	struct membership found = { 0 };
-	char *copy = tb_strdup(text), *lines = copy;
-	for (char *line; !found.controllers && (line = strsep(&lines, "\r\n"));) {
-		strsep(&line, ":");
+	char *copy = tb_strdup(text);
+	for (char *lines = copy; lines;) {
+		char *line = strsep(&lines, "\r\n");
+		strsep(&line, ":"); /* the ID */
 		const char *controllers = strsep(&line, ":");
-		if (!line || (*controllers && !tb_has_word(controllers, ",", controller)))
+		const char *path = line;
+		if (!path)
 			continue;
-		tb_replace(&found.path, tb_strdup(line));
-		found.controllers = *controllers ? tb_strdup(controllers) : NULL;
+		if (!*controllers) {
+			tb_replace(&found.path, tb_strdup(path));
+		} else if (tb_has_word(controllers, ",", controller)) {
+			tb_replace(&found.path, tb_strdup(path));
+			found.controllers = tb_strdup(controllers);
+			break;
+		}
 	}
 	free(copy);
 	return found;
 }
 
-/* The kernel writes a space as \040. */
+/* The kernel writes a space as \040. This undoes that, in place. */
 static char *unescape(char *field)
 {
 	char *out = field;
-	for (const char *in = field; *in; in++) {
-		bool octal = *in == '\\' && strspn(in + 1, "01234567") >= 3;
-		*out++ = octal ? (char)((in[1] - '0') << 6 | (in[2] - '0') << 3 | (in[3] - '0'))
-			       : *in;
-		in += octal ? 3 : 0;
+	for (const char *in = field; *in; out++) {
+		if (*in == '\\' && strspn(in + 1, "01234567") >= 3) {
+			*out = (char)((in[1] - '0') << 6 | (in[2] - '0') << 3 | (in[3] - '0'));
+			in += strlen("\\040");
+		} else {
+			*out = *in;
+			in++;
+		}
 	}
 	*out = '\0';
 	return field;
@@ -62,27 +75,50 @@ struct mount {
 	const char *root, *point, *type, *options;
 };
 
-/* mountinfo: "ID PARENT DEV ROOT POINT ... - TYPE SOURCE OPTIONS"; mounts: "SOURCE POINT TYPE
- * OPTIONS". */
-static bool parse_mount(char *line, struct mount *mount)
+/* Skips `skipped` fields of a line and takes the next one. NULL if the line has ended. */
+static char *take_field(char **line, int skipped)
 {
-	char *tail = strstr(line, " - "), *fields[5];
-	if (tail)
-		*tail = '\0';
-	for (int i = 0; i < 5; i++)
-		fields[i] = strsep(&line, " ");
-	if (!fields[tail ? 4 : 3])
+	for (int i = 0; i < skipped; i++)
+		strsep(line, " ");
+	return strsep(line, " ");
+}
+
+/* A line of /proc/mounts: "SOURCE POINT TYPE OPTIONS ...". */
+static bool parse_mounts_line(char *line, struct mount *mount)
+{
+	char *point = take_field(&line, 1);
+	mount->type = take_field(&line, 0);
+	mount->options = take_field(&line, 0);
+	if (!mount->options)
 		return false;
-	if (!tail) {
-		*mount = (struct mount){ "/", unescape(fields[1]), fields[2], fields[3] };
-		return true;
-	}
-	tail += 3;
-	*mount = (struct mount){ unescape(fields[3]), unescape(fields[4]), strsep(&tail, " "),
-				 NULL };
-	strsep(&tail, " ");
+	mount->root = "/";
+	mount->point = unescape(point);
+	return true;
+}
+
+/* The halves of a mountinfo line: "ID PARENT DEV ROOT POINT ..." and "TYPE SOURCE OPTIONS". */
+static bool parse_mountinfo_line(char *head, char *tail, struct mount *mount)
+{
+	char *root = take_field(&head, 3);
+	char *point = take_field(&head, 0);
+	if (!point)
+		return false;
+	mount->root = unescape(root);
+	mount->point = unescape(point);
+	mount->type = strsep(&tail, " ");
+	strsep(&tail, " "); /* the source */
 	mount->options = tail;
 	return true;
+}
+
+/* Cuts the line apart, and points the mount's fields into it. */
+static bool parse_mount(char *line, struct mount *mount)
+{
+	char *dash = strstr(line, " - ");
+	if (!dash)
+		return parse_mounts_line(line, mount);
+	*dash = '\0';
+	return parse_mountinfo_line(line, dash + strlen(" - "), mount);
 }
 
 static bool holds(const struct mount *mount, const char *controller, bool v2)
@@ -97,63 +133,89 @@ static bool holds(const struct mount *mount, const char *controller, bool v2)
 static const char *below(const char *path, const char *root)
 {
 	const char *rest = tb_equal(root, "/") ? path : tb_after(path, root);
-	return rest && (*rest == '/' || !*rest) && !tb_has_word(rest, "/", "..") ? rest : NULL;
+	if (!rest || tb_has_word(rest, "/", ".."))
+		return NULL;
+	/* "/docker/abc" is not below "/docker/ab". */
+	if (*rest && *rest != '/')
+		return NULL;
+	return rest;
 }
 
+/* Replaces `levels` with the folder `rest` below a mount point, and its parents up to there. */
 static void list_levels(const char *point, const char *rest, struct tb_strings *levels)
 {
-	char *folder = tb_format("%s%s", point, rest && !tb_equal(rest, "/") ? rest : "");
+	if (!rest || tb_equal(rest, "/"))
+		rest = "";
+	char *folder = tb_format("%s%s", point, rest);
 	tb_strings_free(levels);
 	tb_strings_add(levels, folder);
-	for (char *slash;
-	     levels->count < DEEPEST_CGROUP && (slash = strrchr(folder + strlen(point), '/'));) {
+	while (levels->count < DEEPEST_CGROUP) {
+		char *slash = strrchr(folder + strlen(point), '/');
+		if (!slash)
+			break;
 		*slash = '\0';
 		tb_strings_add(levels, folder);
 	}
 	free(folder);
 }
 
-/* Of several mounts, the one that shows most ancestors serves, unless a later one covers it. */
+/*
+ * Of several mounts, this takes the one that shows the most ancestors of `path`. A later mount at
+ * the same point hides an earlier one, so it wins whatever it shows.
+ */
 static bool find_mount(const char *mounts, const char *controller, const char *path,
 		       struct tb_cgroup *group)
 {
-	char *copy = tb_strdup(mounts), *lines = copy;
+	char *copy = tb_strdup(mounts);
 	const char *chosen = NULL;
-	size_t best = 0;
-	struct mount mount;
-	for (char *line; (line = strsep(&lines, "\r\n"));) {
+	long best = 0;
+	for (char *lines = copy; lines;) {
+		char *line = strsep(&lines, "\r\n");
+		struct mount mount;
 		if (!parse_mount(line, &mount) || !holds(&mount, controller, group->v2))
 			continue;
 		const char *rest = below(path, mount.root);
-		size_t shown = rest ? strlen(rest) + 2 : 1;
-		if (shown > best || tb_equal(mount.point, chosen)) {
+		/* A mount that does not hold the path is the last resort. */
+		long shown = rest ? (long)strlen(rest) : -1;
+		if (!chosen || shown > best || tb_equal(mount.point, chosen)) {
 			best = shown;
 			chosen = mount.point;
 			list_levels(mount.point, rest, &group->levels);
 		}
 	}
+	bool found = chosen != NULL;
 	free(copy);
-	return best > 0;
+	return found;
+}
+
+/* With no list of mounts, assumes that the hierarchy is where systemd and Docker mount it. */
+static void assume_usual_mount(const struct membership *member, const char *path,
+			       struct tb_cgroup *group)
+{
+	struct tb_text point = { 0 };
+	tb_text_add(&point, "/sys/fs/cgroup");
+	if (!group->v2)
+		tb_text_add(&point, "/%s", member->controllers);
+	list_levels(point.data, below(path, "/"), &group->levels);
+	free(point.data);
 }
 
 struct tb_cgroup tb_cgroup_find(const struct tb_cgroup_files *files, const char *controller)
 {
 	struct membership member = find_membership(files->membership, controller);
-	const char *path = member.path					     ? member.path
-			   : files->cpuset && tb_equal(controller, "cpuset") ? files->cpuset
-									     : "/";
+	const char *path = "/";
+	if (member.path)
+		path = member.path;
+	else if (files->cpuset && tb_equal(controller, "cpuset"))
+		path = files->cpuset;
 	/* Without a membership file, a v1 mount of the controller is the only sign of v1. */
 	struct tb_cgroup group = { .v2 = member.path && !member.controllers };
 	if (!find_mount(files->mounts, controller, path, &group) && !member.controllers) {
 		group.v2 = true;
 		find_mount(files->mounts, controller, path, &group);
 	}
-	if (!files->mounts) {
-		char *usual = tb_format("/sys/fs/cgroup%s%s", group.v2 ? "" : "/",
-					group.v2 ? "" : member.controllers);
-		list_levels(usual, below(path, "/"), &group.levels);
-		free(usual);
-	}
+	if (!files->mounts)
+		assume_usual_mount(&member, path, &group);
 	free(member.path);
 	free(member.controllers);
 	return group;

@@ -1,4 +1,7 @@
-/* Finds the folders of a process's cgroup and of its visible ancestors, in v1 or v2. */
+/*
+ * A process is limited by its own cgroup and by each of that group's ancestors. These functions
+ * find the folders of those that are visible, in cgroup v1 or v2.
+ */
 #pragma once
 
 #include "util/text.h"

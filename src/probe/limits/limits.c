@@ -2,12 +2,18 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "os/file.h"
 #include "util/number.h"
+
+/* The kernel's default for the period of a quota. */
+static const double DEFAULT_PERIOD_US = 100000;
+/* cgroup v1 writes "no memory limit" as a number just below 2^63. */
+static const double UNLIMITED_BYTES = 0x1p62;
 
 struct tb_limits tb_limits_none(void)
 {
@@ -31,15 +37,25 @@ static const char *quota_file(bool v2)
 	return v2 ? "cpu.max" : "cpu.cfs_quota_us";
 }
 
-/* v2 has "150000 100000" or "max 100000"; v1 has two files, and -1 for no quota. */
+/* `text` is the quota file's. In v2 it holds the period too, as in "150000 100000". */
+static double period_at(const char *root, const char *folder, const char *text, bool v2)
+{
+	if (!v2)
+		return tb_root_number(root, "%s/cpu.cfs_period_us", folder);
+	const char *space = strchr(text, ' ');
+	return space ? tb_leading_number(space) : DEFAULT_PERIOD_US;
+}
+
+/* In CPUs, or NAN. For no quota, v2 writes "max" and v1 writes -1. */
 static double quota_at(const char *root, const char *folder, bool v2)
 {
 	char *text = tb_root_read(root, "%s/%s", folder, quota_file(v2));
-	double quota = tb_leading_number(text), period = NAN;
-	if (text && quota > 0 && v2)
-		period = strchr(text, ' ') ? tb_leading_number(strchr(text, ' ')) : 100000;
-	else if (quota > 0)
-		period = tb_root_number(root, "%s/cpu.cfs_period_us", folder);
+	if (!text)
+		return NAN;
+	double quota = tb_leading_number(text);
+	double period = NAN;
+	if (quota > 0)
+		period = period_at(root, folder, text, v2);
 	free(text);
 	return period > 0 ? quota / period : NAN;
 }
@@ -89,8 +105,8 @@ static void read_memory(const char *root, const struct tb_cgroup_files *files,
 	const char *name = group.v2 ? "memory.max" : "memory.limit_in_bytes";
 	TB_EACH(folder, &group.levels) {
 		double bytes = tb_root_number(root, "%s/%s", *folder, name);
-		/* v1 writes "no limit" as nearly 2^63. */
-		tighten(memory, bytes >= 0 && bytes < 0x1p62 ? bytes : NAN, *folder, name);
+		if (bytes >= 0 && bytes < UNLIMITED_BYTES)
+			tighten(memory, bytes, *folder, name);
 	}
 	tb_strings_free(&group.levels);
 }
@@ -100,13 +116,28 @@ static void read_pids(const char *root, const struct tb_cgroup_files *files, str
 	struct tb_cgroup group = tb_cgroup_find(files, "pids");
 	TB_EACH(folder, &group.levels) {
 		double most = tb_root_number(root, "%s/pids.max", *folder);
-		if (!isnan(most))
-			tighten(room,
-				fmax(0, most - fmax(0, tb_root_number(root, "%s/pids.current",
-								      *folder))),
-				*folder, "pids.max");
+		if (isnan(most))
+			continue;
+		/* fmax() turns the NAN of a missing file into 0. */
+		double in_use = fmax(0, tb_root_number(root, "%s/pids.current", *folder));
+		tighten(room, fmax(0, most - in_use), *folder, "pids.max");
 	}
 	tb_strings_free(&group.levels);
+}
+
+/* The threads of the process with this entry in /proc; 0 if it is not one of the user's. */
+static double tasks_of(DIR *processes, const char *entry, double user)
+{
+	uint64_t pid;
+	if (!tb_parse_whole(entry, &pid))
+		return 0;
+	char path[NAME_MAX + sizeof("/task")];
+	struct stat folder;
+	snprintf(path, sizeof(path), "%s/task", entry);
+	if (fstatat(dirfd(processes), path, &folder, 0) != 0 || folder.st_uid != user)
+		return 0;
+	/* The task folder has a link for each thread, besides "." and "..". */
+	return fmax(1, (double)folder.st_nlink - 2);
 }
 
 double tb_count_user_tasks(const char *root, double user)
@@ -117,16 +148,8 @@ double tb_count_user_tasks(const char *root, double user)
 	if (!processes)
 		return NAN;
 	double tasks = 0;
-	uint64_t pid;
-	for (const struct dirent *entry; (entry = readdir(processes));) {
-		char path[300];
-		struct stat folder;
-		snprintf(path, sizeof(path), "%s/task", entry->d_name);
-		/* The task folder has a link for each thread, besides "." and "..". */
-		if (tb_parse_whole(entry->d_name, &pid) &&
-		    fstatat(dirfd(processes), path, &folder, 0) == 0 && folder.st_uid == user)
-			tasks += fmax(1, (double)folder.st_nlink - 2);
-	}
+	for (const struct dirent *entry = readdir(processes); entry; entry = readdir(processes))
+		tasks += tasks_of(processes, entry->d_name, user);
 	closedir(processes);
 	return tasks;
 }
@@ -135,15 +158,17 @@ static void read_nproc(const char *root, const char *process, const char *status
 		       struct tb_limit *room)
 {
 	char *text = tb_root_read(root, "%s/limits", process);
-	double most = tb_field_number(text, "Max processes"), user = tb_field_number(status, "Uid");
+	double most = tb_field_number(text, "Max processes");
+	double user = tb_field_number(status, "Uid");
 	free(text);
 	/* The limit does not bind root. */
 	if (isnan(most) || user == 0)
 		return;
-	double in_use =
-		fmax(tb_count_user_tasks(root, user), fmax(1, tb_field_number(status, "Threads")));
-	if (!(fmax(0, most - in_use) >= room->value)) {
-		room->value = fmax(0, most - in_use);
+	double own_threads = fmax(1, tb_field_number(status, "Threads"));
+	double in_use = fmax(tb_count_user_tasks(root, user), own_threads);
+	double left = fmax(0, most - in_use);
+	if (isnan(room->value) || left < room->value) {
+		room->value = left;
 		tb_replace(&room->source, tb_strdup("RLIMIT_NPROC"));
 	}
 }
@@ -154,7 +179,8 @@ struct tb_limits tb_limits_read(const char *root, const char *process)
 	struct tb_cgroup_files files = tb_cgroup_files_read(root, process);
 	char *status = tb_root_read(root, "%s/status", process);
 	limits.mask.cpus = tb_cpuset_parse(tb_field(status, "Cpus_allowed_list"));
-	limits.mask.source = limits.mask.cpus ? tb_format("%s/status", process) : NULL;
+	if (limits.mask.cpus)
+		limits.mask.source = tb_format("%s/status", process);
 	limits.in_kubernetes = files.membership && strstr(files.membership, "kubepods");
 	read_cpuset(root, &files, &limits.cpuset);
 	read_quota(root, &files, &limits);
@@ -179,15 +205,18 @@ void tb_limits_free(struct tb_limits *limits)
 
 struct tb_throttling tb_throttling_read(const char *root, const struct tb_limits *limits)
 {
-	char *folder = limits->quota.source ? tb_folder_name(limits->quota.source) : NULL;
-	char *stat = folder ? tb_root_read(root, "%s/cpu.stat", folder) : NULL;
+	if (!limits->quota.source)
+		return (struct tb_throttling){ NAN, NAN, NAN };
+	char *folder = tb_folder_name(limits->quota.source);
+	char *stat = tb_root_read(root, "%s/cpu.stat", folder);
 	struct tb_throttling throttling = {
 		.periods = tb_field_number(stat, "nr_periods"),
 		.throttled_periods = tb_field_number(stat, "nr_throttled"),
-		.throttled_seconds = limits->quota_is_v2
-					     ? tb_field_number(stat, "throttled_usec") / 1e6
-					     : tb_field_number(stat, "throttled_time") / 1e9,
 	};
+	if (limits->quota_is_v2)
+		throttling.throttled_seconds = tb_field_number(stat, "throttled_usec") / 1e6;
+	else
+		throttling.throttled_seconds = tb_field_number(stat, "throttled_time") / 1e9;
 	free(stat);
 	free(folder);
 	return throttling;

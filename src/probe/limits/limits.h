@@ -1,4 +1,7 @@
-/* What the kernel lets a process use, and the file that says so. NAN or NULL is no limit. */
+/*
+ * A limit is what the kernel lets a process use, together with the file that says so. A value of
+ * NAN, or a NULL set of CPUs, means that there is no limit.
+ */
 #pragma once
 
 #include "os/cpuset.h"
@@ -25,7 +28,7 @@ struct tb_throttling {
 struct tb_limits {
 	struct tb_cpu_limit mask, cpuset;
 	struct tb_limit quota; /* in CPUs: the tightest of all levels */
-	/* What runtimes see that read less: one level, or the usual path of the top one. */
+	/* Some runtimes read only the process's own cgroup (the leaf), or only the top one. */
 	double leaf_quota, top_quota;
 	bool quota_is_v2, leaf_has_quota_file;
 	struct tb_limit memory;	   /* in bytes */
@@ -35,12 +38,12 @@ struct tb_limits {
 
 /* No limit of any kind. */
 struct tb_limits tb_limits_none(void);
-/* `process` is "/proc/self" or "/proc/PID". */
+/* `process` is "/proc/self" or "/proc/PID". Free the result with tb_limits_free(). */
 struct tb_limits tb_limits_read(const char *root, const char *process);
 void tb_limits_free(struct tb_limits *limits);
-/* Of the group that sets the quota, since a group counts only its own limit. All NAN if none. */
+/* Reads the group that sets the quota, as only that group counts it. All NAN with no quota. */
 struct tb_throttling tb_throttling_read(const char *root, const struct tb_limits *limits);
-/* Of the periods between two readings; NAN if none passed. */
+/* The share of the periods between two readings that were throttled; NAN if none passed. */
 double tb_throttled_share(const struct tb_throttling *before, const struct tb_throttling *after);
 /* The threads of all this user's processes, which is what RLIMIT_NPROC counts. */
 double tb_count_user_tasks(const char *root, double user);

@@ -4,11 +4,13 @@
 #include "probe/runtimes/runtimes.h"
 #include "util/number.h"
 
-/* Digits and nothing else; otherwise NAN. */
+/* The number, if the value is digits alone and fits in an int; otherwise NAN. */
 static double plain(const char *value)
 {
 	uint64_t count;
-	return tb_parse_whole(value, &count) && count <= INT32_MAX ? (double)count : NAN;
+	if (!tb_parse_whole(value, &count) || count > INT32_MAX)
+		return NAN;
+	return (double)count;
 }
 
 static double or_else(double count, double otherwise)
@@ -16,16 +18,19 @@ static double or_else(double count, double otherwise)
 	return count > 0 ? count : otherwise;
 }
 
-/* OpenMP takes a list, one count for each level of nesting. */
+/* OpenMP takes a list, one count for each level of nesting. One bad count spoils them all. */
 double tb_reads_like_gomp(const char *value)
 {
-	char *copy = tb_strdup(value), *rest = copy;
+	char *copy = tb_strdup(value);
 	double first = NAN;
-	for (const char *item; !(first < 0) && (item = strsep(&rest, ","));) {
-		double count = tb_read_num_threads(item);
-		first = !(count > 0 && count <= INT32_MAX) ? TB_USE_DEFAULT
-			: isnan(first)			   ? count
-							   : first;
+	for (char *rest = copy; rest;) {
+		double count = tb_read_num_threads(strsep(&rest, ","));
+		if (isnan(count) || count <= 0 || count > INT32_MAX) {
+			first = TB_USE_DEFAULT;
+			break;
+		}
+		if (isnan(first))
+			first = count;
 	}
 	free(copy);
 	return first;
@@ -33,7 +38,9 @@ double tb_reads_like_gomp(const char *value)
 
 double tb_reads_like_libomp(const char *value)
 {
-	return plain(value) == 0 ? 1 : or_else(tb_reads_like_gomp(value), TB_BREAKS);
+	if (plain(value) == 0)
+		return 1;
+	return or_else(tb_reads_like_gomp(value), TB_BREAKS);
 }
 
 double tb_reads_leading_digits(const char *value)
@@ -43,15 +50,20 @@ double tb_reads_leading_digits(const char *value)
 
 double tb_reads_like_mkl(const char *value)
 {
-	return !*value || plain(value) == 0 ? TB_TRY_NEXT : or_else(plain(value), 1);
+	if (!*value || plain(value) == 0)
+		return TB_TRY_NEXT;
+	return or_else(plain(value), 1);
 }
 
 /* "MKL_DOMAIN_ALL=2, MKL_DOMAIN_BLAS=4" */
 double tb_reads_mkl_domains(const char *value)
 {
-	const char *domain = strstr(value, "BLAS") ? strstr(value, "BLAS") : strstr(value, "ALL");
-	return domain ? tb_reads_leading_digits(domain + strcspn(domain, "0123456789"))
-		      : TB_TRY_NEXT;
+	const char *domain = strstr(value, "BLAS");
+	if (!domain)
+		domain = strstr(value, "ALL");
+	if (!domain)
+		return TB_TRY_NEXT;
+	return tb_reads_leading_digits(domain + strcspn(domain, "0123456789"));
 }
 
 double tb_reads_whole(const char *value)
@@ -71,14 +83,19 @@ double tb_reads_zero_as_one(const char *value)
 
 double tb_reads_strictly(const char *value)
 {
-	return !*value || tb_equal(value, "default") ? TB_USE_DEFAULT
-						     : or_else(plain(value), TB_BREAKS);
+	if (!*value || tb_equal(value, "default"))
+		return TB_USE_DEFAULT;
+	return or_else(plain(value), TB_BREAKS);
 }
 
 double tb_reads_like_ort(const char *value)
 {
+	if (!*value)
+		return TB_TRY_NEXT;
 	double count = tb_read_num_threads(value);
-	return !*value ? TB_TRY_NEXT : count == 0 ? TB_USE_DEFAULT : or_else(count, TB_BREAKS);
+	if (count == 0)
+		return TB_USE_DEFAULT;
+	return or_else(count, TB_BREAKS);
 }
 
 double tb_reads_like_loky(const char *value)
@@ -87,7 +104,7 @@ double tb_reads_like_loky(const char *value)
 	return isnan(count) ? TB_BREAKS : fmax(1, count);
 }
 
-/* It looks no further than the first comma. */
+/* nproc looks no further than the first comma. */
 double tb_reads_like_nproc(const char *value)
 {
 	char *first = tb_trim(tb_strndup(value, strcspn(value, ",")));
@@ -100,7 +117,7 @@ double tb_reads_java_options(const char *value)
 {
 	static const char flag[] = "-XX:ActiveProcessorCount=";
 	const char *last = NULL;
-	for (const char *at = value; (at = strstr(at, flag)); at++)
+	for (const char *at = strstr(value, flag); at; at = strstr(at + 1, flag))
 		last = at + strlen(flag);
 	return last ? tb_reads_leading_digits(last) : TB_TRY_NEXT;
 }

@@ -16,20 +16,24 @@ static bool is_x86(const struct tb_topology *topology)
 	return !architecture || strstr(architecture, "86");
 }
 
-/* On an Intel hybrid it probes each CPU in turn and skips every other P-core thread. */
+/*
+ * On an Intel hybrid, llama.cpp binds itself to each CPU in turn, and counts every other CPU of the
+ * performance cores. If a cpuset keeps it off some CPU, it counts all the cores instead.
+ */
 static struct count llama_cores(const struct tb_machine *machine)
 {
 	const struct tb_topology *topology = &machine->topology;
 	hwloc_bitmap_t fast = tb_topology_cpus_of_kind(topology, TB_PERFORMANCE);
-	unsigned fast_cpus = tb_cpuset_count(fast),
-		 cpuset = tb_cpuset_count(machine->limits.cpuset.cpus);
+	unsigned fast_cpus = tb_cpuset_count(fast);
 	hwloc_bitmap_free(fast);
-	bool intel = is_x86(topology) && !tb_equal(topology->vendor, "AuthenticAMD");
 	if (topology->is_macos)
-		return (struct count){ fast_cpus > topology->cores ? topology->cores : fast_cpus,
+		return (struct count){ TB_MIN(fast_cpus, topology->cores),
 				       "the performance cores" };
-	if (intel && fast_cpus < topology->cpus.count &&
-	    (cpuset == 0 || cpuset >= topology->cpus.count))
+	bool intel = is_x86(topology) && !tb_equal(topology->vendor, "AuthenticAMD");
+	bool hybrid = fast_cpus < topology->cpus.count;
+	unsigned cpuset = tb_cpuset_count(machine->limits.cpuset.cpus);
+	bool confined = cpuset > 0 && cpuset < topology->cpus.count;
+	if (intel && hybrid && !confined)
 		return (struct count){ ceil(fast_cpus / 2.0), "half the performance cores' CPUs" };
 	return (struct count){ topology->cores, "all the machine's cores" };
 }
@@ -65,9 +69,9 @@ static struct count starting_count(enum tb_default_count rule, const struct tb_m
 	case TB_LLAMA_CORES:
 		return llama_cores(machine);
 	case TB_RTEN_CORES:
-		return is_x86(topology) || topology->is_macos
-			       ? host_cores(topology)
-			       : lower_of(mask, ceil(machine->limits.leaf_quota), "the quota");
+		if (is_x86(topology) || topology->is_macos)
+			return host_cores(topology);
+		return lower_of(mask, ceil(machine->limits.leaf_quota), "the quota");
 	case TB_ONE:
 		return (struct count){ 1, "its default" };
 	default:
@@ -77,16 +81,20 @@ static struct count starting_count(enum tb_default_count rule, const struct tb_m
 
 static double quota_seen(enum tb_quota_view view, const struct tb_limits *limits)
 {
-	const double seen[] = {
-		[TB_NO_QUOTA] = NAN,
-		[TB_ANY_LEVEL] = limits->quota.value,
-		[TB_ANY_V2_LEVEL] = limits->quota_is_v2 ? limits->quota.value : NAN,
-		[TB_LEAF] = limits->leaf_quota,
-		[TB_LEAF_OR_TOP] =
-			limits->leaf_has_quota_file ? limits->leaf_quota : limits->top_quota,
-		[TB_TOP] = limits->top_quota,
-	};
-	return seen[view];
+	switch (view) {
+	case TB_ANY_LEVEL:
+		return limits->quota.value;
+	case TB_ANY_V2_LEVEL:
+		return limits->quota_is_v2 ? limits->quota.value : NAN;
+	case TB_LEAF:
+		return limits->leaf_quota;
+	case TB_LEAF_OR_TOP:
+		return limits->leaf_has_quota_file ? limits->leaf_quota : limits->top_quota;
+	case TB_TOP:
+		return limits->top_quota;
+	default:
+		return NAN;
+	}
 }
 
 static struct count default_count(const struct tb_runtime *runtime,
@@ -94,12 +102,12 @@ static struct count default_count(const struct tb_runtime *runtime,
 {
 	struct count count = starting_count(runtime->count, machine);
 	double quota = quota_seen(runtime->quota, &machine->limits);
-	bool blinded = tb_equal(runtime->name, "go") &&
-		       tb_has_word(tb_env_get(env, "GODEBUG"), ",", "containermaxprocs=0");
-	if (!isnan(quota) && !blinded)
-		count = lower_of(count,
-				 fmax(runtime->round_quota(quota), TB_MAX(runtime->least, 1)),
-				 "the quota");
+	bool ignores_quota = tb_equal(runtime->name, "go") &&
+			     tb_has_word(tb_env_get(env, "GODEBUG"), ",", "containermaxprocs=0");
+	if (!isnan(quota) && !ignores_quota) {
+		double threads = fmax(runtime->round_quota(quota), TB_MAX(runtime->least, 1));
+		count = lower_of(count, threads, "the quota");
+	}
 	if (runtime->most)
 		count = lower_of(count, runtime->most, "its default limit");
 	if (runtime->one_under_mpi &&
@@ -108,34 +116,49 @@ static struct count default_count(const struct tb_runtime *runtime,
 	return count;
 }
 
+/* With MKL_DYNAMIC off, MKL starts as many threads as it is asked for. */
+static bool mkl_is_fixed(const struct tb_strings *env)
+{
+	const char *dynamic = tb_env_get(env, "MKL_DYNAMIC");
+	return dynamic && (strcasecmp(dynamic, "false") == 0 || tb_equal(dynamic, "0"));
+}
+
+/* The most threads that a variable can ask of the runtime, or NAN for any number. */
 static double clamp_of(const struct tb_runtime *runtime, const struct tb_machine *machine,
 		       const struct tb_strings *env)
 {
-	const char *dynamic = tb_env_get(env, "MKL_DYNAMIC");
-	bool mkl_is_fixed =
-		dynamic && (strcasecmp(dynamic, "false") == 0 || tb_equal(dynamic, "0"));
-	const double bounds[] = {
-		[TB_UNCLAMPED] = NAN,
-		[TB_TO_MASK] = machine->budget.allowed_cpus,
-		[TB_TO_DEFAULT] = default_count(runtime, machine, env).value,
-		[TB_TO_MASK_CORES] = mkl_is_fixed ? NAN : (double)machine->budget.allowed_cores,
-		[TB_TO_MASK_AND_LEAF] =
-			fmin(machine->budget.allowed_cpus, ceil(machine->limits.leaf_quota)),
-	};
-	return bounds[runtime->clamp];
+	switch (runtime->clamp) {
+	case TB_TO_MASK:
+		return machine->budget.allowed_cpus;
+	case TB_TO_DEFAULT:
+		return default_count(runtime, machine, env).value;
+	case TB_TO_MASK_CORES:
+		return mkl_is_fixed(env) ? NAN : (double)machine->budget.allowed_cores;
+	case TB_TO_MASK_AND_LEAF:
+		return fmin(machine->budget.allowed_cpus, ceil(machine->limits.leaf_quota));
+	default:
+		return NAN;
+	}
 }
 
-/* The first variable that it heeds. Returns what its reader made of it, or TB_TRY_NEXT for none. */
+/*
+ * Returns the reading of the first variable that the runtime heeds, or TB_TRY_NEXT for none.
+ * Notes that variable in the prediction, and the first weaker one that asks for another count.
+ */
 static double read_variables(const struct tb_runtime *runtime, const struct tb_strings *env,
 			     struct tb_prediction *prediction)
 {
 	double decided = TB_TRY_NEXT;
 	for (size_t i = 0; i < TB_COUNT(runtime->variables) && runtime->variables[i].name; i++) {
-		const char *name = runtime->variables[i].name, *value = tb_env_get(env, name);
-		double reading = value ? runtime->variables[i].read(value) : TB_TRY_NEXT;
+		const char *name = runtime->variables[i].name;
+		const char *value = tb_env_get(env, name);
+		if (!value)
+			continue;
+		double reading = runtime->variables[i].read(value);
 		if (decided == TB_TRY_NEXT && reading != TB_TRY_NEXT) {
 			decided = reading;
-			prediction->variable = reading == TB_USE_DEFAULT ? NULL : name;
+			if (reading != TB_USE_DEFAULT)
+				prediction->variable = name;
 		} else if (decided > 0 && reading > 0 && reading != decided &&
 			   !prediction->overridden) {
 			prediction->overridden = name;
@@ -144,14 +167,16 @@ static double read_variables(const struct tb_runtime *runtime, const struct tb_s
 	return decided;
 }
 
-/* 0 if none of them is set. */
+/* The product of the variables in `names`, or 0 if none of them is set. */
 static double product_of(const char *names, const struct tb_strings *env)
 {
-	char *copy = tb_strdup(names), *rest = copy;
+	char *copy = tb_strdup(names);
 	double product = 0;
-	for (const char *name; (name = strsep(&rest, " "));) {
+	for (char *rest = copy; rest;) {
+		const char *name = strsep(&rest, " ");
 		double factor = tb_reads_whole(tb_env_get(env, name));
-		product = factor > 0 ? fmax(product, 1) * factor : product;
+		if (factor > 0)
+			product = fmax(product, 1) * factor;
 	}
 	free(copy);
 	return product;
@@ -159,7 +184,8 @@ static double product_of(const char *names, const struct tb_strings *env)
 
 static void cap(struct tb_prediction *prediction, double bound, const char *by)
 {
-	if (!(bound > 0 && bound < prediction->threads))
+	bool binds = bound > 0 && bound < prediction->threads; /* false if either is NAN */
+	if (!binds)
 		return;
 	prediction->threads = bound;
 	tb_replace(&prediction->because, tb_format("%s, capped by %s", prediction->because, by));
@@ -168,8 +194,9 @@ static void cap(struct tb_prediction *prediction, double bound, const char *by)
 static const struct tb_runtime *row_for(const struct tb_runtime *runtime,
 					const struct tb_topology *topology)
 {
-	for (const struct tb_runtime *other = tb_runtimes; other->name && !is_x86(topology);
-	     other++)
+	if (is_x86(topology))
+		return runtime;
+	for (const struct tb_runtime *other = tb_runtimes; other->name; other++)
 		if (tb_equal(other->name, runtime->off_x86))
 			return other;
 	return runtime;
@@ -181,13 +208,13 @@ struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct t
 	struct tb_prediction prediction = { 0 };
 	runtime = row_for(runtime, &machine->topology);
 	struct count usual = default_count(runtime, machine, env);
-	double asked = read_variables(runtime, env, &prediction),
-	       product = product_of(runtime->factors, env);
+	double asked = read_variables(runtime, env, &prediction);
+	double product = product_of(runtime->factors, env);
 	if (product > 0) {
-		prediction =
-			(struct tb_prediction){ product,
-						tb_strdup("its per-loop variables, multiplied"),
-						runtime->factors, NULL };
+		prediction.threads = product;
+		prediction.because = tb_strdup("its per-loop variables, multiplied");
+		prediction.variable = runtime->factors;
+		prediction.overridden = NULL;
 	} else if (asked == TB_BREAKS) {
 		prediction.threads = NAN;
 		prediction.because = tb_format("it can fail on this %s", prediction.variable);
@@ -195,11 +222,12 @@ struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct t
 		prediction.threads = asked;
 		prediction.because = tb_strdup(prediction.variable);
 		cap(&prediction, clamp_of(runtime, machine, env), "the CPUs that it sees");
+	} else if (usual.value > 0) {
+		prediction.threads = usual.value;
+		prediction.because = tb_strdup(usual.because);
 	} else {
-		prediction.threads = usual.value > 0 ? usual.value : NAN;
-		prediction.because = usual.value > 0
-					     ? tb_strdup(usual.because)
-					     : tb_format("it fails: %s is 0", usual.because);
+		prediction.threads = NAN;
+		prediction.because = tb_format("it fails: %s is 0", usual.because);
 	}
 	if (runtime->limit_variable)
 		cap(&prediction, tb_reads_whole(tb_env_get(env, runtime->limit_variable)),
@@ -211,6 +239,8 @@ struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct t
 char *tb_with_count(const char *pattern, unsigned count)
 {
 	size_t before = strcspn(pattern, "#");
-	return tb_format("%.*s%u%s", (int)before, pattern, count,
-			 pattern + before + (pattern[before] != '\0'));
+	const char *after = pattern + before;
+	if (*after == '#')
+		after++;
+	return tb_format("%.*s%u%s", (int)before, pattern, count, after);
 }

@@ -1,4 +1,7 @@
-/* How many threads each runtime will start, and why. runtime_table.c has the rules. */
+/*
+ * A runtime is a library or a language that chooses its own number of threads. Each has a row of
+ * rules in table.c, from which tb_predict() says how many it will start, and why.
+ */
 #pragma once
 
 #include "probe/machine.h"
@@ -22,11 +25,15 @@ enum tb_quota_view { TB_NO_QUOTA, TB_ANY_LEVEL, TB_ANY_V2_LEVEL, TB_LEAF, TB_LEA
 /* What bounds a count that a variable gives. */
 enum tb_clamp { TB_UNCLAMPED, TB_TO_MASK, TB_TO_DEFAULT, TB_TO_MASK_CORES, TB_TO_MASK_AND_LEAF };
 
-/* A reader gives a count above zero, or one of these. */
-enum { TB_TRY_NEXT = 0, TB_USE_DEFAULT = -1, TB_BREAKS = -2 };
+/* A reader parses a variable as a runtime does. It gives a count above zero, or one of these. */
+enum {
+	TB_TRY_NEXT = 0,     /* the runtime goes on to its next variable */
+	TB_USE_DEFAULT = -1, /* it reads no more variables */
+	TB_BREAKS = -2,	     /* it can fail on this value */
+};
 typedef double tb_reader_fn(const char *value);
 
-/* In runtime_readers.c. */
+/* In readers.c. */
 tb_reader_fn tb_reads_like_gomp, tb_reads_like_libomp, tb_reads_leading_digits, tb_reads_like_mkl,
 	tb_reads_mkl_domains, tb_reads_whole, tb_reads_zero_as_default, tb_reads_zero_as_one,
 	tb_reads_strictly, tb_reads_like_ort, tb_reads_like_loky, tb_reads_like_nproc,
@@ -42,11 +49,11 @@ struct tb_runtime {
 	enum tb_clamp clamp;
 	enum tb_quota_view quota;
 	double (*round_quota)(double cpus);
-	unsigned least, most; /* of its default; 0 for no bound */
-	unsigned ceiling;     /* of any count; 0 for none */
-	const char *limit_variable;
+	unsigned least, most;	    /* of its default; 0 for no bound */
+	unsigned ceiling;	    /* of any count; 0 for none */
+	const char *limit_variable; /* a variable that caps any count, or NULL */
 	const char *factors; /* variables, with spaces between, whose product beats the others */
-	bool one_under_mpi;
+	bool one_under_mpi;  /* its default is 1 under an MPI launcher */
 	const char *off_x86; /* the row that holds instead on other CPUs */
 
 	const char *set_by;  /* the variable to set, or NULL */
@@ -54,7 +61,7 @@ struct tb_runtime {
 	const char *call;    /* what to call or pass instead */
 	bool for_tasks;	     /* it should get max_threads: its threads do not run in lock step */
 	bool only_counts;    /* it starts no threads itself */
-	bool unconfirmed;
+	bool unconfirmed;    /* the rule has not been confirmed against the runtime itself */
 	const char *note;
 };
 
@@ -62,12 +69,13 @@ struct tb_runtime {
 extern const struct tb_runtime tb_runtimes[];
 
 struct tb_prediction {
-	double threads; /* NAN if it would fail */
-	char *because;
-	const char *variable, *overridden; /* NULL if there is none */
+	double threads;		/* NAN if it would fail */
+	char *because;		/* the caller frees it */
+	const char *variable;	/* the one that decided, or NULL */
+	const char *overridden; /* a weaker one that asks for another count, or NULL */
 };
 
 struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct tb_machine *machine,
 				const struct tb_strings *env);
-/* `pattern` with its "#" replaced. */
+/* A copy of `pattern` with `count` in place of its "#". The caller frees it. */
 char *tb_with_count(const char *pattern, unsigned count);
