@@ -44,6 +44,11 @@ need() {
 		apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 	# What was configured without these packages must look again.
 	rm -f "$root"/build*/.options
+	# Meson remembers that libomp was missing until a wipe, which keeps the folder's options.
+	# If the wipe fails, so does the build that follows, and that one shows why.
+	if [[ " ${missing[*]} " == *" libomp-dev "* && -f $root/build/build.ninja ]]; then
+		meson setup --wipe "$root/build" "$root" >/dev/null || true
+	fi
 }
 
 # build FOLDER [MESON_OPTION...]: configures and compiles, quietly unless that fails.
