@@ -54,12 +54,14 @@ void tb_session_sample(struct tb_session *session)
 	for (;;) {
 		double affordable_ns = (double)tb_watch_sample(&session->watch);
 		int64_t now = tb_now_ns();
-		if (is_over(session) || (double)now >= end_ns)
+		if (is_over(session))
 			return;
 		if (session->tick && now - ticked_ns >= TICK_NS) {
 			session->tick(session->context);
 			ticked_ns = now;
 		}
+		if ((double)now >= end_ns)
+			return;
 		double pause_ns = 1e6 * session->interval_ms;
 		if (!session->interval_is_exact)
 			pause_ns = fmax(pause_ns, affordable_ns);

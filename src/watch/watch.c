@@ -5,8 +5,11 @@
 
 #include "os/clock.h"
 
-/* The CPU time that samples and looks may use at once, before their allowance has built up. */
-enum { SAMPLE_CREDIT_NS = 6000000, LOOK_CREDIT_NS = 10000000 };
+/*
+ * The CPU time that samples and looks may use at once, before their allowance has built up. A
+ * sample can cost 2 ms on a busy machine, and a watch of one second still needs enough to judge by.
+ */
+enum { SAMPLE_CREDIT_NS = 20000000, LOOK_CREDIT_NS = 10000000 };
 enum { FIRST_STEP_NS = 50000000 };
 static const int64_t LONGEST_LOOK_PAUSE_NS = 3000000000;
 
