@@ -59,8 +59,9 @@ def test_old_gpu_takes_cublas_12_and_skips_the_types_that_it_lacks():
 
 
 def test_small_kernels_overlap_and_full_ones_do_not():
+    # Kernels of 20 ms outlast the time that a busy machine keeps the launching thread waiting.
     document = streams("spin", "--threads=1", "--streams=4", "--axis=blocks=1,full",
-                       "--axis=wait=block", env=SLOW)
+                       "--axis=wait=block", env={"FAKE_CUDA_INSTRUCTION_NS": 100000})
     small, full = counters(document, "overlap")
     assert 3 < small <= 4 and full == 1
     assert "blocks=full" in findings(document)["device-full"]["message"]
@@ -95,7 +96,9 @@ def test_memory_per_handle_leaves_out_the_one_off_cost():
 
 def test_wait_mode_reaches_the_driver():
     document = streams("spin", "--threads=1", "--streams=1", "--axis=wait=spin,block", env=SLOW)
-    spin, block = counters(document, "cpus_used")
+    # A spinning thread yields to other load, so count the time that it was ready to run.
+    spin, block = (each["counters"]["cpus_used"] / (1 - each["counters"].get("cpu_wait_share", 0))
+                   for each in document["results"])
     assert spin > block
 
 

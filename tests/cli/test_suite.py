@@ -33,7 +33,8 @@ def test_default_run_covers_all_eight_benchmarks():
 @pytest.mark.parametrize("pool", ["steal", "fifo", *(
     pytest.param(name, marks=not_sanitized) for name in ("openmp", "libomp", "tbb", "aten"))])
 def test_every_pool_runs_every_pool_benchmark(pool):
-    if pool not in ("steal", "fifo") and not (BUILD / f"src/backend/pool/modules/{pool}.so").exists():
+    module = BUILD / f"src/backend/pool/modules/{pool}.so"
+    if pool not in ("steal", "fifo") and not module.exists():
         pytest.skip(f"the {pool} module is not built")
     chain, tree_shape, wake, forkjoin = report(
         "run", "launch", "wake", "forkjoin", *ONCE, "--iter=5001", "--axis=grain=1001",
