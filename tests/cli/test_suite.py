@@ -59,8 +59,8 @@ def test_absent_module_is_a_skip_that_names_the_package():
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="it reads x86 code")
 def test_peak_loops_keep_their_sums_in_registers():
     """A peak that is too low flatters every share of it."""
-    code = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn",
-                                    BUILD / "src/libtbench.a.p/backend_fma.c.o"], text=True)
+    compiled = BUILD / "src/libtbench.a.p/backend_blas_fma.c.o"
+    code = subprocess.check_output(["objdump", "-d", "--no-show-raw-insn", compiled], text=True)
     assert len(re.findall(r"vfmadd\w+ +%zmm", code)) >= 20
     assert len(re.findall(r"vfmadd\w+ +%ymm", code)) >= 12
 
