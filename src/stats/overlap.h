@@ -1,3 +1,7 @@
+/*
+ * A span is the time from a kernel's start to its end. The overlap of many spans says how many
+ * kernels ran at once.
+ */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,7 @@
-/* Rank tests of how far one set of samples lies above another. */
+/*
+ * Rank tests of how far one set of samples lies above another. They use only the order of the
+ * values, so they assume no distribution, and an outlier weighs no more than any other sample.
+ */
 #pragma once
 
 #include "stats/summary.h"

@@ -4,10 +4,27 @@
 
 #include "util/alloc.h"
 
+/*
+ * Half of a normal distribution lies within 0.6745 standard deviations of its median. This is the
+ * reciprocal of that: 1 / norm.ppf(0.75) in SciPy.
+ */
+static const double DEVIATIONS_PER_MAD = 1.482602218505602;
+
+/* What tb_two_peaks() calls clear. These are rules of thumb, not a statistical test. */
+static const double LEAST_GAP_RATIO = 1.2; /* the upper cluster starts 20% above the lower's end */
+static const double LEAST_CLUSTER_SHARE = 0.25; /* of the samples; fewer are just outliers */
+enum { FEWEST_IN_CLUSTER = 3 };
+
+int tb_compare_doubles(double a, double b)
+{
+	if (a < b)
+		return -1;
+	return a > b ? 1 : 0;
+}
+
 static int ascending(const void *a, const void *b)
 {
-	double x = *(const double *)a, y = *(const double *)b;
-	return (x > y) - (x < y);
+	return tb_compare_doubles(*(const double *)a, *(const double *)b);
 }
 
 double *tb_sorted_copy(const double *samples, size_t count)
@@ -25,7 +42,8 @@ double tb_quantile(const double *samples, size_t count, double fraction)
 		return NAN;
 	double *sorted = tb_sorted_copy(samples, count);
 	double position = fraction * (double)(count - 1);
-	size_t below = (size_t)position, above = TB_MIN(below + 1, count - 1);
+	size_t below = (size_t)position;
+	size_t above = TB_MIN(below + 1, count - 1);
 	double weight = position - (double)below;
 	double value = (1 - weight) * sorted[below] + weight * sorted[above];
 	free(sorted);
@@ -43,18 +61,23 @@ double tb_robust_deviation(const double *samples, size_t count)
 	double *distances = tb_alloc(count, sizeof(*distances));
 	for (size_t i = 0; i < count; i++)
 		distances[i] = fabs(samples[i] - median);
-	double deviation = 1.482602218505602 * tb_median(distances, count);
+	double deviation = DEVIATIONS_PER_MAD * tb_median(distances, count);
 	free(distances);
 	return deviation;
 }
 
-/* The largest k for which fewer than k heads in `count` tosses has a chance of at most 2.5%. */
+/*
+ * Each sample lies below the true median with a chance of one half, like a coin's toss. Returns
+ * the largest k for which fewer than k heads in `count` tosses has at most the tail's chance.
+ */
 static size_t rank_of_lower_bound(size_t count)
 {
-	double log_chance = -(double)count * M_LN2, total = 0;
+	double log_chance = -(double)count * M_LN2; /* of exactly k heads */
+	double at_most = exp(log_chance);
 	size_t k = 0;
-	while ((total += exp(log_chance)) <= 0.025) {
+	while (at_most <= TB_INTERVAL_TAIL) {
 		log_chance += log((double)(count - k) / (double)(k + 1));
+		at_most += exp(log_chance);
 		k++;
 	}
 	return k;
@@ -71,18 +94,25 @@ struct tb_interval tb_median_interval(const double *samples, size_t count)
 	return interval;
 }
 
-/* Clear means a quarter of the samples on each side of a gap of 20% that is wider than either. */
+/* Whether the gap below sorted[cut] is wide, and wider than the cluster on either side. */
+static bool is_clear_gap(const double *sorted, size_t count, size_t cut)
+{
+	double gap = sorted[cut] / sorted[cut - 1];
+	double lower_width = sorted[cut - 1] / sorted[0];
+	double upper_width = sorted[count - 1] / sorted[cut];
+	return gap > LEAST_GAP_RATIO && gap > lower_width && gap > upper_width;
+}
+
 struct tb_interval tb_two_peaks(const double *samples, size_t count)
 {
 	struct tb_interval peaks = { NAN, NAN };
 	double *sorted = tb_sorted_copy(samples, count);
-	size_t fewest = TB_MAX((count + 3) / 4, 3);
-	for (size_t cut = fewest; cut + fewest <= count && sorted[0] > 0; cut++) {
-		double gap = sorted[cut] / sorted[cut - 1];
-		if (gap > 1.2 && gap > sorted[cut - 1] / sorted[0] &&
-		    gap > sorted[count - 1] / sorted[cut])
-			peaks = (struct tb_interval){ tb_median(sorted, cut),
-						      tb_median(sorted + cut, count - cut) };
+	size_t fewest = (size_t)fmax(ceil(LEAST_CLUSTER_SHARE * (double)count), FEWEST_IN_CLUSTER);
+	for (size_t cut = fewest; cut + fewest <= count; cut++) {
+		if (sorted[0] > 0 && is_clear_gap(sorted, count, cut)) {
+			peaks.low = tb_median(sorted, cut);
+			peaks.high = tb_median(sorted + cut, count - cut);
+		}
 	}
 	free(sorted);
 	return peaks;

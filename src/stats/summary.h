@@ -1,8 +1,14 @@
-/* Summaries of one set of samples. None changes its input; each is NAN for no samples. */
+/*
+ * Summaries of one set of samples, which a few outliers do not move. None changes its input, and
+ * each is NAN for no samples.
+ */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
+
+/* A 95% interval leaves out this much probability on each side. */
+#define TB_INTERVAL_TAIL 0.025
 
 /*
  * The fewest samples that have a 95% interval of the median. The widest interval, from the least
@@ -14,7 +20,9 @@ struct tb_interval {
 	double low, high;
 };
 
-/* A new array in ascending order. */
+/* -1, 0 or 1, for qsort(). */
+int tb_compare_doubles(double a, double b);
+/* A new array in ascending order, which the caller frees. */
 double *tb_sorted_copy(const double *samples, size_t count);
 /* Interpolates linearly between neighbours, as NumPy does by default. */
 double tb_quantile(const double *samples, size_t count, double fraction);

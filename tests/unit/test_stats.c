@@ -24,6 +24,32 @@ START_TEST(summaries_match_scipy)
 }
 END_TEST
 
+static const struct {
+	double samples[16];
+	size_t count;
+	double low, high; /* 0 where there are no two peaks */
+} peak_cases[] = {
+	{ { 10, 10, 10, 12.1, 12.1, 12.1 }, 6, 10, 12.1 },
+	/* Too narrow a gap; too few in a cluster; too small a share; too wide a cluster. */
+	{ { 10, 10, 10, 11.9, 11.9, 11.9 }, 6 },
+	{ { 10, 10, 10, 10, 20, 20 }, 6 },
+	{ { 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 20, 20, 20 }, 13 },
+	{ { 4, 7, 10, 20, 20, 20 }, 6 },
+	{ { 10, 10, 10, 10, 10, 10, 10, 10, 10, 20, 20, 20 }, 12, 10, 20 },
+};
+
+START_TEST(two_peaks_need_a_wide_gap_between_large_clusters)
+{
+	struct tb_interval peaks = tb_two_peaks(peak_cases[_i].samples, peak_cases[_i].count);
+	if (peak_cases[_i].low == 0) {
+		ck_assert_double_nan(peaks.low);
+		return;
+	}
+	ASSERT_NEAR(peaks.low, peak_cases[_i].low);
+	ASSERT_NEAR(peaks.high, peak_cases[_i].high);
+}
+END_TEST
+
 START_TEST(mann_whitney_matches_scipy)
 {
 	struct tb_shift shift = tb_shift_unpaired(base, 10, other, 10, 0.5);
@@ -89,6 +115,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, summaries_match_scipy);
+	ADD_TABLE(tests, two_peaks_need_a_wide_gap_between_large_clusters, peak_cases);
 	tcase_add_test(tests, mann_whitney_matches_scipy);
 	tcase_add_test(tests, wilcoxon_matches_scipy);
 	tcase_add_test(tests, long_series_match_scipy);
