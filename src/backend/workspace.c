@@ -21,12 +21,17 @@ static void *from_heap(const struct tb_workspace_options *options, size_t bytes,
 {
 	struct tb_device *device = options->device;
 	void *memory = NULL;
-	if (device)
-		return device->ops->allocate(device, options->memory, bytes, &memory, err) ? memory
-											   : NULL;
+	if (device) {
+		if (!device->ops->allocate(device, options->memory, bytes, &memory, err))
+			return NULL;
+		return memory;
+	}
 	/* With no arena this is the plain malloc that arenas are compared with. */
-	if (options->capacity ? posix_memalign(&memory, TB_WORKSPACE_ALIGNMENT, bytes) == 0
-			      : (memory = malloc(bytes)) != NULL)
+	if (options->capacity == 0)
+		memory = malloc(bytes);
+	else if (posix_memalign(&memory, TB_WORKSPACE_ALIGNMENT, bytes) != 0)
+		memory = NULL;
+	if (memory)
 		return memory;
 	tb_error_cause(err, "cannot allocate %s", tb_show_bytes((double)bytes).text);
 	tb_error_fix(err, "choose a smaller capacity, or fewer threads");
@@ -41,7 +46,7 @@ static void to_heap(const struct tb_workspace_options *options, void *memory)
 		free(memory);
 }
 
-/* It has no name, or loses it at once, so that nothing stays behind even after a kill. */
+/* The file has no name, or loses it at once, so that nothing stays behind even after a kill. */
 static int open_temporary(const char *folder)
 {
 	int fd = tb_os_open_unnamed(folder);
@@ -68,11 +73,12 @@ static bool write_zeros(int fd, size_t bytes)
 static void *map_file(size_t bytes, struct tb_error *err)
 {
 	const char *folder = getenv("TMPDIR");
-	folder = folder && *folder ? folder : "/tmp";
+	if (!folder || !*folder)
+		folder = "/tmp";
 	int fd = open_temporary(folder);
-	void *mapped = fd >= 0 && write_zeros(fd, bytes)
-			       ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
-			       : MAP_FAILED;
+	void *mapped = MAP_FAILED;
+	if (fd >= 0 && write_zeros(fd, bytes))
+		mapped = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (mapped == MAP_FAILED) {
 		tb_error_cause(err, "cannot make a workspace file of %s in %s: %s",
 			       tb_show_bytes((double)bytes).text, folder, strerror(errno));
@@ -89,8 +95,10 @@ bool tb_workspace_open(struct tb_workspace *workspace, const struct tb_workspace
 	*workspace = (struct tb_workspace){ .options = *options };
 	if (options->capacity == 0)
 		return true;
-	workspace->arena = options->in_file ? map_file(options->capacity, err)
-					    : from_heap(options, options->capacity, err);
+	if (options->in_file)
+		workspace->arena = map_file(options->capacity, err);
+	else
+		workspace->arena = from_heap(options, options->capacity, err);
 	return workspace->arena != NULL;
 }
 
@@ -111,12 +119,12 @@ void *tb_workspace_allocate(struct tb_workspace *workspace, size_t bytes, struct
 		return workspace->arena + workspace->used - padded;
 	}
 	void *memory = from_heap(&workspace->options, bytes, err);
-	if (memory) {
-		*TB_PUSH(&workspace->blocks) =
-			(struct tb_heap_block){ memory, bytes, workspace->cycle };
-		hold(workspace, overflow_kind(workspace), bytes);
-		workspace->spills += workspace->arena != NULL;
-	}
+	if (!memory)
+		return NULL;
+	*TB_PUSH(&workspace->blocks) = (struct tb_heap_block){ memory, bytes, workspace->cycle };
+	hold(workspace, overflow_kind(workspace), bytes);
+	if (workspace->arena)
+		workspace->spills++;
 	return memory;
 }
 
@@ -125,7 +133,8 @@ void tb_workspace_end_cycle(struct tb_workspace *workspace)
 	size_t kept = 0;
 	workspace->cycle++;
 	workspace->held[TB_IN_ARENA] -= workspace->used;
-	workspace->used = workspace->asked = 0;
+	workspace->used = 0;
+	workspace->asked = 0;
 	TB_EACH(block, &workspace->blocks) {
 		if (workspace->options.cyclic && workspace->cycle - block->cycle <= CYCLES_PINNED) {
 			workspace->blocks.items[kept++] = *block;

@@ -7,7 +7,7 @@
 
 #include "backend/stream/device.h"
 
-enum { TB_WORKSPACE_ALIGNMENT = 256 };
+enum { TB_WORKSPACE_ALIGNMENT = 256 }; /* as CUDA aligns its own allocations */
 
 enum tb_bytes_kind { TB_IN_ARENA, TB_SPILLED, TB_PINNED, TB_BYTES_KINDS };
 
@@ -15,7 +15,7 @@ struct tb_workspace_options {
 	size_t capacity; /* with 0, everything comes from the heap */
 	bool cyclic;
 	bool in_file; /* the arena is a mapped temporary file */
-	/* The heap, and the arena unless it is in a file. With no device, they come from malloc. */
+	/* Where the heap is, and the arena unless it is in a file. With no device, malloc. */
 	struct tb_device *device;
 	enum tb_memory memory;
 };
@@ -35,12 +35,12 @@ struct tb_workspace {
 	/* The tracker: what is held now, and the most that ever was. */
 	size_t held[TB_BYTES_KINDS], most_held[TB_BYTES_KINDS];
 	uint64_t spills;
-	size_t capacity_needed; /* for there to have been none */
+	size_t capacity_needed; /* the capacity with which nothing would have spilled */
 };
 
 bool tb_workspace_open(struct tb_workspace *workspace, const struct tb_workspace_options *options,
 		       struct tb_error *err);
-/* NULL on failure. */
+/* The workspace owns the memory, which lasts at least until the cycle ends. NULL on failure. */
 void *tb_workspace_allocate(struct tb_workspace *workspace, size_t bytes, struct tb_error *err);
 void tb_workspace_end_cycle(struct tb_workspace *workspace);
 /* Gives everything back. The tracker can still be read, and closing again does nothing. */

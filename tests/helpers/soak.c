@@ -29,22 +29,32 @@ static void task(void *run)
 		tb_latch_signal(&done);
 }
 
+/* Whether each task ran exactly once. */
+static bool run_batch(void)
+{
+	memset(runs, 0, sizeof(runs));
+	atomic_store(&finished, 0);
+	for (size_t i = 0; i < BATCH / 4; i++)
+		tb_pool_submit(pool, task, &runs[i]);
+	tb_latch_wait(&done);
+	return runs[0] == 1 && memcmp(runs, runs + 1, BATCH - 1) == 0;
+}
+
 static bool soak_pool(const char *name, unsigned threads, uint64_t tasks, struct tb_error *err)
 {
 	const struct tb_pool_ops *ops = tb_pool_find(name, err);
-	bool right = ops && (pool = ops->create(threads, TB_POOL_TASKS, err));
-	for (uint64_t sent = 0; right && sent < tasks; sent += BATCH) {
-		memset(runs, 0, sizeof(runs));
-		atomic_store(&finished, 0);
-		for (size_t i = 0; i < BATCH / 4; i++)
-			tb_pool_submit(pool, task, &runs[i]);
-		tb_latch_wait(&done);
-		right = (runs[0] == 1 && memcmp(runs, runs + 1, BATCH - 1) == 0) ||
-			tb_fail(err, "a task was lost or ran twice");
-	}
-	if (pool)
-		pool->ops->destroy(pool);
-	return right;
+	if (!ops)
+		return false;
+	pool = ops->create(threads, TB_POOL_TASKS, err);
+	if (!pool)
+		return false;
+	bool right = true;
+	for (uint64_t sent = 0; right && sent < tasks; sent += BATCH)
+		right = run_batch();
+	pool->ops->destroy(pool);
+	if (!right)
+		return tb_fail(err, "a task was lost or ran twice");
+	return true;
 }
 
 static bool feed_streams(void *unused, unsigned member, struct tb_error *err)
@@ -74,13 +84,21 @@ static bool soak_streams(unsigned threads, uint64_t tasks, struct tb_error *err)
 	streams = tb_stream_pool_create(device, &(struct tb_stream_pool_options){ .size = threads },
 					err);
 	batches = 1 + tasks / threads / STREAM_BATCH;
-	struct tb_thread_set *thread_set =
-		streams ? tb_thread_set_start(threads, "soak", err) : NULL;
+	struct tb_thread_set *thread_set = NULL;
+	if (streams)
+		thread_set = tb_thread_set_start(threads, "soak", err);
 	bool right = thread_set && tb_thread_set_run(thread_set, feed_streams, NULL, err);
 	tb_thread_set_end(thread_set);
 	tb_stream_pool_destroy(streams);
 	device->ops->close(device);
 	return right;
+}
+
+static bool soak(const char *name, unsigned threads, uint64_t tasks, struct tb_error *err)
+{
+	if (tb_equal(name, "streams"))
+		return soak_streams(threads, tasks, err);
+	return soak_pool(name, threads, tasks, err);
 }
 
 int main(int argc, char **argv)
@@ -90,9 +108,7 @@ int main(int argc, char **argv)
 	if (argc != 3 || !tb_parse_whole(argv[2], &tasks))
 		return TB_EXIT_USAGE;
 	for (unsigned threads = 1; threads < 1U << WIDTHS; threads *= 2) {
-		if (!(tb_equal(argv[1], "streams")
-			      ? soak_streams(threads, tasks / WIDTHS + 1, &err)
-			      : soak_pool(argv[1], threads, tasks / WIDTHS + 1, &err))) {
+		if (!soak(argv[1], threads, tasks / WIDTHS + 1, &err)) {
 			printf("%s at %u threads: %s\n", argv[1], threads, err.cause);
 			return TB_EXIT_FAILED;
 		}

@@ -10,7 +10,7 @@
 
 static const struct {
 	const struct tb_pool_ops *ops;
-	unsigned workers;
+	unsigned threads;
 } pools[] = {
 	{ &tb_pool_steal, 1 },	{ &tb_pool_steal, 2 }, { &tb_pool_steal, 3 }, { &tb_pool_steal, 8 },
 	{ &tb_pool_steal, 64 }, { &tb_pool_fifo, 1 },  { &tb_pool_fifo, 8 },
@@ -20,7 +20,7 @@ static struct tb_pool *pool;
 
 static void start(int row, enum tb_pool_use use)
 {
-	pool = pools[row].ops->create(pools[row].workers, use, &(struct tb_error){ 0 });
+	pool = pools[row].ops->create(pools[row].threads, use, &(struct tb_error){ 0 });
 	ck_assert_int_eq(pool->start_error, 0);
 }
 
@@ -105,7 +105,7 @@ static void count_and_signal(void *count)
 	tb_latch_signal(&done);
 }
 
-/* The pauses straddle the time for which a worker searches, so some land just as it parks. */
+/* The pauses straddle the time for which a thread searches, so some land just as it parks. */
 START_TEST(no_wake_up_is_lost)
 {
 	uint64_t random = 1;
@@ -124,18 +124,18 @@ START_TEST(no_wake_up_is_lost)
 END_TEST
 
 static atomic_uint arrived;
-static unsigned party;
+static unsigned pool_size;
 
-/* Launches the next guest and then blocks until all are running, which takes every worker. */
-static void guest(void *unused)
+/* Launches the next such task and then blocks until all are running, which takes every thread. */
+static void wait_for_all(void *unused)
 {
 	(void)unused;
 	unsigned position = atomic_fetch_add(&arrived, 1) + 1;
-	unsigned everyone = (position + party - 1) / party * party;
+	unsigned everyone = (position + pool_size - 1) / pool_size * pool_size;
 	if (position == everyone)
 		tb_latch_signal(&done);
 	else
-		tb_pool_submit(pool, guest, NULL);
+		tb_pool_submit(pool, wait_for_all, NULL);
 	while (atomic_load(&arrived) < everyone)
 		sched_yield();
 }
@@ -143,16 +143,16 @@ static void guest(void *unused)
 START_TEST(child_of_a_blocked_task_is_stolen)
 {
 	start(_i, TB_POOL_TASKS);
-	party = pools[_i].workers;
+	pool_size = pools[_i].threads;
 	for (int round = 0; round < 8; round++) {
-		/* A busy spell first, after which the workers skip their fences. */
+		/* A busy spell first, after which the threads skip their fences. */
 		for (size_t i = 0; i < TASKS / 8; i++)
 			tb_pool_submit(pool, mark, &runs[(size_t)round * (TASKS / 8) + i]);
-		tb_pool_submit(pool, guest, NULL);
+		tb_pool_submit(pool, wait_for_all, NULL);
 		tb_latch_wait(&done);
 	}
 	finish_and_count(0);
-	ck_assert_uint_eq(atomic_load(&arrived), 8UL * party);
+	ck_assert_uint_eq(atomic_load(&arrived), 8UL * pool_size);
 }
 END_TEST
 
@@ -214,14 +214,14 @@ static void read_own_name(void *name)
 	tb_latch_signal(&done);
 }
 
-START_TEST(workers_are_named_and_park_when_idle)
+START_TEST(threads_are_named_and_park_when_idle)
 {
 	char name[16] = "";
 	start(_i, TB_POOL_TASKS);
 	tb_pool_submit(pool, read_own_name, name);
 	tb_latch_wait(&done);
 	ck_assert(tb_after(name, "tb-"));
-	/* Parked workers use no CPU at all, however loaded the machine is. */
+	/* Parked threads use no CPU at all, however loaded the machine is. */
 	int64_t others_ns;
 	do {
 		others_ns = tb_thread_cpu_ns() - tb_process_cpu_ns();
@@ -256,7 +256,7 @@ void add_tests(TCase *tests)
 	ADD_TABLE(tests, child_of_a_blocked_task_is_stolen, pools);
 	ADD_TABLE(tests, endless_chain_does_not_starve_a_submitter, pools);
 	ADD_TABLE(tests, regions_run_each_chunk_once_and_publish_it, pools);
-	ADD_TABLE(tests, workers_are_named_and_park_when_idle, pools);
+	ADD_TABLE(tests, threads_are_named_and_park_when_idle, pools);
 	/* The sanitizers choose their threads' stacks themselves. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 	ADD_TABLE(tests, tasks_run_inline_where_no_thread_can_start, pools);

@@ -12,15 +12,20 @@ static atomic_int live_handles;
 static bool count_create(struct tb_device *unused, enum tb_handle_kind kind, void *stream,
 			 void **handle, struct tb_error *error)
 {
-	(void)unused, (void)kind, (void)error;
+	(void)unused;
+	(void)kind;
+	(void)error;
 	live_handles++;
-	*(void **)(*handle = tb_alloc(1, sizeof(stream))) = stream;
+	void **made = tb_alloc(1, sizeof(*made));
+	*made = stream;
+	*handle = made;
 	return true;
 }
 
 static void count_destroy(struct tb_device *unused, enum tb_handle_kind kind, void *handle)
 {
-	(void)unused, (void)kind;
+	(void)unused;
+	(void)kind;
 	live_handles--;
 	free(handle);
 }
@@ -43,7 +48,7 @@ static void close_pool(void)
 	ck_assert_int_eq(live_handles, 0);
 }
 
-START_TEST(c25_forty_ids_wrap_onto_a_pool_of_32)
+START_TEST(forty_ids_wrap_onto_a_pool_of_32)
 {
 	open_pool(32);
 	for (unsigned id = 0; id < 40; id++)
@@ -122,7 +127,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-	tcase_add_test(tests, c25_forty_ids_wrap_onto_a_pool_of_32);
+	tcase_add_test(tests, forty_ids_wrap_onto_a_pool_of_32);
 	tcase_add_test(tests, ids_take_streams_in_order_of_first_use);
 	tcase_add_test(tests, each_thread_has_its_own_map_and_a_handle_for_each_real_stream);
 	tcase_add_test(tests, step_out_of_turn_is_a_fault);

@@ -44,10 +44,13 @@ __attribute__((target("avx2,fma"))) static double avx2(uint32_t rounds)
 
 const struct tb_fma *tb_fma_best(void)
 {
-	static const struct tb_fma wide = { "AVX-512", avx512 }, narrow = { "AVX2", avx2 };
+	static const struct tb_fma wide = { "AVX-512", avx512 };
+	static const struct tb_fma narrow = { "AVX2", avx2 };
 	if (__builtin_cpu_supports("avx512f"))
 		return &wide;
-	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &narrow : NULL;
+	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+		return &narrow;
+	return NULL;
 }
 
 #elif defined(__aarch64__)

@@ -1,4 +1,7 @@
-/* The widest fused multiply-add that this CPU has, in a loop that does nothing else. */
+/*
+ * The widest fused multiply-add that this CPU has, in a loop that does nothing else. Its speed is
+ * the peak that matrix products are compared with.
+ */
 #pragma once
 
 #include <stdint.h>

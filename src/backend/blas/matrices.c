@@ -6,18 +6,21 @@
 
 const char *const tb_dtype_names[] = { "f32", "f64", "tf32", "f16", "bf16", NULL };
 
+enum { BITS_PER_ENTRY = 2, ENTRIES_PER_DRAW = 64 / BITS_PER_ENTRY };
+
 /* No zeros: multiplying them takes less power, which flatters a processor that throttles. */
 static const struct {
 	float value;
 	uint16_t f16, bf16;
-} entries[4] = {
+} entries[1 << BITS_PER_ENTRY] = {
 	{ 1, 0x3C00, 0x3F80 }, { -1, 0xBC00, 0xBF80 }, { 3, 0x4200, 0x4040 }, { -3, 0xC200, 0xC040 }
 };
 
 enum { SEED_A = 1, SEED_B = 2, SEED_CHECK = 3 };
+/* Small enough that the checksums, at most 9 n^2 times this, are exact in a double. */
+enum { LARGEST_WEIGHT = 4096 };
 
-/* A matrix is a stream of indices into `entries`. The check replays it instead of reading A and B.
- */
+/* A matrix as a stream of indices into `entries`. The check replays it, and reads neither input. */
 struct entry_stream {
 	uint64_t state, bits;
 	size_t position;
@@ -25,18 +28,24 @@ struct entry_stream {
 
 static unsigned next_entry(struct entry_stream *stream)
 {
-	stream->bits = stream->position++ % 32 ? stream->bits >> 2 : tb_random(&stream->state);
-	return stream->bits & 3;
+	if (stream->position % ENTRIES_PER_DRAW == 0)
+		stream->bits = tb_random(&stream->state);
+	else
+		stream->bits >>= BITS_PER_ENTRY;
+	stream->position++;
+	return stream->bits % TB_COUNT(entries);
 }
 
 static size_t input_element(enum tb_dtype dtype)
 {
-	return dtype == TB_F64 ? 8 : dtype == TB_F16 || dtype == TB_BF16 ? 2 : 4;
+	if (dtype == TB_F16 || dtype == TB_BF16)
+		return sizeof(uint16_t);
+	return dtype == TB_F64 ? sizeof(double) : sizeof(float);
 }
 
 static size_t output_element(enum tb_dtype dtype)
 {
-	return dtype == TB_F64 ? 8 : 4;
+	return dtype == TB_F64 ? sizeof(double) : sizeof(float);
 }
 
 static void fill(void *matrix, size_t count, enum tb_dtype dtype, uint64_t seed)
@@ -46,9 +55,10 @@ static void fill(void *matrix, size_t count, enum tb_dtype dtype, uint64_t seed)
 		unsigned entry = next_entry(&stream);
 		if (dtype == TB_F64)
 			((double *)matrix)[i] = entries[entry].value;
-		else if (dtype == TB_F16 || dtype == TB_BF16)
-			((uint16_t *)matrix)[i] =
-				dtype == TB_F16 ? entries[entry].f16 : entries[entry].bf16;
+		else if (dtype == TB_F16)
+			((uint16_t *)matrix)[i] = entries[entry].f16;
+		else if (dtype == TB_BF16)
+			((uint16_t *)matrix)[i] = entries[entry].bf16;
 		else
 			((float *)matrix)[i] = entries[entry].value;
 	}
@@ -85,6 +95,7 @@ void tb_matrices_spoil(struct tb_matrices *matrices)
 	memset(matrices->c, 0xFF, matrices->output_bytes);
 }
 
+/* The input matrix with this seed, times a vector. The caller frees the result. */
 static double *input_times(uint64_t seed, size_t size, const double *vector)
 {
 	struct entry_stream stream = { .state = seed };
@@ -95,37 +106,42 @@ static double *input_times(uint64_t seed, size_t size, const double *vector)
 	return result;
 }
 
+static double product_entry(const struct tb_matrices *matrices, size_t index)
+{
+	if (matrices->dtype == TB_F64)
+		return ((const double *)matrices->c)[index];
+	return ((const float *)matrices->c)[index];
+}
+
+/* C times a vector. The caller frees the result. */
 static double *product_times(const struct tb_matrices *matrices, const double *vector)
 {
 	size_t size = (size_t)matrices->size;
-	const double *doubles = matrices->c;
-	const float *floats = matrices->c;
 	double *result = tb_alloc(size, sizeof(*result));
-	for (size_t column = 0, at = 0; column < size; column++)
-		for (size_t row = 0; row < size; row++, at++)
-			result[row] += (matrices->dtype == TB_F64 ? doubles[at] : floats[at]) *
-				       vector[column];
+	for (size_t column = 0; column < size; column++)
+		for (size_t row = 0; row < size; row++)
+			result[row] +=
+				product_entry(matrices, column * size + row) * vector[column];
 	return result;
 }
 
 bool tb_matrices_check(const struct tb_matrices *matrices, struct tb_error *err)
 {
-	size_t size = (size_t)matrices->size, row = 0;
+	size_t size = (size_t)matrices->size;
 	uint64_t state = SEED_CHECK;
 	double *weights = tb_alloc(size, sizeof(*weights));
 	for (size_t i = 0; i < size; i++)
-		weights[i] = (double)(1 + tb_random(&state) % 4096);
+		weights[i] = (double)(1 + tb_random(&state) % LARGEST_WEIGHT);
 	double *halfway = input_times(SEED_B, size, weights);
-	double *wanted = input_times(SEED_A, size, halfway),
-	       *got = product_times(matrices, weights);
+	double *wanted = input_times(SEED_A, size, halfway);
+	double *got = product_times(matrices, weights);
+	size_t row = 0;
 	while (row < size && got[row] == wanted[row])
 		row++;
 	if (row < size) {
 		tb_error_cause(err, "wrong product: row %zu has the checksum %.17g, not %.17g", row,
 			       got[row], wanted[row]);
-		tb_error_fix(
-			err,
-			"try another library or kernel, to tell its fault from the hardware's");
+		tb_error_fix(err, "try another library or kernel, to rule out a hardware fault");
 	}
 	free(got);
 	free(wanted);

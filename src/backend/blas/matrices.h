@@ -22,6 +22,7 @@ struct tb_matrices {
 
 /* What tb_matrices_create() would allocate. */
 double tb_matrices_bytes(int size, enum tb_dtype dtype);
+/* Call tb_matrices_free() afterwards, even if this fails. */
 bool tb_matrices_create(struct tb_matrices *matrices, int size, enum tb_dtype dtype,
 			struct tb_error *err);
 /* Fills C with NaN, so that an earlier product cannot pass for a later one. */

@@ -3,23 +3,32 @@
 
 #include "backend/blas/blas.h"
 
+/* Calls the library's function `name`. Returns a copy of its answer, or NULL if it is missing. */
 static char *ask_text(const struct tb_blas *blas, const char *name)
 {
 	const char *(*get)(void);
-	return tb_blas_symbol(blas, name, &get) ? tb_strdup(get()) : NULL;
+	if (!tb_blas_symbol(blas, name, &get))
+		return NULL;
+	return tb_strdup(get());
 }
 
 static int ask_int(const struct tb_blas *blas, const char *name)
 {
 	int (*get)(void);
-	return tb_blas_symbol(blas, name, &get) ? get() : -1;
+	if (!tb_blas_symbol(blas, name, &get))
+		return -1;
+	return get();
 }
 
-/* The word that follows `marker` in `text`. */
+/* A copy of the word that follows `marker` in `text`, or NULL. */
 static char *word_after(const char *text, const char *marker)
 {
-	const char *word = text ? tb_after(strstr(text, marker), marker) : NULL;
-	return word ? tb_strndup(word, strcspn(word, " ")) : NULL;
+	if (!text)
+		return NULL;
+	const char *word = tb_after(strstr(text, marker), marker);
+	if (!word)
+		return NULL;
+	return tb_strndup(word, strcspn(word, " "));
 }
 
 static unsigned set_and_read_back(const struct tb_blas *blas, unsigned threads, const char *getter)
@@ -90,8 +99,7 @@ static void mkl_describe(struct tb_blas *blas)
 static unsigned mkl_set_threads(const struct tb_blas *blas, unsigned threads)
 {
 	void (*set_dynamic)(int);
-	/* Otherwise MKL stops at the physical cores, and the count would not be the one asked for.
-	 */
+	/* Otherwise MKL uses no more threads than there are physical cores. */
 	if (tb_blas_symbol(blas, "MKL_Set_Dynamic", &set_dynamic))
 		set_dynamic(0);
 	return set_and_read_back(blas, threads, "MKL_Get_Max_Threads");

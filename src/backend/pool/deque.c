@@ -2,7 +2,11 @@
 
 #include <sys/mman.h>
 
-enum { FIRST_CAPACITY = 2048, GROWTH = 8, HUGE_PAGE = 2 << 20 };
+enum {
+	FIRST_CAPACITY = 2048, /* a power of two, as every capacity must be */
+	SMALL_RING_GROWTH = 8,
+	HUGE_PAGE = 2 << 20, /* bytes, on x86-64 and on arm64 with 4 KiB pages */
+};
 
 /* A burst spends more on page faults than on its tasks, so large rings ask for huge pages. */
 static struct tb_ring *new_ring(int64_t capacity)
@@ -32,6 +36,14 @@ void tb_deque_free(struct tb_deque *deque)
 	}
 }
 
+/* Small rings grow fast, to be copied seldom. Large ones only double, to waste little memory. */
+static int64_t next_capacity(int64_t capacity)
+{
+	if ((size_t)capacity * sizeof(struct tb_slot) < HUGE_PAGE)
+		return capacity * SMALL_RING_GROWTH;
+	return capacity * 2;
+}
+
 void tb_deque_reserve(struct tb_deque *deque, int64_t count)
 {
 	int64_t bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
@@ -42,7 +54,7 @@ void tb_deque_reserve(struct tb_deque *deque, int64_t count)
 	struct tb_ring *old = atomic_load_explicit(&deque->ring, memory_order_relaxed);
 	int64_t capacity = old ? old->mask + 1 : FIRST_CAPACITY;
 	while (bottom + count - top > capacity)
-		capacity *= (size_t)capacity * sizeof(struct tb_slot) < HUGE_PAGE ? GROWTH : 2;
+		capacity = next_capacity(capacity);
 	deque->room_until = top + capacity;
 	if (old && capacity == old->mask + 1)
 		return;

@@ -26,6 +26,7 @@ struct tb_ring {
 	alignas(16) struct tb_slot slots[];
 };
 
+/* All zeros is an empty deque. */
 struct tb_deque {
 	alignas(TB_CACHE_LINE) _Atomic int64_t top;
 	alignas(TB_CACHE_LINE) _Atomic int64_t bottom;
@@ -35,7 +36,7 @@ struct tb_deque {
 
 static_assert(sizeof(struct tb_deque) / TB_CACHE_LINE == 2, "the two ends each fill a line");
 
-/* All zeros is an empty deque. */
+/* Frees its rings, not the struct. */
 void tb_deque_free(struct tb_deque *deque);
 /* Owner: makes room for `count` more tasks. */
 void tb_deque_reserve(struct tb_deque *deque, int64_t count);
@@ -79,7 +80,7 @@ static inline void tb_deque_push(struct tb_deque *deque, struct tb_task task)
 }
 
 /*
- * Owner: takes the newest task. While no worker is idle this needs no fence and no
+ * Owner: takes the newest task. While no thread is idle this needs no fence and no
  * compare-and-swap. A thief says that it is idle, and then fences all threads, before it steals:
  * the owner has then either seen that, or its lowered `bottom` is visible to the thief.
  */
@@ -100,9 +101,10 @@ static inline bool tb_deque_pop(struct tb_deque *deque, struct tb_idlers *idlers
 		*task = tb_ring_get(atomic_load_explicit(&deque->ring, memory_order_relaxed), last);
 	if (top < last || (taken && !contested))
 		return true;
-	taken = taken &&
-		atomic_compare_exchange_strong_explicit(&deque->top, &top, top + 1,
-							memory_order_seq_cst, memory_order_relaxed);
+	/* It is empty, or holds one task, which goes to whoever moves `top` past it. */
+	if (taken)
+		taken = atomic_compare_exchange_strong_explicit(
+			&deque->top, &top, top + 1, memory_order_seq_cst, memory_order_relaxed);
 	atomic_store_explicit(&deque->bottom, last + 1, memory_order_release);
 	return taken;
 }

@@ -3,6 +3,8 @@
 #include "os/thread.h"
 #include "util/alloc.h"
 
+enum { FIRST_CAPACITY = 1024 };
+
 struct fifo {
 	struct tb_pool base;
 	pthread_t *threads;
@@ -36,15 +38,17 @@ static struct tb_pool *fifo_create(unsigned threads, enum tb_pool_use use, struc
 	struct fifo *pool = tb_alloc(1, sizeof(*pool));
 	struct tb_pool *base = &pool->base;
 	base->ops = &tb_pool_fifo;
-	base->threads_wanted = tb_pool_workers(threads, use);
-	pool->capacity = 1024;
+	base->threads_wanted = tb_pool_own_threads(threads, use);
+	pool->capacity = FIRST_CAPACITY;
 	pool->ring = tb_alloc(pool->capacity, sizeof(*pool->ring));
 	pool->threads = tb_alloc(base->threads_wanted, sizeof(*pool->threads));
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->has_work, NULL);
-	for (unsigned i = 0; i < base->threads_wanted && !base->start_error; i++) {
+	for (unsigned i = 0; i < base->threads_wanted; i++) {
 		base->start_error = tb_thread_start(&pool->threads[i], "tb-fifo", i, work, pool);
-		base->threads_started += !base->start_error;
+		if (base->start_error)
+			break;
+		base->threads_started++;
 	}
 	return base;
 }
@@ -84,8 +88,8 @@ struct region {
 static void run_one_chunk(void *argument)
 {
 	struct region *region = argument;
-	region->run(region->argument,
-		    atomic_fetch_add_explicit(&region->next_chunk, 1, memory_order_relaxed));
+	unsigned chunk = atomic_fetch_add_explicit(&region->next_chunk, 1, memory_order_relaxed);
+	region->run(region->argument, chunk);
 	/* Acquire and release: the last one hands every chunk's writes on, through the latch. */
 	if (atomic_fetch_sub_explicit(&region->unfinished, 1, memory_order_acq_rel) == 1)
 		tb_latch_signal(&region->done);

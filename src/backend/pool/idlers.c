@@ -2,13 +2,19 @@
 
 #include "os/os.h"
 
-/* The state: three counts, and a flag that every thread has seen that it must fence. */
+/*
+ * The fields of the state, from its lowest bit: the count of searchers, the count of sleepers, a
+ * flag that says that every thread knows that it must fence, and the count of those waking up.
+ */
 #define SEARCHER UINT64_C(1)
 #define SLEEPER (UINT64_C(1) << 20)
 #define ALL_FENCE (UINT64_C(1) << 40)
 #define WAKING (TB_NEEDS_FENCE + 1)
 
-/* One that is waking up will search, but may wait long for a CPU, and steals nothing meanwhile. */
+/*
+ * A thread that is waking up counts as a searcher, because it will search. It calls for no fences
+ * yet, because it steals nothing until it has a CPU, which may take long.
+ */
 static unsigned searchers(uint64_t state)
 {
 	return (unsigned)(state % SLEEPER + state / WAKING);
@@ -53,7 +59,8 @@ void tb_idlers_wake(struct tb_idlers *idlers)
 
 static void become_searcher(struct tb_idlers *idlers, uint64_t change)
 {
-	if (atomic_fetch_add_explicit(&idlers->state, change, memory_order_seq_cst) & ALL_FENCE)
+	uint64_t before = atomic_fetch_add_explicit(&idlers->state, change, memory_order_seq_cst);
+	if (before & ALL_FENCE)
 		return;
 	tb_os_fence_all_threads();
 	atomic_fetch_or_explicit(&idlers->state, ALL_FENCE, memory_order_seq_cst);

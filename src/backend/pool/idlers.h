@@ -1,12 +1,16 @@
 /*
- * The idle workers of a work-stealing pool: who searches, who sleeps, and whom to wake.
+ * The idle threads of a work-stealing pool. One word counts those that search for a task and those
+ * that sleep, and decides when a sleeper is woken.
  *
  * No wake-up is lost because of one rule. Whoever queues a task fences and then reads this state;
  * the last searcher to stop changes this state, fences and then reads the queues. One of the two
  * sees the other.
  *
- * While every worker is busy those bits are zero and pushes and pops skip their fences. The first
- * worker to run dry pays for that by fencing all threads at once (membarrier).
+ * While every thread is busy, the bits in TB_NEEDS_FENCE are zero, and pushes and pops skip their
+ * fences. The first thread to run out of tasks pays for that by fencing all threads at once
+ * (membarrier).
+ *
+ * tests/model checks both arguments in every interleaving of a few threads.
  */
 #pragma once
 
@@ -16,7 +20,7 @@
 
 #include "util/alloc.h"
 
-/* The bits of the state that call for fences: all but the count of workers that are waking up. */
+/* The bits of the state that call for fences: all but the count of threads that are waking up. */
 #define TB_NEEDS_FENCE ((UINT64_C(1) << 41) - 1)
 
 struct tb_idlers {
@@ -28,15 +32,15 @@ struct tb_idlers {
 void tb_idlers_init(struct tb_idlers *idlers);
 /* Wakes a sleeper, as a searcher, unless somebody searches already. */
 void tb_idlers_wake(struct tb_idlers *idlers);
-/* Wakes sleepers until `wanted` workers search, or none sleeps. */
+/* Wakes sleepers until `wanted` threads search, or none sleeps. */
 void tb_idlers_wake_many(struct tb_idlers *idlers, unsigned wanted);
 /* The caller may steal from here on. */
 void tb_idlers_start_searching(struct tb_idlers *idlers);
 /* True when the caller must look at the queues, and call tb_idlers_wake() if any has a task. */
 bool tb_idlers_stop_searching(struct tb_idlers *idlers, bool to_sleep);
-/* Follows stopping to sleep. The caller returns as a searcher. */
+/* Call this after tb_idlers_stop_searching() with `to_sleep`. The caller returns as a searcher. */
 void tb_idlers_sleep(struct tb_idlers *idlers);
-/* Goes back to skipping fences if nobody is idle. For a worker that has long been busy. */
+/* Goes back to skipping fences if nobody is idle. For a thread that has long been busy. */
 void tb_idlers_calm_down(struct tb_idlers *idlers);
 
 static inline void tb_idlers_after_push(struct tb_idlers *idlers)

@@ -4,7 +4,9 @@
 
 static struct tb_pool *inline_create(unsigned threads, enum tb_pool_use use, struct tb_error *err)
 {
-	(void)threads, (void)use, (void)err;
+	(void)threads;
+	(void)use;
+	(void)err;
 	struct tb_pool *pool = tb_alloc(1, sizeof(*pool));
 	pool->ops = &tb_pool_inline;
 	return pool;

@@ -1,4 +1,7 @@
-/* A task pool: tbench's own, or a real runtime behind a module. Also included from C++. */
+/*
+ * A task pool runs functions on a set of threads. It is one of tbench's own or a real runtime
+ * behind a module, so this header is also included from C++.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -22,28 +25,25 @@ enum tb_pool_use {
 /* The first member of each pool's own struct. */
 struct tb_pool {
 	const struct tb_pool_ops *ops;
-	/* Set when the system refused a thread. With none started, tasks run inline. */
-	unsigned threads_started, threads_wanted;
-	int start_error;
-	/* A module's: the address of something in its runtime's library, and its version. */
+	unsigned threads_started, threads_wanted; /* with none started, tasks run inline */
+	int start_error; /* the errno value, if the system refused a thread */
+	/* A module sets these: any address in its runtime's library, and that library's version. */
 	const void *library_symbol;
 	const char *version;
 };
 
 struct tb_pool_ops {
 	struct tb_pool *(*create)(unsigned threads, enum tb_pool_use use, struct tb_error *err);
-	/* From tasks, and from the thread that made the pool; tbench's own pools take any thread.
-	 */
+	/* Tasks and the pool's creator may call this. In tbench's own pools, any thread may. */
 	void (*submit)(struct tb_pool *pool, tb_task_fn *run, void *argument);
 	/* Runs every chunk once and returns when all are done. */
 	void (*parallel_for)(struct tb_pool *pool, unsigned chunks, tb_chunk_fn *run,
 			     void *argument);
 	/* Optional: runs `body` where it may submit. OpenMP needs a parallel region around it. */
 	void (*host)(struct tb_pool *pool, tb_task_fn *body, void *argument);
-	/* Optional: how many tasks ran inside their own submit() call, where a runtime may do that.
-	 */
+	/* Optional: how many tasks the runtime ran inside their own submit() call. */
 	uint64_t (*inline_tasks)(struct tb_pool *pool);
-	/* Finishes the queued tasks first. Nothing outside the pool may submit any more. */
+	/* Finishes the queued tasks and frees the pool. Only tasks may submit meanwhile. */
 	void (*destroy)(struct tb_pool *pool);
 };
 
@@ -63,7 +63,8 @@ static inline void tb_pool_host(struct tb_pool *pool, tb_task_fn *body, void *ar
 		body(argument);
 }
 
-static inline unsigned tb_pool_workers(unsigned threads, enum tb_pool_use use)
+/* How many threads a pool starts, so that `threads` do the work. */
+static inline unsigned tb_pool_own_threads(unsigned threads, enum tb_pool_use use)
 {
 	return use == TB_POOL_TEAM ? threads - 1 : threads;
 }

@@ -1,7 +1,7 @@
 /*
- * The tuned pool: work stealing. A worker pushes onto its own deque. A thread outside the pool
- * pushes onto a lane, a deque that workers claim from in batches. Every queued task can be taken
- * by any worker, even while the one that queued it is blocked.
+ * The tuned pool: work stealing. A pool thread pushes onto its own deque. A thread outside the
+ * pool pushes onto a lane, a deque that the pool's threads claim from in batches. Any of them can
+ * take any queued task, even while the thread that queued it is blocked.
  */
 #include <limits.h>
 #include <sched.h>
@@ -15,17 +15,19 @@
 #include "util/random.h"
 
 enum {
-	OWNED_LANES = 8, /* the first submitters get a lane each; later ones share one more */
-	LARGEST_BATCH = 256,
-	BUSY_STREAK = 4096,	   /* tasks between a busy worker's looks at the lanes */
+	OWNED_LANES = 8,	   /* the first submitters get a lane each */
+	SHARED_LANE = OWNED_LANES, /* later ones share one more, under a lock */
+	LARGEST_BATCH = 256,	   /* of tasks claimed from a lane at once */
+	BUSY_STREAK = 4096,	   /* tasks between a busy thread's looks at the lanes */
 	LONGEST_SEARCH_NS = 60000, /* a few times the cost of sleeping and being woken */
-	YIELD_AFTER_NS = 4000,
+	SEARCH_CUT = 4, /* divides a thread's search time after a search that was in vain */
+	LOOKS_PER_CLOCK_READ = 8,
 };
 
-struct worker {
+struct pool_thread {
 	struct tb_deque deque;
 	struct steal *pool;
-	pthread_t thread;
+	pthread_t handle;
 	uint64_t random;
 	int64_t search_ns; /* how long to search before sleeping */
 	unsigned next_lane;
@@ -33,7 +35,7 @@ struct worker {
 
 struct steal {
 	struct tb_pool base;
-	struct worker *workers;
+	struct pool_thread *threads;
 	atomic_bool stopping;
 	atomic_uint lanes_in_use;
 	_Atomic(const void *) lane_owners[OWNED_LANES];
@@ -42,8 +44,11 @@ struct steal {
 	pthread_mutex_t shared_lane_lock;
 };
 
-/* Its address also tells threads apart: two that are alive at once never share it. */
-static _Thread_local struct worker *this_worker;
+/*
+ * NULL outside a pool. The variable's address also identifies a lane's owner, since two threads
+ * that are alive at once never share it.
+ */
+static _Thread_local struct pool_thread *this_thread;
 
 static unsigned lanes_in_use(struct steal *pool)
 {
@@ -56,21 +61,25 @@ static bool any_task_queued(struct steal *pool)
 		if (tb_deque_has_tasks(&pool->lanes[i]))
 			return true;
 	for (unsigned i = 0; i < pool->base.threads_wanted; i++)
-		if (tb_deque_has_tasks(&pool->workers[i].deque))
+		if (tb_deque_has_tasks(&pool->threads[i].deque))
 			return true;
 	return false;
 }
 
-static bool claim_from_lanes(struct worker *self, struct tb_task *task)
+static unsigned next_in_circle(unsigned index, unsigned count)
+{
+	return index + 1 < count ? index + 1 : 0;
+}
+
+static bool claim_from_lanes(struct pool_thread *self, struct tb_task *task)
 {
 	struct steal *pool = self->pool;
 	unsigned lanes = lanes_in_use(pool);
 	for (unsigned i = 0; i < lanes; i++) {
-		self->next_lane = self->next_lane + 1 < lanes ? self->next_lane + 1 : 0;
+		self->next_lane = next_in_circle(self->next_lane, lanes);
 		int64_t claimed = tb_deque_claim(&pool->lanes[self->next_lane], LARGEST_BATCH,
 						 pool->base.threads_wanted, &self->deque, task);
-		/* On their way here the tasks were in no queue, so a searcher may have missed them.
-		 */
+		/* A searcher may have missed the tasks while they were between two queues. */
 		if (claimed > 1)
 			tb_idlers_after_push(&pool->idlers);
 		if (claimed > 0)
@@ -79,30 +88,31 @@ static bool claim_from_lanes(struct worker *self, struct tb_task *task)
 	return false;
 }
 
-static bool steal_from_peers(struct worker *self, struct tb_task *task)
+static bool steal_from_peers(struct pool_thread *self, struct tb_task *task)
 {
 	unsigned count = self->pool->base.threads_wanted;
+	/* Scales 32 random bits to 0..count-1 with no division. */
 	unsigned victim = (unsigned)((tb_random(&self->random) >> 32) * count >> 32);
-	for (unsigned i = 0; i < count; i++, victim = victim + 1 < count ? victim + 1 : 0) {
-		struct tb_deque *deque = &self->pool->workers[victim].deque;
+	for (unsigned i = 0; i < count; i++) {
+		struct tb_deque *deque = &self->pool->threads[victim].deque;
 		if (tb_deque_has_tasks(deque) && tb_deque_steal(deque, task))
 			return true;
+		victim = next_in_circle(victim, count);
 	}
 	return false;
 }
 
-static bool look_once(struct worker *self, struct tb_task *task)
+static bool look_once(struct pool_thread *self, struct tb_task *task)
 {
 	return claim_from_lanes(self, task) || steal_from_peers(self, task);
 }
 
-static bool keep_looking(struct worker *self, int64_t since, struct tb_task *task)
+static bool keep_looking(struct pool_thread *self, int64_t since, struct tb_task *task)
 {
 	for (int64_t spent = 0; spent < self->search_ns; spent = tb_now_ns() - since) {
-		/* The thread that we are waiting for may be waiting for this CPU. */
-		if (spent > YIELD_AFTER_NS)
+		if (spent > TB_YIELD_AFTER_NS)
 			sched_yield();
-		for (int i = 0; i < 8; i++) {
+		for (int i = 0; i < LOOKS_PER_CLOCK_READ; i++) {
 			tb_cpu_relax();
 			if (look_once(self, task))
 				return true;
@@ -117,43 +127,50 @@ static void stop_searching(struct steal *pool, bool to_sleep)
 		tb_idlers_wake(&pool->idlers);
 }
 
-static void sleep_until_needed(struct worker *self, int64_t idle_since)
+static void sleep_until_needed(struct pool_thread *self, int64_t idle_since)
 {
 	struct steal *pool = self->pool;
 	stop_searching(pool, true);
-	/* Sequentially consistent, like the state: destroy sees this sleeper, or we see it stop. */
+	/* Sequentially consistent: ask_to_stop() sees this sleeper, or we see its flag. */
 	if (atomic_load_explicit(&pool->stopping, memory_order_seq_cst))
 		tb_idlers_wake_many(&pool->idlers, UINT_MAX);
 	tb_idlers_sleep(&pool->idlers);
 	/* Spin next time only if spinning would have caught this task. */
-	bool soon = tb_now_ns() - idle_since < 2 * (int64_t)LONGEST_SEARCH_NS;
-	self->search_ns = soon ? LONGEST_SEARCH_NS : self->search_ns / 4;
+	if (tb_now_ns() - idle_since < 2 * (int64_t)LONGEST_SEARCH_NS)
+		self->search_ns = LONGEST_SEARCH_NS;
+	else
+		self->search_ns /= SEARCH_CUT;
 }
 
-/* False when the pool is stopping and no task is left for this worker. */
-static bool search(struct worker *self, struct tb_task *task)
+static bool look_or_sleep(struct pool_thread *self, struct tb_task *task)
 {
-	struct steal *pool = self->pool;
-	bool found = false, stopping = false;
-	tb_idlers_start_searching(&pool->idlers);
-	while (!found && !stopping) {
+	for (;;) {
 		/* Acquire, and before looking: receives all that was submitted before destroy. */
-		stopping = atomic_load_explicit(&pool->stopping, memory_order_acquire);
-		found = look_once(self, task);
-		if (found || stopping)
-			break;
+		bool stopping = atomic_load_explicit(&self->pool->stopping, memory_order_acquire);
+		if (look_once(self, task))
+			return true;
+		if (stopping)
+			return false;
 		int64_t idle_since = tb_now_ns();
-		found = keep_looking(self, idle_since, task);
-		if (!found)
-			sleep_until_needed(self, idle_since);
+		if (keep_looking(self, idle_since, task))
+			return true;
+		sleep_until_needed(self, idle_since);
 	}
-	stop_searching(pool, false);
+}
+
+/* False when the pool is stopping and no task is left for this thread. */
+static bool search(struct pool_thread *self, struct tb_task *task)
+{
+	tb_idlers_start_searching(&self->pool->idlers);
+	bool found = look_or_sleep(self, task);
+	stop_searching(self->pool, false);
 	return found;
 }
 
 static void work(void *argument)
 {
-	struct worker *self = this_worker = argument;
+	struct pool_thread *self = argument;
+	this_thread = self;
 	struct tb_idlers *idlers = &self->pool->idlers;
 	struct tb_task task;
 	for (unsigned streak = 1;; streak++) {
@@ -182,17 +199,17 @@ static void note_lane_in_use(struct steal *pool, unsigned lane)
 		continue;
 }
 
-/* The calling thread's own lane, or OWNED_LANES, the shared one, when all have owners. */
+/* The calling thread's own lane, or SHARED_LANE when all have owners. */
 static unsigned find_lane(struct steal *pool)
 {
 	unsigned lane = 0;
 	for (; lane < OWNED_LANES; lane++) {
 		const void *owner =
 			atomic_load_explicit(&pool->lane_owners[lane], memory_order_relaxed);
-		if (owner == &this_worker)
+		if (owner == &this_thread)
 			return lane;
 		if (!owner && atomic_compare_exchange_strong_explicit(
-				      &pool->lane_owners[lane], &owner, &this_worker,
+				      &pool->lane_owners[lane], &owner, &this_thread,
 				      memory_order_relaxed, memory_order_relaxed))
 			break;
 	}
@@ -203,14 +220,14 @@ static unsigned find_lane(struct steal *pool)
 static void push_to_lane(struct steal *pool, struct tb_task task)
 {
 	unsigned lane = find_lane(pool);
-	if (lane == OWNED_LANES)
+	if (lane == SHARED_LANE)
 		pthread_mutex_lock(&pool->shared_lane_lock);
 	tb_deque_push(&pool->lanes[lane], task);
-	if (lane == OWNED_LANES)
+	if (lane == SHARED_LANE)
 		pthread_mutex_unlock(&pool->shared_lane_lock);
 }
 
-/* Not inlined, so that a worker's own path saves no registers for it. */
+/* Not inlined, so that a pool thread's own path saves no registers for it. */
 __attribute__((noinline)) static void submit_from_outside(struct steal *pool, struct tb_task task)
 {
 	if (pool->base.threads_started == 0) {
@@ -221,15 +238,16 @@ __attribute__((noinline)) static void submit_from_outside(struct steal *pool, st
 	tb_idlers_after_push(&pool->idlers);
 }
 
-static struct worker *worker_of(const struct steal *pool)
+/* NULL if the caller is not one of this pool's threads. */
+static struct pool_thread *caller_in(const struct steal *pool)
 {
-	return this_worker && this_worker->pool == pool ? this_worker : NULL;
+	return this_thread && this_thread->pool == pool ? this_thread : NULL;
 }
 
 static void steal_submit(struct tb_pool *base, tb_task_fn *run, void *argument)
 {
 	struct steal *pool = (struct steal *)base;
-	struct worker *self = worker_of(pool);
+	struct pool_thread *self = caller_in(pool);
 	if (!self) {
 		submit_from_outside(pool, (struct tb_task){ run, argument });
 		return;
@@ -241,7 +259,7 @@ static void steal_submit(struct tb_pool *base, tb_task_fn *run, void *argument)
 void tb_steal_submit_many(struct tb_pool *base, struct tb_task task, unsigned count)
 {
 	struct steal *pool = (struct steal *)base;
-	struct worker *self = worker_of(pool);
+	struct pool_thread *self = caller_in(pool);
 	for (unsigned i = 0; i < count; i++) {
 		if (self)
 			tb_deque_push(&self->deque, task);
@@ -254,12 +272,18 @@ void tb_steal_submit_many(struct tb_pool *base, struct tb_task task, unsigned co
 bool tb_steal_take_back(struct tb_pool *base)
 {
 	struct steal *pool = (struct steal *)base;
-	struct worker *self = worker_of(pool);
+	struct pool_thread *self = caller_in(pool);
 	struct tb_deque *queue = self ? &self->deque : &pool->lanes[find_lane(pool)];
 	struct tb_task task;
 	if (!tb_deque_has_tasks(queue))
 		return false;
-	if (self ? tb_deque_pop(queue, &pool->idlers, &task) : tb_deque_steal(queue, &task))
+	/* Nobody may pop from a lane, not even its owner: see tb_deque_claim(). */
+	bool taken;
+	if (self)
+		taken = tb_deque_pop(queue, &pool->idlers, &task);
+	else
+		taken = tb_deque_steal(queue, &task);
+	if (taken)
 		task.run(task.argument);
 	return true;
 }
@@ -270,33 +294,41 @@ static struct tb_pool *steal_create(unsigned threads, enum tb_pool_use use, stru
 	struct steal *pool = tb_alloc_aligned(1, sizeof(*pool));
 	struct tb_pool *base = &pool->base;
 	base->ops = &tb_pool_steal;
-	base->threads_wanted = tb_pool_workers(threads, use);
-	pool->workers = tb_alloc_aligned(base->threads_wanted, sizeof(*pool->workers));
+	base->threads_wanted = tb_pool_own_threads(threads, use);
+	pool->threads = tb_alloc_aligned(base->threads_wanted, sizeof(*pool->threads));
 	tb_idlers_init(&pool->idlers);
 	pthread_mutex_init(&pool->shared_lane_lock, NULL);
-	for (unsigned i = 0; i < base->threads_wanted && !base->start_error; i++) {
-		struct worker *worker = &pool->workers[i];
-		worker->pool = pool;
-		worker->random = i;
-		base->start_error = tb_thread_start(&worker->thread, "tb-steal", i, work, worker);
-		base->threads_started += !base->start_error;
+	for (unsigned i = 0; i < base->threads_wanted; i++) {
+		struct pool_thread *thread = &pool->threads[i];
+		thread->pool = pool;
+		thread->random = i;
+		base->start_error = tb_thread_start(&thread->handle, "tb-steal", i, work, thread);
+		if (base->start_error)
+			break;
+		base->threads_started++;
 	}
 	return base;
+}
+
+/* Each thread ends when it finds no more tasks. */
+static void ask_to_stop(struct steal *pool)
+{
+	atomic_store_explicit(&pool->stopping, true, memory_order_seq_cst);
+	tb_idlers_wake_many(&pool->idlers, UINT_MAX);
 }
 
 static void steal_destroy(struct tb_pool *base)
 {
 	struct steal *pool = (struct steal *)base;
-	atomic_store_explicit(&pool->stopping, true, memory_order_seq_cst);
-	tb_idlers_wake_many(&pool->idlers, UINT_MAX);
+	ask_to_stop(pool);
 	for (unsigned i = 0; i < base->threads_started; i++)
-		pthread_join(pool->workers[i].thread, NULL);
+		pthread_join(pool->threads[i].handle, NULL);
 	for (unsigned i = 0; i < base->threads_started; i++)
-		tb_deque_free(&pool->workers[i].deque);
-	for (unsigned i = 0; i <= OWNED_LANES; i++)
+		tb_deque_free(&pool->threads[i].deque);
+	for (unsigned i = 0; i < TB_COUNT(pool->lanes); i++)
 		tb_deque_free(&pool->lanes[i]);
 	pthread_mutex_destroy(&pool->shared_lane_lock);
-	free(pool->workers);
+	free(pool->threads);
 	free(pool);
 }
 

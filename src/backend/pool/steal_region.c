@@ -1,4 +1,6 @@
-/* Fork and join on the work-stealing pool: the caller and its helpers draw chunks from a counter.
+/*
+ * Fork and join on the work-stealing pool. The caller queues helper tasks, and it and they draw
+ * chunks from one counter.
  */
 #include <sched.h>
 #include <stdalign.h>
@@ -9,10 +11,9 @@
 #include "os/thread.h"
 
 enum {
-	CALLER_SLEEPS = 1U << 30,
-	SPINS_PER_LOOK = 16,
-	YIELD_AFTER_NS = 4000,
-	SLEEP_AFTER_NS = 200000
+	CALLER_SLEEPS = 1U << 30, /* a flag, above any count of helpers */
+	SPINS_PER_CLOCK_READ = 16,
+	SLEEP_AFTER_NS = 200000,
 };
 
 struct region {
@@ -20,7 +21,7 @@ struct region {
 	void *argument;
 	unsigned chunks;
 	atomic_uint next_chunk;
-	atomic_uint helpers; /* that have not left yet; and the flag */
+	atomic_uint helpers; /* how many have not left yet, plus CALLER_SLEEPS */
 };
 
 static void draw_chunks(struct region *region)
@@ -28,10 +29,14 @@ static void draw_chunks(struct region *region)
 	tb_chunk_fn *run = region->run;
 	void *argument = region->argument;
 	unsigned chunks = region->chunks;
-	for (unsigned chunk = 0; chunk + 1 < chunks &&
-				 (chunk = atomic_fetch_add_explicit(
-					  &region->next_chunk, 1, memory_order_relaxed)) < chunks;)
+	unsigned chunk = 0;
+	/* Whoever ran the last chunk knows that none is left, without touching the counter. */
+	while (chunk + 1 < chunks) {
+		chunk = atomic_fetch_add_explicit(&region->next_chunk, 1, memory_order_relaxed);
+		if (chunk >= chunks)
+			return;
 		run(argument, chunk);
+	}
 }
 
 static void help(void *argument)
@@ -39,8 +44,8 @@ static void help(void *argument)
 	struct region *region = argument;
 	draw_chunks(region);
 	/* Release: publishes the chunks' writes to the acquire in all_have_left(). */
-	if (atomic_fetch_sub_explicit(&region->helpers, 1, memory_order_release) ==
-	    (CALLER_SLEEPS | 1))
+	unsigned before = atomic_fetch_sub_explicit(&region->helpers, 1, memory_order_release);
+	if (before == (CALLER_SLEEPS | 1))
 		tb_os_wake_one(&region->helpers);
 }
 
@@ -49,24 +54,30 @@ static bool all_have_left(struct region *region)
 	return atomic_load_explicit(&region->helpers, memory_order_acquire) % CALLER_SLEEPS == 0;
 }
 
+/* May return before they have left. */
+static void sleep_on_helpers(struct region *region)
+{
+	unsigned before =
+		atomic_fetch_or_explicit(&region->helpers, CALLER_SLEEPS, memory_order_relaxed);
+	unsigned state = before | CALLER_SLEEPS;
+	if (state != CALLER_SLEEPS)
+		tb_os_wait(&region->helpers, state);
+}
+
 static void await_helpers(struct region *region)
 {
 	int64_t since = 0;
 	for (unsigned spins = 1; !all_have_left(region); spins++) {
 		tb_cpu_relax();
-		if (spins % SPINS_PER_LOOK)
+		if (spins % SPINS_PER_CLOCK_READ)
 			continue;
 		int64_t now = tb_now_ns();
-		since = since ? since : now;
-		if (now - since > SLEEP_AFTER_NS) {
-			unsigned state = atomic_fetch_or_explicit(&region->helpers, CALLER_SLEEPS,
-								  memory_order_relaxed) |
-					 CALLER_SLEEPS;
-			if (state != CALLER_SLEEPS)
-				tb_os_wait(&region->helpers, state);
-		} else if (now - since > YIELD_AFTER_NS) {
+		if (since == 0)
+			since = now;
+		if (now - since > SLEEP_AFTER_NS)
+			sleep_on_helpers(region);
+		else if (now - since > TB_YIELD_AFTER_NS)
 			sched_yield();
-		}
 	}
 }
 
@@ -84,7 +95,7 @@ void tb_steal_parallel_for(struct tb_pool *pool, unsigned chunks, tb_chunk_fn *r
 		tb_steal_submit_many(pool, (struct tb_task){ help, &region }, helpers);
 	run(argument, 0);
 	draw_chunks(&region);
-	/* A helper that no worker has picked up by now has nothing left to do. */
+	/* A helper that no thread has picked up by now has nothing left to do. */
 	while (!all_have_left(&region) && tb_steal_take_back(pool))
 		continue;
 	await_helpers(&region);

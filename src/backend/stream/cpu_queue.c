@@ -3,6 +3,8 @@
 #include "os/clock.h"
 #include "os/thread.h"
 
+enum { FIRST_CAPACITY = 64 };
+
 struct tb_cpu_queue {
 	pthread_t thread;
 	pthread_mutex_t lock;
@@ -20,7 +22,8 @@ static void run_job(const struct tb_cpu_job *job)
 		return;
 	}
 	/* The CPU time lies inside the wall time, so overlap can never exceed the cores. */
-	int64_t start = tb_now_ns(), cpu_start = tb_thread_cpu_ns();
+	int64_t start = tb_now_ns();
+	int64_t cpu_start = tb_thread_cpu_ns();
 	job->run(job);
 	job->stamp->cpu = (uint64_t)(tb_thread_cpu_ns() - cpu_start);
 	job->stamp->start = (uint64_t)start;
@@ -40,7 +43,8 @@ static void serve(void *argument)
 		pthread_mutex_unlock(&queue->lock);
 		run_job(&job);
 		pthread_mutex_lock(&queue->lock);
-		if (++queue->done >= queue->awaited) {
+		queue->done++;
+		if (queue->done >= queue->awaited) {
 			queue->awaited = UINT64_MAX;
 			pthread_cond_broadcast(&queue->progressed);
 		}
@@ -60,7 +64,7 @@ static void free_queue(struct tb_cpu_queue *queue)
 struct tb_cpu_queue *tb_cpu_queue_start(unsigned number, struct tb_error *err)
 {
 	struct tb_cpu_queue *queue = tb_alloc_aligned(1, sizeof(*queue));
-	queue->capacity = 64;
+	queue->capacity = FIRST_CAPACITY;
 	queue->ring = tb_alloc(queue->capacity, sizeof(*queue->ring));
 	queue->awaited = UINT64_MAX;
 	pthread_mutex_init(&queue->lock, NULL);

@@ -1,4 +1,6 @@
-/* An in-order queue of jobs on a thread of its own: a stream of the CPU back end. */
+/*
+ * A stream of the CPU back end. It is a queue of jobs that a thread of its own runs in order.
+ */
 #pragma once
 
 #include "backend/stream/device.h"
@@ -33,5 +35,5 @@ void tb_cpu_queue_push(struct tb_cpu_queue *queue, const struct tb_cpu_job *job)
 /* The end of what has been pushed so far. */
 struct tb_cpu_mark tb_cpu_queue_mark(struct tb_cpu_queue *queue);
 void tb_cpu_queue_await(struct tb_cpu_mark mark);
-/* Finishes its jobs first. */
+/* Finishes its jobs, and frees it. */
 void tb_cpu_queue_end(struct tb_cpu_queue *queue);

@@ -1,4 +1,7 @@
-/* Shared by the two halves of the CUDA back end: its life, and its operations. */
+/*
+ * What the two files of the CUDA back end share. cuda_device.c opens and closes a GPU, and
+ * cuda_ops.c runs work on it.
+ */
 #pragma once
 
 #include "backend/stream/cuda_load.h"

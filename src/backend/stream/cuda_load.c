@@ -12,6 +12,9 @@
 	case (value):          \
 		return #name;
 
+/* What cuBLAS 13 needs: a driver for CUDA 13.0, and the compute capability 7.5. */
+enum { CUBLAS_13_DRIVER = 13000, CUBLAS_13_CAPABILITY = 75 };
+
 static const struct tb_symbol cuda_symbols[] = { TB_CUDA_FUNCTIONS(CUDA_SYMBOL){ 0 } };
 static const struct tb_symbol cublas_symbols[] = { TB_CUBLAS_FUNCTIONS(CUBLAS_SYMBOL){ 0 } };
 static const struct tb_symbol cudnn_symbols[] = { TB_CUDNN_FUNCTIONS(CUDNN_SYMBOL)
@@ -26,7 +29,9 @@ static const char *cuda_error_name(const struct tb_cuda *cuda, int status)
 		break;
 	}
 	const char *name = NULL;
-	return cuda->cuGetErrorName(status, &name) == 0 && name ? name : "an unknown error";
+	if (cuda->cuGetErrorName(status, &name) != 0 || !name)
+		return "an unknown error";
+	return name;
 }
 
 static const char *cublas_error_name(int status)
@@ -61,10 +66,9 @@ bool tb_cublas_check(const char *call, int status, struct tb_error *err)
 	if (status == 0)
 		return true;
 	tb_error_cause(err, "%s failed with %s (%d)", call, cublas_error_name(status), status);
-	return tb_fail_fix(err, "%s",
-			   status == TB_CUBLAS_STATUS_ALLOC_FAILED
-				   ? OUT_OF_MEMORY_FIX
-				   : "check that this cuBLAS suits the driver and the GPU");
+	if (status == TB_CUBLAS_STATUS_ALLOC_FAILED)
+		return tb_fail_fix(err, "%s", OUT_OF_MEMORY_FIX);
+	return tb_fail_fix(err, "check that this cuBLAS suits the driver and the GPU");
 }
 
 bool tb_cuda_fail_no_driver(struct tb_error *err)
@@ -112,18 +116,26 @@ static void explain_failed_start(const struct tb_cuda *cuda, int status, struct 
 	}
 }
 
-int tb_cuda_start(struct tb_cuda *cuda, struct tb_error *err)
+static bool load_driver(struct tb_cuda *cuda, struct tb_error *err)
 {
 	void *library = tb_cuda_library_open(TB_CUDA_DRIVER, NULL, err);
+	if (!library && !tb_cuda_library_exists(TB_CUDA_DRIVER))
+		return tb_cuda_fail_no_driver(err);
 	if (!library)
-		return tb_cuda_library_exists(TB_CUDA_DRIVER)
-			       ? tb_fail_in(err, "cannot load the CUDA driver")
-			       : tb_cuda_fail_no_driver(err);
+		return tb_fail_in(err, "cannot load the CUDA driver");
 	if (!tb_library_bind(library, cuda_symbols, cuda, err)) {
 		tb_error_context(err, "version mismatch: the CUDA driver is too old");
 		return tb_fail_fix(err, "upgrade to a driver for CUDA 12 or later");
 	}
-	int count = 0, status = cuda->cuInit(0);
+	return true;
+}
+
+int tb_cuda_start(struct tb_cuda *cuda, struct tb_error *err)
+{
+	if (!load_driver(cuda, err))
+		return 0;
+	int count = 0;
+	int status = cuda->cuInit(0);
 	if (status == 0)
 		status = cuda->cuDeviceGetCount(&count);
 	if (status == 0 && count > 0)
@@ -132,26 +144,31 @@ int tb_cuda_start(struct tb_cuda *cuda, struct tb_error *err)
 	return 0;
 }
 
+/* CUDA 12.4 is 12040. Returns 0 if it is unknown. */
 static int driver_version(const struct tb_cuda *cuda)
 {
 	int version = 0;
-	return cuda->cuDriverGetVersion && cuda->cuDriverGetVersion(&version) == 0 ? version : 0;
+	if (!cuda->cuDriverGetVersion || cuda->cuDriverGetVersion(&version) != 0)
+		return 0;
+	return version;
 }
 
 static bool load_cublas_release(struct tb_cublas *cublas, const char *name, const char *companion,
 				struct tb_error *err)
 {
 	void *library = tb_cuda_library_open(name, companion, err);
-	return (library && tb_library_bind(library, cublas_symbols, cublas, err)) ||
-	       tb_fail_in(err, "cannot load cuBLAS");
+	if (!library || !tb_library_bind(library, cublas_symbols, cublas, err))
+		return tb_fail_in(err, "cannot load cuBLAS");
+	return true;
 }
 
 bool tb_cublas_load(struct tb_cublas *cublas, const struct tb_cuda *cuda, int gpu,
 		    struct tb_error *err)
 {
-	bool has_13 = tb_cuda_library_exists("libcublas.so.13"),
-	     has_12 = tb_cuda_library_exists("libcublas.so.12");
-	bool suits_13 = driver_version(cuda) >= 13000 && tb_cuda_capability(cuda, gpu) >= 75;
+	bool has_13 = tb_cuda_library_exists("libcublas.so.13");
+	bool has_12 = tb_cuda_library_exists("libcublas.so.12");
+	bool suits_13 = driver_version(cuda) >= CUBLAS_13_DRIVER &&
+			tb_cuda_capability(cuda, gpu) >= CUBLAS_13_CAPABILITY;
 	if (has_13 && suits_13 &&
 	    load_cublas_release(cublas, "libcublas.so.13", "libcublasLt.so.13", err))
 		return true;
@@ -172,14 +189,17 @@ bool tb_cudnn_load(struct tb_cudnn *cudnn, struct tb_error *err)
 	void *library = tb_cuda_library_open("libcudnn.so.9", "libcudnn_graph.so.9", err);
 	if (!library)
 		library = tb_cuda_library_open("libcudnn.so.8", NULL, err);
-	return (library && tb_library_bind(library, cudnn_symbols, cudnn, err)) ||
-	       tb_fail_in(err, "cannot load cuDNN");
+	if (!library || !tb_library_bind(library, cudnn_symbols, cudnn, err))
+		return tb_fail_in(err, "cannot load cuDNN");
+	return true;
 }
 
 double tb_cuda_attribute(const struct tb_cuda *cuda, int gpu, int attribute)
 {
 	int value = 0;
-	return cuda->cuDeviceGetAttribute(&value, attribute, gpu) == 0 ? (double)value : NAN;
+	if (cuda->cuDeviceGetAttribute(&value, attribute, gpu) != 0)
+		return NAN;
+	return (double)value;
 }
 
 double tb_cuda_capability(const struct tb_cuda *cuda, int gpu)
@@ -191,19 +211,25 @@ double tb_cuda_capability(const struct tb_cuda *cuda, int gpu)
 double tb_cuda_memory_bytes(const struct tb_cuda *cuda, int gpu)
 {
 	size_t bytes = 0;
-	return cuda->cuDeviceTotalMem_v2(&bytes, gpu) == 0 ? (double)bytes : NAN;
+	if (cuda->cuDeviceTotalMem_v2(&bytes, gpu) != 0)
+		return NAN;
+	return (double)bytes;
 }
 
 char *tb_cuda_gpu_name(const struct tb_cuda *cuda, int gpu)
 {
 	char name[256] = "";
-	return cuda->cuDeviceGetName(name, sizeof(name) - 1, gpu) == 0 ? tb_strdup(name) : NULL;
+	if (cuda->cuDeviceGetName(name, sizeof(name) - 1, gpu) != 0)
+		return NULL;
+	return tb_strdup(name);
 }
 
 char *tb_cuda_driver_version(const struct tb_cuda *cuda)
 {
 	int version = driver_version(cuda);
-	return version ? tb_format("%d.%d", version / 1000, version % 1000 / 10) : NULL;
+	if (version == 0)
+		return NULL;
+	return tb_format("%d.%d", version / 1000, version % 1000 / 10);
 }
 
 char *tb_cublas_version(const struct tb_cublas *cublas)
@@ -219,7 +245,8 @@ char *tb_cublas_version(const struct tb_cublas *cublas)
 char *tb_cudnn_version(const struct tb_cudnn *cudnn)
 {
 	/* 8.9.7 is 8907, and 9.19.0 is 91900. */
-	size_t version = cudnn->cudnnGetVersion(), major_unit = version < 10000 ? 1000 : 10000;
+	size_t version = cudnn->cudnnGetVersion();
+	size_t major_unit = version < 10000 ? 1000 : 10000;
 	return tb_format("%zu.%zu.%zu", version / major_unit, version % major_unit / 100,
 			 version % 100);
 }

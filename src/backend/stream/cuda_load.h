@@ -1,16 +1,17 @@
-/* Loads NVIDIA's libraries, or says exactly why not. For child processs only: CUDA does not survive
- * fork.
+/*
+ * Loads NVIDIA's libraries, or says exactly why it cannot. Only child processes may use it, because
+ * CUDA does not survive a fork.
  */
 #pragma once
 
 #include "backend/stream/cuda_api.h"
 #include "util/json.h"
 
-/* Is false. */
+/* Says in `err` that there is no driver, and returns false. */
 bool tb_cuda_fail_no_driver(struct tb_error *err);
 /* Loads and starts the driver. Returns how many GPUs there are, or 0 with the reason. */
 int tb_cuda_start(struct tb_cuda *cuda, struct tb_error *err);
-/* The newest one that suits the driver and this GPU. */
+/* Loads the newest cuBLAS that suits the driver and this GPU. */
 bool tb_cublas_load(struct tb_cublas *cublas, const struct tb_cuda *cuda, int gpu,
 		    struct tb_error *err);
 bool tb_cudnn_load(struct tb_cudnn *cudnn, struct tb_error *err);
@@ -21,9 +22,9 @@ bool tb_cublas_check(const char *call, int status, struct tb_error *err);
 #define TB_CUDA_CALL(cuda, err, function, ...) \
 	tb_cuda_check(cuda, #function, (cuda)->function(__VA_ARGS__), err)
 
-/* NAN or NULL where the query fails. */
+/* Each of these gives NAN or NULL if its query fails. The caller frees the strings. */
 double tb_cuda_attribute(const struct tb_cuda *cuda, int gpu, int attribute);
-/* Ten times the major, plus the minor. */
+/* The compute capability 8.6 is 86. */
 double tb_cuda_capability(const struct tb_cuda *cuda, int gpu);
 double tb_cuda_memory_bytes(const struct tb_cuda *cuda, int gpu);
 char *tb_cuda_gpu_name(const struct tb_cuda *cuda, int gpu);

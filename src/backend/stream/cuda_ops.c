@@ -42,7 +42,7 @@ static bool cuda_create_event(struct tb_device *device, void **event, struct tb_
 	return CALL(cuEventCreate, event, TB_CU_EVENT_DISABLE_TIMING);
 }
 
-/* The wait is for the record that came last before it, so one event serves again at once. */
+/* A wait refers to the event's latest record so far, so the event can be reused at once. */
 static bool cuda_depend(struct tb_device *device, void *waiter, void *source, void *event,
 			struct tb_error *err)
 {
@@ -64,26 +64,42 @@ static void cuda_destroy_handle(struct tb_device *device, enum tb_handle_kind ki
 
 static bool cudnn_check(const char *call, int status, struct tb_error *err)
 {
-	return status == 0 || tb_fail(err, "%s failed with status %d", call, status);
+	if (status != 0)
+		return tb_fail(err, "%s failed with status %d", call, status);
+	return true;
+}
+
+static bool create_blas_handle(const struct tb_cublas *cublas, void *stream, void **handle,
+			       struct tb_error *err)
+{
+	if (!tb_cublas_check("cublasCreate", cublas->cublasCreate_v2(handle), err))
+		return false;
+	if (tb_cublas_check("cublasSetStream", cublas->cublasSetStream_v2(*handle, stream), err))
+		return true;
+	cublas->cublasDestroy_v2(*handle);
+	return false;
+}
+
+static bool create_dnn_handle(struct tb_cudnn *cudnn, void *stream, void **handle,
+			      struct tb_error *err)
+{
+	bool is_loaded = cudnn->cudnnGetVersion != NULL;
+	if (!is_loaded && !tb_cudnn_load(cudnn, err))
+		return false;
+	if (!cudnn_check("cudnnCreate", cudnn->cudnnCreate(handle), err))
+		return false;
+	if (cudnn_check("cudnnSetStream", cudnn->cudnnSetStream(*handle, stream), err))
+		return true;
+	cudnn->cudnnDestroy(*handle);
+	return false;
 }
 
 static bool cuda_create_handle(struct tb_device *device, enum tb_handle_kind kind, void *stream,
 			       void **handle, struct tb_error *err)
 {
-	const struct tb_cublas *cublas = &self(device)->cublas;
-	struct tb_cudnn *cudnn = &self(device)->cudnn;
-	bool blas = kind == TB_BLAS_HANDLE;
-	if (!blas && !cudnn->cudnnGetVersion && !tb_cudnn_load(cudnn, err))
-		return false;
-	if (!(blas ? tb_cublas_check("cublasCreate", cublas->cublasCreate_v2(handle), err)
-		   : cudnn_check("cudnnCreate", cudnn->cudnnCreate(handle), err)))
-		return false;
-	if (blas ? tb_cublas_check("cublasSetStream", cublas->cublasSetStream_v2(*handle, stream),
-				   err)
-		 : cudnn_check("cudnnSetStream", cudnn->cudnnSetStream(*handle, stream), err))
-		return true;
-	cuda_destroy_handle(device, kind, *handle);
-	return false;
+	if (kind == TB_BLAS_HANDLE)
+		return create_blas_handle(&self(device)->cublas, stream, handle, err);
+	return create_dnn_handle(&self(device)->cudnn, stream, handle, err);
 }
 
 static bool cuda_allocate(struct tb_device *device, enum tb_memory kind, size_t bytes,
@@ -132,9 +148,9 @@ static bool cuda_transfer(struct tb_device *device, enum tb_direction direction,
 static double cuda_memory_in_use(struct tb_device *device)
 {
 	size_t available = 0, total = 0;
-	return self(device)->cuda.cuMemGetInfo_v2(&available, &total) == 0
-		       ? (double)(total - available)
-		       : NAN;
+	if (self(device)->cuda.cuMemGetInfo_v2(&available, &total) != 0)
+		return NAN;
+	return (double)(total - available);
 }
 
 static bool cuda_step(struct tb_device *device, void *stream, const struct tb_step *step,

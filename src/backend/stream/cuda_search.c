@@ -10,14 +10,18 @@
 static const char *const below_prefix[] = { "", "/lib64", "/lib",
 					    "/lib/python*/site-packages/nvidia/*/lib" };
 
+/* Each find function returns a path that the caller frees, or NULL. */
 static char *find_below(const char *prefix, const char *name)
 {
+	if (!*prefix)
+		return NULL;
 	char *path = NULL;
-	for (size_t i = 0; prefix && *prefix && !path && i < TB_COUNT(below_prefix); i++) {
+	for (size_t i = 0; !path && i < TB_COUNT(below_prefix); i++) {
 		struct tb_strings found = { 0 };
 		char *pattern = tb_format("%s/%s", below_prefix[i], name);
 		tb_root_glob(prefix, pattern, &found);
-		path = found.count ? tb_format("%s%s", prefix, found.items[0]) : NULL;
+		if (found.count > 0)
+			path = tb_format("%s%s", prefix, found.items[0]);
 		tb_strings_free(&found);
 		free(pattern);
 	}
@@ -26,9 +30,11 @@ static char *find_below(const char *prefix, const char *name)
 
 static char *find_in_users_path(const char *name)
 {
-	char *folders = tb_strdup(getenv(TB_CUDA_PATH_VARIABLE)), *rest = folders, *path = NULL;
-	for (const char *folder; !path && (folder = strsep(&rest, ":"));)
-		path = find_below(folder, name);
+	char *folders = tb_strdup(getenv(TB_CUDA_PATH_VARIABLE));
+	char *rest = folders;
+	char *path = NULL;
+	while (rest && !path)
+		path = find_below(strsep(&rest, ":"), name);
 	free(folders);
 	return path;
 }
@@ -47,7 +53,7 @@ static char *find_in_usual_places(const char *name)
 	return path;
 }
 
-/* Told not to load, the loader still searches, and complains only if it finds no file. */
+/* With RTLD_NOLOAD, dlopen() still searches, and sets an error only if it finds no file. */
 static bool loader_finds(const char *name)
 {
 	dlerror();
@@ -57,7 +63,11 @@ static bool loader_finds(const char *name)
 static char *find(const char *name)
 {
 	char *path = find_in_users_path(name);
-	return path ? path : loader_finds(name) ? tb_strdup(name) : find_in_usual_places(name);
+	if (path)
+		return path;
+	if (loader_finds(name))
+		return tb_strdup(name);
+	return find_in_usual_places(name);
 }
 
 bool tb_cuda_library_exists(const char *name)

@@ -1,4 +1,7 @@
-/* Finds NVIDIA's libraries: in TBENCH_CUDA_PATH, then by the loader, then in the usual folders. */
+/*
+ * Finds NVIDIA's libraries, which are often outside the loader's path. It looks in
+ * TBENCH_CUDA_PATH, then asks the loader, and then tries the usual folders.
+ */
 #pragma once
 
 #include "util/error.h"

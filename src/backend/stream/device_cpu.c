@@ -15,7 +15,8 @@ struct cpu_device {
 
 static bool cpu_attach(struct tb_device *device, struct tb_error *err)
 {
-	(void)device, (void)err;
+	(void)device;
+	(void)err;
 	return true;
 }
 
@@ -28,16 +29,16 @@ static bool cpu_create_stream(struct tb_device *device, bool high_priority, void
 			      struct tb_error *err)
 {
 	(void)high_priority;
-	*stream = tb_cpu_queue_start(
-		atomic_fetch_add_explicit(&((struct cpu_device *)device)->streams_started, 1,
-					  memory_order_relaxed),
-		err);
+	struct cpu_device *cpu = (struct cpu_device *)device;
+	unsigned number = atomic_fetch_add_explicit(&cpu->streams_started, 1, memory_order_relaxed);
+	*stream = tb_cpu_queue_start(number, err);
 	return *stream != NULL;
 }
 
 static bool cpu_synchronize(struct tb_device *device, void *stream, struct tb_error *err)
 {
-	(void)device, (void)err;
+	(void)device;
+	(void)err;
 	tb_cpu_queue_await(tb_cpu_queue_mark(stream));
 	return true;
 }
@@ -51,14 +52,16 @@ static void cpu_destroy_stream(struct tb_device *device, void *stream)
 /* A mark travels by value in the waiting job, so an event needs no storage. */
 static bool cpu_create_event(struct tb_device *device, void **event, struct tb_error *err)
 {
-	(void)device, (void)err;
+	(void)device;
+	(void)err;
 	*event = NULL;
 	return true;
 }
 
 static void cpu_destroy_event(struct tb_device *device, void *event)
 {
-	(void)device, (void)event;
+	(void)device;
+	(void)event;
 }
 
 static void run_wait(const struct tb_cpu_job *job)
@@ -69,7 +72,9 @@ static void run_wait(const struct tb_cpu_job *job)
 static bool cpu_depend(struct tb_device *device, void *waiter, void *source, void *event,
 		       struct tb_error *err)
 {
-	(void)device, (void)event, (void)err;
+	(void)device;
+	(void)event;
+	(void)err;
 	tb_cpu_queue_push(
 		waiter, &(struct tb_cpu_job){ .run = run_wait, .mark = tb_cpu_queue_mark(source) });
 	return true;
@@ -84,21 +89,24 @@ static bool cpu_create_handle(struct tb_device *device, enum tb_handle_kind kind
 {
 	if (kind != TB_BLAS_HANDLE || !((struct cpu_device *)device)->blas)
 		return tb_fail(err, "the CPU back end has no such library loaded");
-	struct cpu_handle *made = *handle = tb_alloc(1, sizeof(*made));
+	struct cpu_handle *made = tb_alloc(1, sizeof(*made));
 	made->stream = stream;
+	*handle = made;
 	return true;
 }
 
 static void cpu_destroy_handle(struct tb_device *device, enum tb_handle_kind kind, void *handle)
 {
-	(void)device, (void)kind;
+	(void)device;
+	(void)kind;
 	free(handle);
 }
 
 static bool cpu_allocate(struct tb_device *device, enum tb_memory kind, size_t bytes, void **memory,
 			 struct tb_error *err)
 {
-	(void)device, (void)kind;
+	(void)device;
+	(void)kind;
 	if (posix_memalign(memory, TB_CACHE_LINE, bytes) == 0)
 		return true;
 	tb_error_cause(err, "cannot allocate %s", tb_show_bytes((double)bytes).text);
@@ -107,14 +115,16 @@ static bool cpu_allocate(struct tb_device *device, enum tb_memory kind, size_t b
 
 static void cpu_release(struct tb_device *device, enum tb_memory kind, void *memory)
 {
-	(void)device, (void)kind;
+	(void)device;
+	(void)kind;
 	free(memory);
 }
 
 static bool cpu_fill(struct tb_device *device, void *memory, uint32_t word, size_t words,
 		     struct tb_error *err)
 {
-	(void)device, (void)err;
+	(void)device;
+	(void)err;
 	for (size_t i = 0; i < words; i++)
 		((uint32_t *)memory)[i] = word;
 	return true;
@@ -123,7 +133,9 @@ static bool cpu_fill(struct tb_device *device, void *memory, uint32_t word, size
 static bool cpu_transfer(struct tb_device *device, enum tb_direction direction, void *to,
 			 const void *from, size_t bytes, struct tb_error *err)
 {
-	(void)device, (void)direction, (void)err;
+	(void)device;
+	(void)direction;
+	(void)err;
 	memcpy(to, from, bytes);
 	return true;
 }
@@ -140,9 +152,12 @@ static double cpu_memory_in_use(struct tb_device *device)
 static void run_step(const struct tb_cpu_job *job)
 {
 	const struct tb_step *step = &job->step;
-	step->lane->faults += step->lane->finished % step->period != step->position;
-	step->lane->faults += step->chain && step->chain->finished % TB_CHAIN_LINKS != step->link;
-	step->lane->faults += tb_spin(step->grain) != step->expected;
+	if (step->lane->finished % step->period != step->position)
+		step->lane->faults++;
+	if (step->chain && step->chain->finished % TB_CHAIN_LINKS != step->link)
+		step->lane->faults++;
+	if (tb_spin(step->grain) != step->expected)
+		step->lane->faults++;
 	step->lane->finished++;
 	if (step->chain)
 		step->chain->finished++;
@@ -151,7 +166,8 @@ static void run_step(const struct tb_cpu_job *job)
 static bool cpu_step(struct tb_device *device, void *stream, const struct tb_step *step,
 		     struct tb_error *err)
 {
-	(void)device, (void)err;
+	(void)device;
+	(void)err;
 	tb_cpu_queue_push(stream, &(struct tb_cpu_job){
 					  .run = run_step, .stamp = step->stamps, .step = *step });
 	return true;
@@ -165,13 +181,15 @@ static void run_copy(const struct tb_cpu_job *job)
 static bool cpu_copy(struct tb_device *device, void *stream, enum tb_direction direction, void *to,
 		     const void *from, size_t bytes, struct tb_error *err)
 {
-	(void)device, (void)direction, (void)err;
+	(void)device;
+	(void)direction;
+	(void)err;
 	tb_cpu_queue_push(stream,
 			  &(struct tb_cpu_job){ .run = run_copy, .copy = { to, from, bytes } });
 	return true;
 }
 
-/* OpenMP builds keep the thread count for each caller. The others have it from the start. */
+/* An OpenMP build keeps a thread count for each caller, so each stream sets its own. */
 static const struct tb_blas *blas_for(const struct tb_cpu_job *job)
 {
 	static _Thread_local bool count_is_set;

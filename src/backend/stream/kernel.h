@@ -1,4 +1,7 @@
-/* The kernel that every stream back end runs. kernels.ptx holds the same for CUDA. */
+/*
+ * The kernel that every stream back end runs: it does a fixed amount of work, and checks that it
+ * ran in its turn. kernels.ptx holds the same kernel for CUDA.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -32,9 +35,10 @@ struct tb_step {
 /* Fixed work that cannot be hurried: each multiplication needs the one before. */
 static inline uint32_t tb_spin(uint32_t grain)
 {
+	const uint32_t multiplier = 1664525; /* of a common linear congruential generator */
 	uint32_t value = 1;
 	for (; grain > 0; grain--) {
-		value = value * 1664525U + grain;
+		value = value * multiplier + grain;
 		__asm__ volatile("" : "+r"(value));
 	}
 	return value;

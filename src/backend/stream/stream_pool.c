@@ -41,11 +41,15 @@ struct tb_stream_pool *tb_stream_pool_create(struct tb_device *device,
 	pool->device = device;
 	if (pthread_key_create(&pool->thread_state, end_thread_state) != 0)
 		tb_out_of_memory();
-	for (unsigned index = 0; index < (options->legacy ? 1 : options->size); index++) {
+	if (options->legacy) {
+		*TB_PUSH(&pool->streams) = (struct tb_stream){ .real = NULL };
+		return pool;
+	}
+	for (unsigned index = 0; index < options->size; index++) {
 		bool high = options->priorities == TB_ALL_HIGH ||
 			    (options->priorities == TB_EVERY_OTHER_HIGH && index % 2 == 0);
 		void *real = NULL;
-		if (!options->legacy && !device->ops->create_stream(device, high, &real, err)) {
+		if (!device->ops->create_stream(device, high, &real, err)) {
 			tb_error_context(err, "making a pool of %u streams", options->size);
 			tb_stream_pool_destroy(pool);
 			return NULL;
@@ -115,27 +119,33 @@ const struct tb_stream *tb_stream_select(struct tb_stream_pool *pool, unsigned l
 	while (state->by_logical_id.count <= logical)
 		*TB_PUSH(&state->by_logical_id) = NULL;
 	const struct tb_stream **mapped = &state->by_logical_id.items[logical];
-	if (!*mapped)
-		*mapped = &pool->streams.items[atomic_fetch_add_explicit(&pool->handed_out, 1,
-									 memory_order_relaxed) %
-					       pool->streams.count];
-	return state->current = *mapped;
+	if (!*mapped) {
+		unsigned turn =
+			atomic_fetch_add_explicit(&pool->handed_out, 1, memory_order_relaxed);
+		*mapped = &pool->streams.items[turn % pool->streams.count];
+	}
+	state->current = *mapped;
+	return state->current;
 }
 
 const struct tb_stream *tb_stream_current(struct tb_stream_pool *pool)
 {
 	const struct tb_stream *current = own_state(pool)->current;
-	return current ? current : tb_stream_select(pool, 0);
+	if (current)
+		return current;
+	return tb_stream_select(pool, 0);
 }
 
 void *tb_stream_handle(struct tb_stream_pool *pool, enum tb_handle_kind kind, struct tb_error *err)
 {
 	const struct tb_stream *stream = tb_stream_current(pool);
-	void **cached = &own_state(pool)->handles[stream->index][kind], *made = NULL;
-	if (!*cached &&
-	    pool->device->ops->create_handle(pool->device, kind, stream->real, &made, err)) {
-		*cached = made;
-		atomic_fetch_add_explicit(&pool->handles_made, 1, memory_order_relaxed);
-	}
+	void **cached = &own_state(pool)->handles[stream->index][kind];
+	if (*cached)
+		return *cached;
+	void *made = NULL;
+	if (!pool->device->ops->create_handle(pool->device, kind, stream->real, &made, err))
+		return NULL;
+	*cached = made;
+	atomic_fetch_add_explicit(&pool->handles_made, 1, memory_order_relaxed);
 	return *cached;
 }

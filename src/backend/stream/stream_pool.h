@@ -27,17 +27,17 @@ struct tb_stream_pool *tb_stream_pool_create(struct tb_device *device,
 					     struct tb_error *err);
 /* Every other thread that used it must have ended. Accepts NULL. */
 void tb_stream_pool_destroy(struct tb_stream_pool *pool);
-/* Ends the caller's handles now. Safer than at its exit, when a library's own state may be gone. */
+/* Destroys the caller's handles now. At its exit, a library's own state may already be gone. */
 void tb_stream_pool_leave(struct tb_stream_pool *pool);
 /* How many distinct streams it has handed out: those with the lowest indices. */
 unsigned tb_stream_pool_used(struct tb_stream_pool *pool);
 unsigned tb_stream_pool_handles_made(struct tb_stream_pool *pool);
 const struct tb_stream *tb_stream_pool_at(struct tb_stream_pool *pool, unsigned index);
 
-/* Makes this logical stream the caller's current one. The first use of an id takes a pool stream.
- */
+/* Makes this logical stream the caller's current one. An id's first use takes a pool stream. */
 const struct tb_stream *tb_stream_select(struct tb_stream_pool *pool, unsigned logical);
 /* Logical stream 0 until another is selected. */
 const struct tb_stream *tb_stream_current(struct tb_stream_pool *pool);
-/* The caller's handle for its current stream, made and bound on first use; NULL on failure. */
+/* The caller's handle for its current stream, made on first use. The pool owns it. NULL on failure.
+ */
 void *tb_stream_handle(struct tb_stream_pool *pool, enum tb_handle_kind kind, struct tb_error *err);

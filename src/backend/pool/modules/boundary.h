@@ -1,4 +1,7 @@
-/* What the C++ modules share: no exception may cross into C. */
+/*
+ * What the C++ modules share. No exception may cross into C, so one that is thrown while a pool is
+ * created becomes an error.
+ */
 #pragma once
 
 #include <cstdio>

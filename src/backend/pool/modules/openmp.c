@@ -20,20 +20,24 @@ static FAST_THREAD_LOCAL uint64_t ran_inline;
 static struct tb_pool *openmp_create(unsigned threads, enum tb_pool_use use, struct tb_error *err)
 {
 	/* For tasks the submitter is a member too, but sleeps instead of working. */
-	int size = (int)tb_pool_workers(threads, use) + 1, got = 0;
+	int size = (int)tb_pool_own_threads(threads, use) + 1;
+	int got = 0;
 #pragma omp parallel num_threads(size) reduction(+ : got)
 	got++;
-	struct team *team = got == size ? calloc(1, sizeof(*team)) : NULL;
-	if (!team) {
+	if (got != size) {
 		snprintf(err->cause, sizeof(err->cause), "OpenMP gave a team of %d threads, not %d",
 			 got, size);
 		return NULL;
 	}
-	*team = (struct team){ { .ops = &tb_pool_module,
-				 .library_symbol = (const void *)omp_get_num_threads },
-			       size,
-			       use,
-			       0 };
+	struct team *team = calloc(1, sizeof(*team));
+	if (!team) {
+		snprintf(err->cause, sizeof(err->cause), "out of memory");
+		return NULL;
+	}
+	team->base.ops = &tb_pool_module;
+	team->base.library_symbol = (const void *)omp_get_num_threads;
+	team->size = size;
+	team->use = use;
 	return &team->base;
 }
 
@@ -43,7 +47,8 @@ static void openmp_submit(struct tb_pool *pool, tb_task_fn *run, void *argument)
 	submitting = true;
 #pragma omp task firstprivate(run, argument)
 	{
-		ran_inline += submitting;
+		if (submitting)
+			ran_inline++;
 		submitting = false;
 		run(argument);
 	}

@@ -10,7 +10,7 @@
 namespace
 {
 struct arena_pool : tb_pool {
-	/* Left alone, TBB allows one worker fewer than the CPUs, whatever an arena asks for. */
+	/* Left alone, TBB starts one thread fewer than the CPUs, whatever an arena asks for. */
 	tbb::global_control parallelism;
 	tbb::task_arena arena;
 	tbb::task_group group;
@@ -18,7 +18,7 @@ struct arena_pool : tb_pool {
 
 	arena_pool(unsigned threads, tb_pool_use use)
 	    : tb_pool(), parallelism(tbb::global_control::max_allowed_parallelism,
-				     tb_pool_workers(threads, use) + 1),
+				     tb_pool_own_threads(threads, use) + 1),
 	      arena(static_cast<int>(threads), use == TB_POOL_TEAM ? 1 : 0),
 	      is_team(use == TB_POOL_TEAM)
 	{
