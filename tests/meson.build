@@ -26,6 +26,7 @@ foreach name : unit_tests
   test('unit-' + name, program, env: test_env, timeout: 600, suite: 'unit')
 endforeach
 
+subdir('model')
 subdir('doubles')
 subdir('helpers')
 
