@@ -30,7 +30,7 @@ static const struct scenario *scenario;
 static struct steal *pool;
 static unsigned task_numbers[MAX_TASKS] = { 0, 1, 2 };
 
-/* With one lane and no spinning, `random` is all that a pool thread carries from task to task. */
+/* With one lane, no spinning and few tasks, `random` is all a thread carries between tasks. */
 static void forget_history(unsigned place)
 {
 	if (this_thread)

@@ -183,6 +183,26 @@ START_TEST(endless_chain_does_not_starve_a_submitter)
 }
 END_TEST
 
+static void wait_for_latch(void *latch)
+{
+	tb_latch_wait(latch);
+}
+
+/* A lone thread is held back until both tasks are queued, so it claims them in one batch. */
+START_TEST(endless_chain_does_not_starve_the_rest_of_its_batch)
+{
+	struct tb_latch both_queued = { 0 };
+	start(_i, TB_POOL_TASKS);
+	tb_pool_submit(pool, wait_for_latch, &both_queued);
+	tb_pool_submit(pool, respawn, NULL);
+	tb_pool_submit(pool, say_enough, NULL);
+	tb_latch_signal(&both_queued);
+	tb_latch_wait(&done);
+	pool->ops->destroy(pool);
+	ck_assert(atomic_load(&enough));
+}
+END_TEST
+
 static void mark_chunk(void *first, unsigned chunk)
 {
 	mark((unsigned char *)first + chunk);
@@ -255,6 +275,7 @@ void add_tests(TCase *tests)
 	ADD_TABLE(tests, no_wake_up_is_lost, pools);
 	ADD_TABLE(tests, child_of_a_blocked_task_is_stolen, pools);
 	ADD_TABLE(tests, endless_chain_does_not_starve_a_submitter, pools);
+	ADD_TABLE(tests, endless_chain_does_not_starve_the_rest_of_its_batch, pools);
 	ADD_TABLE(tests, regions_run_each_chunk_once_and_publish_it, pools);
 	ADD_TABLE(tests, threads_are_named_and_park_when_idle, pools);
 	/* The sanitizers choose their threads' stacks themselves. */

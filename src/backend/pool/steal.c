@@ -31,6 +31,7 @@ struct pool_thread {
 	uint64_t random;
 	int64_t search_ns; /* how long to search before sleeping */
 	unsigned next_lane;
+	bool may_hold_batch; /* it has claimed a batch since its deque was last empty */
 };
 
 struct steal {
@@ -80,8 +81,10 @@ static bool claim_from_lanes(struct pool_thread *self, struct tb_task *task)
 		int64_t claimed = tb_deque_claim(&pool->lanes[self->next_lane], LARGEST_BATCH,
 						 pool->base.threads_wanted, &self->deque, task);
 		/* A searcher may have missed the tasks while they were between two queues. */
-		if (claimed > 1)
+		if (claimed > 1) {
 			tb_idlers_after_push(&pool->idlers);
+			self->may_hold_batch = true;
+		}
 		if (claimed > 0)
 			return true;
 	}
@@ -167,6 +170,17 @@ static bool search(struct pool_thread *self, struct tb_task *task)
 	return found;
 }
 
+/*
+ * Tasks that keep spawning tasks must not starve those from outside. These wait in a lane, or as
+ * the rest of a batch at the old end of this thread's deque, which popping never reaches.
+ */
+static bool take_waiting_task(struct pool_thread *self, struct tb_task *task)
+{
+	if (claim_from_lanes(self, task))
+		return true;
+	return self->may_hold_batch && tb_deque_steal(&self->deque, task);
+}
+
 static void work(void *argument)
 {
 	struct pool_thread *self = argument;
@@ -177,14 +191,15 @@ static void work(void *argument)
 		bool found = false;
 		if (streak % BUSY_STREAK == 0) {
 			tb_idlers_calm_down(idlers);
-			/* Tasks that keep spawning tasks must not starve the lanes. */
-			found = claim_from_lanes(self, &task);
+			found = take_waiting_task(self, &task);
 		}
-		if (!found && !tb_deque_pop(&self->deque, idlers, &task) &&
-		    !claim_from_lanes(self, &task)) {
-			if (!search(self, &task))
-				return;
-			streak = 0;
+		if (!found && !tb_deque_pop(&self->deque, idlers, &task)) {
+			self->may_hold_batch = false;
+			if (!claim_from_lanes(self, &task)) {
+				if (!search(self, &task))
+					return;
+				streak = 0;
+			}
 		}
 		task.run(task.argument);
 	}
