@@ -81,12 +81,15 @@ void tb_die_by_signal(int signal)
 }
 
 static volatile sig_atomic_t forward_target;
+static volatile sig_atomic_t held_signal; /* one that came before there was a target */
 
 static void forward(int signal, siginfo_t *info, void *context)
 {
 	(void)context;
 	int saved = errno;
-	if (info->si_code == SI_USER && info->si_pid != forward_target)
+	if (!forward_target)
+		held_signal = signal;
+	else if (info->si_code == SI_USER && info->si_pid != forward_target)
 		kill(forward_target, signal);
 	errno = saved;
 }
@@ -99,4 +102,8 @@ void tb_signals_forward_to(long pid)
 	for (size_t i = 0; i < TB_COUNT(signals); i++)
 		if (!is_ignored(signals[i]))
 			sigaction(signals[i], &action, NULL);
+	if (pid && held_signal) {
+		kill((pid_t)pid, held_signal);
+		held_signal = 0;
+	}
 }

@@ -13,6 +13,7 @@ void tb_signals_catch_interruptions(void);
 /*
  * Passes on to `pid` the signals that other processes send us, instead of dying by them. Signals
  * from the terminal reach it anyway. A signal that was ignored when we started stays ignored.
+ * With `pid` 0, a signal is held until the next call, which covers the time that a start takes.
  */
 void tb_signals_forward_to(long pid);
 /* The first interruption that arrived, or 0. */
