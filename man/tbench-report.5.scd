@@ -62,6 +62,202 @@ report or a saved machine of format version 1.
 *details*
 	Texts, such as the library's path and kernel.
 
+# COUNTERS
+
+A counter is the median over the rounds, unless its entry says otherwise. A row
+has those that its benchmark measures.
+
+*allocations*
+	Allocations that were timed.
+
+*blas_threads*
+	The thread count that the BLAS reported after it was set.
+
+*bytes*
+	The size of triad's three arrays together.
+
+*bytes_per_cudnn_handle*
+	Memory that each cuDNN handle after the first adds.
+
+*bytes_per_handle*
+	Memory that each BLAS handle after the first adds. Its column is "per handle".
+
+*bytes_per_thread*
+	Resident memory that each of those threads added. Its column is "each".
+
+*caller_share*
+	Chunks of parallel regions that ran on the calling thread. Its column is "on
+	caller".
+
+*calling_threads*
+	Operating-system threads that called the BLAS.
+
+*capacity_needed*
+	The arena size at which nothing would spill.
+
+*collisions*
+	Logical streams minus the real streams that they got. Its column is
+	"collisions".
+
+*context_switches*
+	Context switches in the timed part.
+
+*copied_bytes_per_second*
+	Bytes uploaded and downloaded in a second.
+
+*cpu_ns*
+	CPU time of the command and all its children. Its column is "CPU".
+
+*cpu_wait_share*
+	Of the time that threads were ready to run, the part that they waited for a
+	CPU.
+
+*cpus_used*
+	CPU time over wall time. Its column is "host CPUs".
+
+*device_fill*
+	One kernel's blocks over the blocks that the GPU can hold at once.
+
+*faults_per_cycle*
+	Page faults in one thread's cycle. Its column is "faults".
+
+*handles_made*
+	Library handles that the stream pool made.
+
+*hardware_queues*
+	The GPU's work queues, as CUDA_DEVICE_MAX_CONNECTIONS sets them. Its column is
+	"queues".
+
+*idle_cpus*
+	CPUs that the pool kept busy while it waited for tasks. Its column is "idle
+	CPUs".
+
+*inline_share*
+	Tasks that ran inside the call that submitted them. Its column is "inline".
+
+*kernel_ns*
+	The mean time that one kernel executed.
+
+*latency_ns*
+	The time from launching one empty kernel to seeing it finished. Its column is
+	"latency".
+
+*logical_streams*
+	Stream ids that all threads used together.
+
+*one_off_bytes*
+	Memory that the first BLAS handle takes beyond bytes_per_handle.
+
+*overlap*
+	Kernels executing at once, averaged over the time when any is. Its column is
+	"overlap".
+
+*p99_ns*
+	The 99th percentile of the time from submit to start. Its column is "99th".
+
+*page_faults*
+	Page faults in the timed part.
+
+*peak_gflops*
+	GFLOP/s of a bare loop of fused multiply-adds on as many threads.
+
+*peak_rss_bytes*
+	The most resident memory. The maximum over the rounds. Its column is "memory".
+
+*pinned_bytes*
+	The most overflow that a cyclic arena held across cycles. Its column is
+	"pinned".
+
+*real_streams*
+	Streams of the pool that those ids were mapped to.
+
+*runs_per_second*
+	Runs of the command that all workers together finish in a second. Its column is
+	"runs/s".
+
+*serial_ns*
+	The time that a plain loop takes for one parallel region's work.
+
+*share_of_peak*
+	The rate over peak_gflops; for triad on a GPU, over its rated bandwidth. Its
+	column is "of peak".
+
+*spilled_bytes*
+	The most memory that one thread's spills held at once.
+
+*spills*
+	Requests in one thread's cycle that did not fit its arena. Its column is
+	"spills".
+
+*submit_share*
+	CPU time that a submitting thread spent launching, over wall time.
+
+*tasks*
+	Tasks that were timed.
+
+*team*
+	Threads that each caller asked the BLAS for.
+
+*threads_alive*
+	Threads that were left after the callers had finished. Its column is "alive".
+
+*threads_ran*
+	Threads that took part in one matrix product. Its column is "ran".
+
+*threads_seen*
+	The most threads that were seen at once. The maximum over the rounds. Its
+	column is "threads seen".
+
+*throttled_share*
+	Periods of the CPU quota in which the cgroup was throttled.
+
+*wall_ns*
+	The length of the timed part.
+
+# DETAILS
+
+*cpus*
+	The CPUs that the placement confined the case to.
+
+*runtime_path*
+	The library of the pool's runtime.
+
+*runtime_version*
+	The version of the pool's runtime.
+
+*blas_path*
+	The BLAS library that was loaded.
+
+*blas_name*
+	Its maker's name for it, such as OpenBLAS.
+
+*blas_version*
+	Its version.
+
+*blas_threading*
+	How it was built to run threads, such as openmp.
+
+*blas_kernel*
+	The CPU design whose code it chose.
+
+*peak_isa*
+	The instruction set that peak_gflops was measured with.
+
+*gpu*
+	The GPU's model.
+
+*cuda_version*
+	The newest CUDA that the driver serves.
+
+*cublas_version*
+	The version of cuBLAS, where the case used it.
+
+*runtimes*
+	The runtimes that a command loaded, with spaces between.
+
+*best_at*
+	With --best-over, the values at which the row was best.
+
 # COMPARISONS
 
 *base*, *new*

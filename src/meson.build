@@ -1,6 +1,9 @@
 # Every C file is built, so an addition needs no line here. Meson lists them again whenever one of
 # these tables changes, and ./dev does whenever the list does.
-tables = files('backend/pool/pools.c', 'bench/support/bench.c', 'render/formats.c')
+tables = files(
+  'advice/findings.def', 'backend/pool/pools.def', 'bench/benchmarks.def', 'render/formats.def',
+  'report/import/importers.def',
+)
 sources = files(run_command('../tools/sources.sh', system, tables, check: true).stdout().split())
 
 # These two are compiled in as strings.

@@ -73,7 +73,7 @@ static double make_hops(struct callers *state, unsigned hops, int64_t hop_ns)
 static unsigned team_size(const struct tb_trial *trial, unsigned callers)
 {
 	unsigned threads = tb_trial_threads(trial),
-		 budget = (unsigned)fmax(1, tb_json_number(trial->context, "budget"));
+		 budget = (unsigned)fmax(1, trial->request->threads);
 	unsigned team = tb_trial_is(trial, "team", "half")  ? threads / 2
 			: tb_trial_is(trial, "team", "fit") ? TB_MIN(threads, budget / callers)
 							    : threads;
@@ -117,10 +117,10 @@ static bool callers_verify(void *opaque, struct tb_trial *trial, struct tb_error
 	struct callers *state = opaque;
 	struct tb_usage usage = tb_usage_now();
 	double alive = usage.threads.count ? (double)usage.threads.count : NAN;
-	tb_trial_counter(trial, "team", state->team);
-	tb_trial_counter(trial, "calling_threads", state->count * state->homes);
-	tb_trial_counter(trial, "threads_alive", alive);
-	tb_trial_counter(trial, "bytes_per_thread",
+	tb_trial_counter(trial, TB_TEAM, state->team);
+	tb_trial_counter(trial, TB_CALLING_THREADS, state->count * state->homes);
+	tb_trial_counter(trial, TB_THREADS_ALIVE, alive);
+	tb_trial_counter(trial, TB_BYTES_PER_THREAD,
 			 (usage.rss_bytes - state->at_start.rss_bytes) / (alive - 1));
 	tb_usage_free(&usage);
 	for (unsigned i = 0; i < state->count; i++)
@@ -140,6 +140,25 @@ static void callers_teardown(void *opaque)
 	tb_blas_close(&state->blas);
 }
 
+static void describe_callers(const struct tb_axis *axis, const struct tb_entry *value,
+			     struct tb_traits *traits)
+{
+	(void)axis;
+	traits->callers = value->number;
+	if (value->number == 1)
+		traits->remedy = "one locked caller";
+}
+
+static void describe_team(const struct tb_axis *axis, const struct tb_entry *value,
+			  struct tb_traits *traits)
+{
+	(void)axis;
+	if (tb_equal(value->text, "half"))
+		traits->remedy = "locked callers with half the CPUs";
+	else if (tb_equal(value->text, "fit"))
+		traits->remedy = "callers × team within the budget";
+}
+
 #define CALLER_AXIS(values, condition)                                                            \
 	{                                                                                         \
 		.name = "caller", .help = "whether it keeps its OS thread", .defaults = (values), \
@@ -150,7 +169,7 @@ static void callers_teardown(void *opaque)
 		.name = "team",                                                      \
 		.help = "threads for each call: all, half, or what fits the budget", \
 		.defaults = (values), .neutral = "full", .words = "full,half,fit",   \
-		.only_when = (condition)                                             \
+		.describe = describe_team, .only_when = (condition)                  \
 	}
 
 /* By default: the fault, and each remedy for it. */
@@ -160,7 +179,12 @@ static const struct tb_axis axes[] = {
 	  .defaults = TB_DEFAULT_BLAS "," TB_OPENMP_BLAS,
 	  .neutral = TB_DEFAULT_BLAS,
 	  .is_path = true },
-	{ .name = "callers", .help = "callers at once", .defaults = "1,4", .min = 1, .max = 256 },
+	{ .name = "callers",
+	  .help = "callers at once",
+	  .defaults = "1,4",
+	  .min = 1,
+	  .max = 256,
+	  .describe = describe_callers },
 	CALLER_AXIS("locked", "callers=1"),
 	CALLER_AXIS("locked,migrating", NULL),
 	TEAM_AXIS("full,half,fit", "blas=" TB_OPENMP_BLAS " callers=4 caller=locked"),

@@ -87,7 +87,7 @@ static bool forkjoin_setup(void *opaque, struct tb_trial *trial, struct tb_error
 		tb_spin(SERIAL_STEPS);
 		step_ns = fmin(step_ns, (double)(tb_now_ns() - start) / SERIAL_STEPS);
 	}
-	tb_trial_counter(trial, "serial_ns", grain * step_ns);
+	tb_trial_counter(trial, TB_SERIAL_NS, grain * step_ns);
 	if (!tb_use_pool(&state->pool, trial, TB_POOL_TEAM, err))
 		return false;
 	state->trial = trial;
@@ -108,7 +108,7 @@ static bool forkjoin_run(void *opaque, struct tb_trial *trial, struct tb_error *
 	for (unsigned i = 0; i < state->count; i++)
 		on_caller += (double)state->chunks[i].runs_on_caller;
 	/* A pool that lets the caller finish alone looks fast without having forked. */
-	tb_trial_counter(trial, "caller_share", on_caller / (double)state->regions / state->count);
+	tb_trial_counter(trial, TB_CALLER_SHARE, on_caller / (double)state->regions / state->count);
 	return true;
 }
 
@@ -134,11 +134,19 @@ static void forkjoin_teardown(void *opaque)
 	free(state->chunks);
 }
 
+static void describe_grain(const struct tb_axis *axis, const struct tb_entry *value,
+			   struct tb_traits *traits)
+{
+	(void)axis;
+	traits->grain = value->number;
+}
+
 static const struct tb_axis axes[] = {
 	{ .name = "grain",
 	  .help = "steps of work in a region, about 1 ns each",
 	  .defaults = "0,2Ki,16Ki",
-	  .max = 1000000000 },
+	  .max = 1000000000,
+	  .describe = describe_grain },
 	TB_POOL_AXIS,
 	{ 0 },
 };

@@ -84,7 +84,7 @@ static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err
 	    !tb_matrices_create(&gemm->matrices, size, dtype, err))
 		return false;
 	unsigned granted = tb_blas_set_threads(&gemm->blas, tb_trial_threads(trial));
-	tb_trial_counter(trial, "blas_threads", granted ? (double)granted : NAN);
+	tb_trial_counter(trial, TB_BLAS_THREADS, granted ? (double)granted : NAN);
 	tb_blas_warm_up(&gemm->blas, dtype == TB_F64);
 	multiply_for(gemm, WARM_UP_NS);
 	/* What gets checked must come from the timed products. */
@@ -144,7 +144,7 @@ static bool gemm_verify(void *state, struct tb_trial *trial, struct tb_error *er
 	if (!tb_matrices_check(&gemm->matrices, err))
 		return false;
 	if (tb_trial_is_first_round(trial))
-		tb_trial_counter(trial, "threads_ran", count_working_threads(gemm));
+		tb_trial_counter(trial, TB_THREADS_RAN, count_working_threads(gemm));
 	return true;
 }
 
@@ -175,12 +175,20 @@ static const struct tb_axis axes[] = {
 	DTYPE_AXIS("f32,tf32,f16,bf16,f64", "backend=cuda"),
 	SIZE_AXIS("256,512,1024", "backend=cpu"),
 	SIZE_AXIS("1024,4096", "backend=cuda"),
-	{ .name = "streams",
+	{ .name = TB_STREAMS,
+	  .describe = tb_describe_streams,
 	  .help = "streams that multiply at once",
 	  .neutral = "1",
 	  .min = 1,
 	  .max = 1024 },
 	TB_ONE_SUBMITTER_AXIS,
+	{ 0 },
+};
+
+static const struct tb_axis_setting core_kind_case[] = {
+	{ TB_BACKEND, "cpu" },
+	{ "dtype", "f32" },
+	{ "size", "1024" },
 	{ 0 },
 };
 
@@ -191,6 +199,7 @@ const struct tb_bench tb_bench_gemm = {
 	.higher_is_better = true,
 	.workload_version = 1,
 	.axes = axes,
+	.core_kind_case = core_kind_case,
 	.state_size = sizeof(struct gemm),
 	.setup = gemm_setup,
 	.run = gemm_run,

@@ -124,9 +124,9 @@ static bool launch_run(void *state, struct tb_trial *trial, struct tb_error *err
 						: launch->leaves * launch->depth) *
 		       (double)launch->repeats;
 	trial->value = (double)launch->elapsed_ns / tasks;
-	tb_trial_counter(trial, "tasks", tasks);
+	tb_trial_counter(trial, TB_TASKS, tasks);
 	if (inline_tasks)
-		tb_trial_counter(trial, "inline_share",
+		tb_trial_counter(trial, TB_INLINE_SHARE,
 				 (double)(inline_tasks(launch->pool) - inline_before) / tasks);
 	return true;
 }
@@ -148,12 +148,22 @@ static void launch_teardown(void *state)
 	tb_end_pool(&((struct launch *)state)->pool);
 }
 
+/* The runtimes are ranked by PyTorch's own shape. */
+static void describe_shape(const struct tb_axis *axis, const struct tb_entry *value,
+			   struct tb_traits *traits)
+{
+	(void)axis;
+	if (tb_equal(value->text, "tree"))
+		traits->ranks_runtimes = false;
+}
+
 static const struct tb_axis axes[] = {
 	{ .name = "shape",
 	  .help = "how tasks launch tasks",
 	  .defaults = "chain,tree",
 	  .neutral = "chain",
-	  .words = "chain,tree" },
+	  .words = "chain,tree",
+	  .describe = describe_shape },
 	TB_POOL_AXIS,
 	{ .name = "depth",
 	  .help = "tasks in each chain",
@@ -181,6 +191,7 @@ const struct tb_bench tb_bench_launch = {
 	.unit = "ns",
 	.workload_version = 1,
 	.axes = axes,
+	.traits = { .has_empty_tasks = true, .ranks_runtimes = true },
 	.state_size = sizeof(struct launch),
 	.setup = launch_setup,
 	.run = launch_run,

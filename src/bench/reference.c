@@ -54,12 +54,12 @@ static void wake_up(struct reference *state, struct tb_error *err)
 static bool reference_setup(void *opaque, struct tb_trial *trial, struct tb_error *err)
 {
 	struct reference *state = opaque;
-	if (tb_trial_is(trial, "work", "memory")) {
+	if (tb_trial_is(trial, TB_REFERENCE_WORK, TB_MEMORY_REFERENCE)) {
 		state->words = tb_alloc(MEMORY_WORDS, sizeof(*state->words));
 		for (size_t i = 0; i < MEMORY_WORDS; i += 8)
 			state->words[i] = 1;
 	}
-	return !tb_trial_is(trial, "work", "wake") ||
+	return !tb_trial_is(trial, TB_REFERENCE_WORK, TB_WAKE_REFERENCE) ||
 	       (state->thread_set = tb_thread_set_start(1, "tb-wake", err));
 }
 
@@ -91,14 +91,17 @@ static void reference_teardown(void *opaque)
 	free(state->words);
 }
 
+#define WORKS TB_COMPUTE_REFERENCE "," TB_MEMORY_REFERENCE "," TB_WAKE_REFERENCE
+
 static const struct tb_axis axes[] = {
-	{ .name = "work", .defaults = "compute,memory,wake", .words = "compute,memory,wake" },
-	{ .name = "threads", .defaults = "1", .neutral = "1", .min = 1, .max = 1 },
+	{ .name = TB_REFERENCE_WORK, .defaults = WORKS, .words = WORKS },
+	{ .name = TB_THREADS, .defaults = "1", .neutral = "1", .min = 1, .max = 1 },
 	{ 0 },
 };
 
 const struct tb_bench tb_bench_reference = {
 	.name = "reference",
+	.role = TB_TRACKS_DRIFT,
 	.metric = "time",
 	.unit = "ns",
 	.workload_version = 1,

@@ -60,13 +60,21 @@ static void streams_teardown(void *state)
 	tb_submitters_close(state);
 }
 
+static void describe_work(const struct tb_axis *axis, const struct tb_entry *value,
+			  struct tb_traits *traits)
+{
+	(void)axis;
+	traits->is_launch_bound = tb_equal(value->text, "empty") || tb_equal(value->text, "nested");
+}
+
 static const struct tb_axis axes[] = {
 	TB_BACKEND_AXIS,
 	TB_DEVICE_AXIS,
 	{ .name = "work",
 	  .help = "what each kernel does",
 	  .defaults = "empty,spin,gemm,copy,nested",
-	  .words = "empty,spin,gemm,copy,nested" },
+	  .words = "empty,spin,gemm,copy,nested",
+	  .describe = describe_work },
 	{ .name = "grain",
 	  .help = "steps of a spinning kernel",
 	  .neutral = "65536",
@@ -119,14 +127,16 @@ static const struct tb_axis axes[] = {
 	  .min = 1,
 	  .max = 1024,
 	  .words = "auto" },
-	{ .name = "streams",
+	{ .name = TB_STREAMS,
 	  .help = "the pool's size",
+	  .describe = tb_describe_streams,
 	  .defaults = "1,2,4,8,32",
 	  .min = 1,
 	  .max = 1024,
 	  .only_when = "backend=cuda" },
-	{ .name = "streams",
+	{ .name = TB_STREAMS,
 	  .help = "the pool's size",
+	  .describe = tb_describe_streams,
 	  .defaults = "1,2,4",
 	  .min = 1,
 	  .max = 1024 },

@@ -120,7 +120,7 @@ static void choose_size(struct triad *triad, struct tb_trial *trial, double cach
 {
 	double asked = (double)tb_trial_count(trial, "bytes");
 	triad->count = (size_t)((asked ? asked : 3 * fmax(4 * cache_bytes, least)) / ELEMENT_BYTES);
-	tb_trial_counter(trial, "bytes", (double)triad->count * ELEMENT_BYTES);
+	tb_trial_counter(trial, TB_ARRAY_BYTES, (double)triad->count * ELEMENT_BYTES);
 }
 
 static bool set_up_gpu(struct triad *triad, struct tb_trial *trial, struct tb_error *err)
@@ -153,7 +153,7 @@ static bool map_array(double **array, size_t count, struct tb_error *err)
 
 static bool set_up_cpu(struct triad *triad, struct tb_trial *trial, struct tb_error *err)
 {
-	choose_size(triad, trial, tb_json_number(trial->context, "last_cache_bytes"), 64 << 20);
+	choose_size(triad, trial, trial->request->last_cache_bytes, 64 << 20);
 	/* Smaller arrays would flatter, so a default run that has no room for them skips. */
 	if (!tb_trial_fits_memory(trial, (double)triad->count * ELEMENT_BYTES, err))
 		return tb_trial_skip(trial, "bytes");
@@ -198,7 +198,7 @@ static bool triad_run(void *state, struct tb_trial *trial, struct tb_error *err)
 	trial->value = (double)triad->count * ELEMENT_BYTES * (double)triad->passes /
 		       (double)tb_thread_set_elapsed_ns(triad->thread_set);
 	if (triad->lease.device)
-		tb_trial_counter(trial, "share_of_peak",
+		tb_trial_counter(trial, TB_SHARE_OF_PEAK,
 				 1e9 * trial->value / triad->lease.device->peak_bytes_per_second);
 	else
 		tb_count_peak_share(trial, trial->value * 2 / ELEMENT_BYTES, triad->peak_gflops);
@@ -223,6 +223,13 @@ static void triad_teardown(void *state)
 	tb_lease_end(&triad->lease);
 }
 
+static void describe_node(const struct tb_axis *axis, const struct tb_entry *value,
+			  struct tb_traits *traits)
+{
+	if (value->kind == TB_NUMBER_ENTRY)
+		traits->node_axis = axis->name;
+}
+
 static const struct tb_axis axes[] = {
 	TB_BACKEND_AXIS,
 	TB_DEVICE_AXIS,
@@ -237,6 +244,9 @@ static const struct tb_axis axes[] = {
 	  .neutral = "all",
 	  .max = 65535,
 	  .words = "all,each",
+	  .each_word = "each",
+	  .each = TB_EACH_NODE,
+	  .describe = describe_node,
 	  .only_when = "backend=cpu" },
 	TB_ONE_SUBMITTER_AXIS,
 	{ 0 },
@@ -249,6 +259,7 @@ const struct tb_bench tb_bench_triad = {
 	.higher_is_better = true,
 	.workload_version = 1,
 	.axes = axes,
+	.traits.is_memory_bound = true,
 	.state_size = sizeof(struct triad),
 	.setup = triad_setup,
 	.run = triad_run,

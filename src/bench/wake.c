@@ -74,8 +74,8 @@ static bool wake_run(void *state, struct tb_trial *trial, struct tb_error *err)
 	struct wake *wake = state;
 	tb_pool_host(wake->pool, measure, wake);
 	trial->value = tb_median(wake->latencies, wake->wanted);
-	tb_trial_counter(trial, "p99_ns", tb_quantile(wake->latencies, wake->wanted, 0.99));
-	tb_trial_counter(trial, "idle_cpus", wake->pool_cpus);
+	tb_trial_counter(trial, TB_P99_NS, tb_quantile(wake->latencies, wake->wanted, 0.99));
+	tb_trial_counter(trial, TB_IDLE_CPUS, wake->pool_cpus);
 	return true;
 }
 

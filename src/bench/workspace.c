@@ -155,20 +155,20 @@ static bool workspace_run(void *state, struct tb_trial *trial, struct tb_error *
 		return false;
 	double allocations = (double)bench->cycles * TENSORS * bench->threads;
 	trial->value = (double)tb_thread_set_elapsed_ns(bench->thread_set) / allocations;
-	tb_trial_counter(trial, "allocations", allocations);
-	tb_trial_counter(trial, "spills", (double)first->spills / (double)bench->cycles);
-	tb_trial_counter(trial, "spilled_bytes",
+	tb_trial_counter(trial, TB_ALLOCATIONS, allocations);
+	tb_trial_counter(trial, TB_SPILLS, (double)first->spills / (double)bench->cycles);
+	tb_trial_counter(trial, TB_SPILLED_BYTES,
 			 first->arena ? (double)first->most_held[TB_SPILLED] : 0);
-	tb_trial_counter(trial, "pinned_bytes", (double)first->most_held[TB_PINNED]);
-	tb_trial_counter(trial, "capacity_needed", (double)first->capacity_needed);
+	tb_trial_counter(trial, TB_PINNED_BYTES, (double)first->most_held[TB_PINNED]);
+	tb_trial_counter(trial, TB_CAPACITY_NEEDED, (double)first->capacity_needed);
 	return true;
 }
 
 static bool workspace_verify(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct bench *bench = state;
-	tb_trial_counter(trial, "faults_per_cycle",
-			 tb_json_number(trial->counters, "page_faults") / (double)bench->cycles /
+	tb_trial_counter(trial, TB_FAULTS_PER_CYCLE,
+			 tb_counter(&trial->counters, TB_PAGE_FAULTS) / (double)bench->cycles /
 				 bench->threads);
 	return tb_thread_set_run(bench->thread_set, check_and_close, bench, err);
 }

@@ -1,7 +1,7 @@
-/* The command line, parsed. */
+/* The command line, parsed. An option that was not given has the default of its row, or zero. */
 #pragma once
 
-#include "judge/compare.h"
+#include "judge/rules.h"
 #include "probe/machine.h"
 #include "render/formats.h"
 #include "run/plan.h"
@@ -11,11 +11,10 @@ struct tb_output {
 	char *path;
 };
 
-#define TB_NO_WORKER UINT64_MAX
-
 struct tb_args {
 	struct tb_strings typed;    /* every argument, for the report */
 	struct tb_strings operands; /* those that are not options */
+	TB_VECTOR(size_t) given;    /* the offsets of the fields that options have set */
 	struct tb_program program;
 	bool help, version, quiet, strict, list, pin;
 	const char *label, *print, *save;
@@ -31,8 +30,10 @@ struct tb_args {
 	const char *hosts;
 	struct tb_machine_source source;
 	struct tb_plan_request plan;
-	uint64_t rounds, max_rounds; /* like the other numbers, 0 when not given */
-	double timeout;
+	uint64_t rounds, max_rounds;
+	double timeout, driver_timeout;
 };
 
+/* Whether the user set that field of `args`, even if to its default. */
+bool tb_was_given(const struct tb_args *args, const void *field);
 void tb_args_free(struct tb_args *args);

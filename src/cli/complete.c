@@ -1,14 +1,5 @@
 /* The shells' completion scripts ask here, so they cannot fall behind the option table. */
 #include "cli/options.h"
-#include "util/list.h"
-
-static void add_choices(const struct tb_option *option, struct tb_strings *words)
-{
-	if (option->choices)
-		tb_list_split(option->choices, words, &(struct tb_error){ 0 });
-	else if (tb_equal(option->metavar, "FORMAT"))
-		tb_format_names(words);
-}
 
 /* Adds nothing where a file's name or free text is due. */
 static void add_words(const struct tb_command *command, const char *previous, const char *current,
@@ -16,15 +7,14 @@ static void add_words(const struct tb_command *command, const char *previous, co
 {
 	const struct tb_option *pending = tb_option_named(command, previous);
 	if (pending && pending->metavar) {
-		add_choices(pending, words);
+		tb_option_choices(pending, words);
 		return;
 	}
 	for (const struct tb_option *option = tb_options; *current == '-' && option->name; option++)
 		if (option->commands & command->bit)
 			tb_strings_add(words, option->name);
-	for (const struct tb_bench *const *bench = tb_benches; command->bit == TB_RUN && *bench;
-	     bench++)
-		tb_strings_add(words, (*bench)->name);
+	if (command->bit == TB_RUN)
+		tb_suite_names(words);
 }
 
 char *tb_complete(char **typed)
@@ -34,7 +24,8 @@ char *tb_complete(char **typed)
 	size_t count = 0;
 	bool in_program = false;
 	for (; typed[count]; count++)
-		in_program |= typed[count + 1] && tb_equal(typed[count], "--");
+		if (typed[count + 1] && tb_equal(typed[count], "--"))
+			in_program = true;
 	const char *current = count ? typed[count - 1] : "";
 	for (const struct tb_command *command = tb_commands; command->name && !in_program;
 	     command++) {

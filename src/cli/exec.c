@@ -20,13 +20,14 @@ static int pin(const struct tb_setup *setup, struct tb_error *err)
 	return TB_EXIT_FAILED;
 }
 
-static int become(const struct tb_strings *command, const cJSON *settings, struct tb_error *err)
+static int become(const struct tb_strings *command, const struct tb_dict *settings,
+		  struct tb_error *err)
 {
-	TB_EACH_JSON(setting, settings) {
-		if (cJSON_IsString(setting))
-			setenv(setting->string, setting->valuestring, 1);
+	TB_EACH(setting, settings) {
+		if (setting->text)
+			setenv(setting->name, setting->text, 1);
 		else
-			unsetenv(setting->string);
+			unsetenv(setting->name);
 	}
 	execvp(command->items[0], command->items);
 	return tb_explain_spawn(command->items[0], errno, err);
@@ -46,7 +47,7 @@ int tb_command_exec(const struct tb_args *args, struct tb_error *err)
 	if (status == TB_EXIT_OK && args->pin)
 		status = pin(&setup, err);
 	if (status == TB_EXIT_OK)
-		status = become(&args->program.argv, setup.settings, err);
+		status = become(&args->program.argv, &setup.settings, err);
 	tb_setup_free(&setup);
 	return status;
 }

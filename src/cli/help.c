@@ -9,17 +9,36 @@ static void add_commands(struct tb_text *help)
 	tb_text_add(help, "\nSee tbench COMMAND --help, or man tbench.\n");
 }
 
+static void add_default(struct tb_text *help, const struct tb_option *option)
+{
+	const char *unit = tb_text_or(option->unit, "");
+	if (!option->fallback)
+		return;
+	tb_text_add(help, " (default: %s%s", option->fallback, unit);
+	if (option->command_fallback)
+		tb_text_add(help, "; for a command, %s%s", option->command_fallback, unit);
+	tb_text_add(help, ")");
+}
+
 static void add_option(struct tb_text *help, const struct tb_option *option)
 {
-	char *usage =
-		tb_format("%s%s%s%s%s%s", option->alias ? option->alias : "",
-			  option->alias ? ", " : "", option->name, option->metavar ? " " : "",
-			  option->metavar ? option->metavar : "", option->repeats ? "..." : "");
-	tb_text_add(help, "  %s\n      %s", usage, option->help);
-	if (option->choices)
-		tb_text_add(help, ": %s", option->choices);
+	struct tb_strings choices = { 0 };
+	tb_option_choices(option, &choices);
+	tb_text_add(help, "  ");
+	if (option->alias)
+		tb_text_add(help, "%s, ", option->alias);
+	tb_text_add(help, "%s", option->name);
+	if (option->metavar)
+		tb_text_add(help, " %s%s", option->metavar, option->repeats ? "..." : "");
+	tb_text_add(help, "\n      %s", option->help);
+	add_default(help, option);
+	if (choices.count) {
+		char *list = tb_strings_join(&choices, ", ");
+		tb_text_add(help, "\n      choose from: %s", list);
+		free(list);
+	}
 	tb_text_add(help, "\n");
-	free(usage);
+	tb_strings_free(&choices);
 }
 
 static void add_axis(struct tb_text *help, const struct tb_axis *axis)
@@ -44,9 +63,12 @@ static void add_axis(struct tb_text *help, const struct tb_axis *axis)
 
 static void add_benchmarks(struct tb_text *help)
 {
-	tb_text_add(help, "\nA LIST is like 1,2,4 or 1-8 or 1-64:x2 or 64Ki.\nBenchmarks and their "
-			  "axes (defaults) [only where]:\n");
+	tb_text_add(help,
+		    "\nA LIST is like 1,2,4 or 1-8 or 1-64:x2 or 64Ki.\n\nThe benchmarks and their "
+		    "axes. Defaults are in ( ), and [ ] says in which cases an axis exists.\n");
 	for (const struct tb_bench *const *bench = tb_benches; *bench; bench++) {
+		if ((*bench)->role != TB_IN_SUITE)
+			continue;
 		tb_text_add(help, "  %s: %s, in %s\n", (*bench)->name, (*bench)->metric,
 			    (*bench)->unit);
 		for (const struct tb_axis *axis = (*bench)->axes; axis->name; axis++)

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "judge/best_over.h"
 #include "os/file.h"
 #include "report/read.h"
 #include "util/list.h"
@@ -11,8 +12,7 @@ struct tb_report *tb_load_input(const struct tb_args *args, const char *path, st
 	struct tb_report *report = tb_report_load(path, err);
 	if (!report)
 		return NULL;
-	bool needs_rows = !tb_report_is(report, "probe") && !tb_report_is(report, "watch") &&
-			  !tb_report_is(report, "compare");
+	bool needs_rows = report->kind == TB_RUN_REPORT || report->kind == TB_OTHER_REPORT;
 	if (needs_rows && report->results.count == 0) {
 		tb_error_cause(err, "%s: it has no rows", report->path);
 		tb_error_fix(err, "check that the job that wrote it ran its benchmarks");
@@ -27,11 +27,12 @@ static bool load_one(const struct tb_args *args, const char *path, struct tb_rep
 		     struct tb_error *err)
 {
 	struct tb_report *report = tb_load_input(args, path, err);
-	if (report && args->best_over.count)
+	if (!report)
+		return false;
+	if (args->best_over.count)
 		tb_keep_best_over(report, &args->best_over);
-	if (report)
-		*TB_PUSH(reports) = report;
-	return report != NULL;
+	*TB_PUSH(reports) = report;
+	return true;
 }
 
 static bool load_folder(const struct tb_args *args, const char *folder, struct tb_reports *reports,
@@ -40,10 +41,11 @@ static bool load_folder(const struct tb_args *args, const char *folder, struct t
 	struct tb_strings names = { 0 };
 	bool loaded = true;
 	tb_root_glob(folder, "/*.json", &names);
-	TB_EACH(name, &names) {
-		char *path = tb_format("%s%s", folder, *name + tb_ends_with(folder, "/"));
-		loaded = loaded && (tb_ends_with(path, ".partial.json") ||
-				    load_one(args, path, reports, err));
+	for (size_t i = 0; loaded && i < names.count; i++) {
+		char *path = tb_format("%s%s%s", folder, tb_ends_with(folder, "/") ? "" : "/",
+				       tb_base_name(names.items[i]));
+		if (!tb_ends_with(path, ".partial.json"))
+			loaded = load_one(args, path, reports, err);
 		free(path);
 	}
 	tb_strings_free(&names);
@@ -60,26 +62,23 @@ bool tb_load_inputs(const struct tb_args *args, const struct tb_strings *paths,
 		if (!exists && paths == &args->baselines &&
 		    (args->rules.allow & TB_ALLOW_NO_BASELINE) && !tb_equal(*path, "-"))
 			continue;
-		if (!(exists && S_ISDIR(status.st_mode) ? load_folder : load_one)(args, *path,
-										  reports, err))
+		bool is_folder = exists && S_ISDIR(status.st_mode);
+		bool loaded = is_folder ? load_folder(args, *path, reports, err)
+					: load_one(args, *path, reports, err);
+		if (!loaded)
 			return false;
 	}
 	return true;
 }
 
-void tb_reports_free(struct tb_reports *reports)
-{
-	TB_EACH(report, reports)
-		tb_report_free(*report);
-	free(reports->items);
-}
-
 static bool read_host_file(const char *path, struct tb_strings *hosts, struct tb_error *err)
 {
-	char *text = tb_read_text_file(path, 16 << 20, err), *rest = text;
+	enum { HOST_FILE_LIMIT = 16 << 20 };
+	char *text = tb_read_text_file(path, HOST_FILE_LIMIT, err);
 	if (!text)
 		return tb_fail_in(err, "%s", path);
-	for (char *line; (line = strsep(&rest, "\r\n"));) {
+	for (char *rest = text; rest;) {
+		char *line = strsep(&rest, "\r\n");
 		size_t length = strcspn(tb_trim(line), " \t#:");
 		if (length)
 			tb_strings_take(hosts, tb_strndup(line, length));
@@ -91,9 +90,18 @@ static bool read_host_file(const char *path, struct tb_strings *hosts, struct tb
 bool tb_load_hosts(const char *source, struct tb_strings *hosts, struct tb_error *err)
 {
 	struct stat status;
-	if (stat(source, &status) == 0 || strchr(source, '/') ? !read_host_file(source, hosts, err)
-							      : !tb_list_split(source, hosts, err))
+	bool is_file = stat(source, &status) == 0 || strchr(source, '/');
+	bool read =
+		is_file ? read_host_file(source, hosts, err) : tb_list_split(source, hosts, err);
+	if (!read)
 		return tb_fail_in(err, "--hosts");
+	/* An empty list is more likely a failed export than a fleet, and would let every gate pass.
+	 */
+	if (hosts->count == 0) {
+		tb_error_cause(err, "--hosts %.200s names no host", source);
+		return tb_fail_fix(
+			err, "give a file with one host on each line, or a list such as n1,n2");
+	}
 	TB_EACH(host, hosts) {
 		if (strchr(*host, '[')) {
 			tb_error_cause(err, "--hosts: %.100s is a range of hosts", *host);

@@ -7,6 +7,6 @@ struct tb_report *tb_load_input(const struct tb_args *args, const char *path, st
 /* Loads each path, and of a folder each *.json but the partial ones. Applies --best-over too. */
 bool tb_load_inputs(const struct tb_args *args, const struct tb_strings *paths,
 		    struct tb_reports *reports, struct tb_error *err);
-void tb_reports_free(struct tb_reports *reports);
-/* --hosts: a file with a host at the start of each line, or else a list. */
+
+/* --hosts: a file with a host at the start of each line, or else a list. Not an empty one. */
 bool tb_load_hosts(const char *source, struct tb_strings *hosts, struct tb_error *err);

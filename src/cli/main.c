@@ -36,21 +36,30 @@ static void prepare_process(void)
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			open("/dev/null", O_RDONLY);
-	/* So that such writes fail, and we can say so. Children would inherit SIG_IGN, but not
-	 * this. */
+	/* So that such writes fail, and we can say so. Unlike SIG_IGN, children do not inherit it.
+	 */
 	signal(SIGPIPE, do_nothing);
 	signal(SIGXFSZ, do_nothing);
 	tb_json_init();
 }
 
-static int print(char *text, struct tb_error *err)
+static int print_and_free(char *text, struct tb_error *err)
 {
-	return tb_print(text, err) ? TB_EXIT_OK : TB_EXIT_FAILED;
+	return tb_print_and_free(text, err) ? TB_EXIT_OK : TB_EXIT_FAILED;
 }
 
 static int print_version(struct tb_error *err)
 {
-	return print(tb_strdup("tbench " TB_VERSION "\n"), err);
+	return print_and_free(tb_strdup("tbench " TB_VERSION "\n"), err);
+}
+
+static int check_and_run(const struct tb_command *command, const struct tb_args *args,
+			 struct tb_error *err)
+{
+	int status = tb_check_outputs(args, err);
+	if (status != TB_EXIT_OK)
+		return status;
+	return command->run(args, err);
 }
 
 static int run_command(const struct tb_command *command, char **argv, struct tb_error *err)
@@ -60,11 +69,11 @@ static int run_command(const struct tb_command *command, char **argv, struct tb_
 	if (!tb_parse_arguments(command, argv, &args, err))
 		status = TB_EXIT_USAGE;
 	else if (args.help)
-		status = print(tb_help(command), err);
+		status = print_and_free(tb_help(command), err);
 	else if (args.version)
 		status = print_version(err);
-	else if ((status = tb_check_outputs(&args, err)) == TB_EXIT_OK)
-		status = command->run(&args, err);
+	else
+		status = check_and_run(command, &args, err);
 	tb_args_free(&args);
 	return status;
 }
@@ -83,6 +92,13 @@ static const struct tb_command *find_command(const char *name, struct tb_error *
 	return command->name ? command : NULL;
 }
 
+static int serve_parent(const char *role, struct tb_error *err)
+{
+	bool served =
+		tb_child_serve(tb_equal(role, TB_GPUS_ROLE) ? tb_gpus_query : tb_observe, err);
+	return served ? TB_EXIT_OK : TB_EXIT_USAGE;
+}
+
 static int dispatch(char **argv, struct tb_error *err)
 {
 	if (!*argv) {
@@ -92,28 +108,26 @@ static int dispatch(char **argv, struct tb_error *err)
 		return TB_EXIT_USAGE;
 	}
 	if (tb_equal(*argv, TB_CHILD_COMMAND))
-		return tb_child_serve(tb_equal(argv[1], TB_GPUS_ROLE) ? tb_gpus_query : tb_observe,
-				      err)
-			       ? TB_EXIT_OK
-			       : TB_EXIT_USAGE;
+		return serve_parent(argv[1], err);
 	if (tb_equal(*argv, "__complete"))
-		return print(tb_complete(argv + 1), err);
+		return print_and_free(tb_complete(argv + 1), err);
 	if (tb_equal(*argv, "--version"))
 		return print_version(err);
 	bool wants_help = tb_has_word("help --help -h", " ", *argv);
 	if (wants_help && !argv[1])
-		return print(tb_help(NULL), err);
-	const struct tb_command *command = find_command(argv[wants_help], err);
+		return print_and_free(tb_help(NULL), err);
+	const struct tb_command *command = find_command(wants_help ? argv[1] : argv[0], err);
 	if (!command)
 		return TB_EXIT_USAGE;
-	return wants_help ? print(tb_help(command), err) : run_command(command, argv + 1, err);
+	return wants_help ? print_and_free(tb_help(command), err)
+			  : run_command(command, argv + 1, err);
 }
 
 int main(int argc, char **argv)
 {
 	struct tb_error err = { 0 };
 	prepare_process();
-	int status = dispatch(argv + (argc > 0), &err);
+	int status = dispatch(argc > 0 ? argv + 1 : argv, &err);
 	if (err.cause[0] && status != TB_EXIT_OK) {
 		tb_say("error: %s", err.cause);
 		if (err.fix[0])

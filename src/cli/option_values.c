@@ -10,9 +10,33 @@
 #include "util/list.h"
 #include "util/number.h"
 
+enum { MOST_SWEEPS = 64 };
+
 static void *field(const struct tb_option *option, struct tb_args *args)
 {
 	return (char *)args + option->offset;
+}
+
+void tb_option_choices(const struct tb_option *option, struct tb_strings *choices)
+{
+	if (option->choices)
+		tb_list_split(option->choices, choices, &(struct tb_error){ 0 });
+	if (option->list_choices)
+		option->list_choices(choices);
+}
+
+/* The position of `value` among the option's choices, or -1. */
+static int find_choice(const struct tb_option *option, const char *value, struct tb_error *err)
+{
+	struct tb_strings choices = { 0 };
+	tb_option_choices(option, &choices);
+	int position = tb_index_of((const char *const *)choices.items, value);
+	if (position < 0) {
+		tb_error_cause(err, "\"%.200s\" is not one of its choices", value);
+		tb_error_suggest(err, value, (const char *const *)choices.items);
+	}
+	tb_strings_free(&choices);
+	return position;
 }
 
 bool tb_parse_flag(const struct tb_option *option, const char *value, struct tb_args *args,
@@ -23,29 +47,21 @@ bool tb_parse_flag(const struct tb_option *option, const char *value, struct tb_
 	return true;
 }
 
-static bool check_choice(const char *value, struct tb_strings *choices, struct tb_error *err)
-{
-	bool known = tb_strings_has(choices, value);
-	if (!known) {
-		tb_error_cause(err, "\"%.200s\" is not one of its choices", value);
-		tb_error_suggest(err, value, (const char *const *)choices->items);
-	}
-	tb_strings_free(choices);
-	return known;
-}
-
 bool tb_parse_text(const struct tb_option *option, const char *value, struct tb_args *args,
 		   struct tb_error *err)
 {
-	struct tb_strings choices = { 0 };
 	*(const char **)field(option, args) = value;
 	/* An empty path, from an unset shell variable, must not come to mean this machine. */
-	if (!*value && !tb_equal(option->metavar, "TEXT")) {
+	if (!*value && !option->may_be_empty) {
 		tb_error_cause(err, "its value is empty");
 		return tb_fail_fix(err, "write %s %s", option->name, option->metavar);
 	}
-	return !option->choices || (tb_list_split(option->choices, &choices, err) &&
-				    check_choice(value, &choices, err));
+	return !option->choices || find_choice(option, value, err) >= 0;
+}
+
+static bool is_in_range(const struct tb_option *option, double number)
+{
+	return number >= option->min && number <= option->max;
 }
 
 static bool refuse_number(const struct tb_option *option, const char *value, const char *kind,
@@ -60,58 +76,88 @@ bool tb_parse_count(const struct tb_option *option, const char *value, struct tb
 {
 	uint64_t *count = field(option, args);
 	char *text = tb_trim(tb_strdup(value));
-	bool valid = tb_parse_whole(text, count) && (double)*count >= option->min &&
-		     (double)*count <= option->max;
+	bool valid = tb_parse_whole(text, count) && is_in_range(option, (double)*count);
 	free(text);
-	return valid || refuse_number(option, value, "whole number", err);
+	if (!valid)
+		return refuse_number(option, value, "whole number", err);
+	return true;
 }
 
-/* It may end in its own unit: "5%", "30s" or "100ms". */
 bool tb_parse_number(const struct tb_option *option, const char *value, struct tb_args *args,
 		     struct tb_error *err)
 {
-	const char *unit = tb_equal(option->metavar, "PERCENT") ? "%"
-			   : tb_equal(option->metavar, "MS")	? "ms"
-								: "s";
 	double *number = field(option, args);
 	char *text = tb_trim(tb_strdup(value));
-	if (tb_ends_with(text, unit))
-		text[strlen(text) - strlen(unit)] = '\0';
-	bool valid = tb_parse_real(tb_trim(text), number) && *number >= option->min &&
-		     *number <= option->max;
+	if (option->unit && tb_ends_with(text, option->unit))
+		text[strlen(text) - strlen(option->unit)] = '\0';
+	bool valid = tb_parse_real(tb_trim(text), number) && is_in_range(option, *number);
 	free(text);
-	*number /= tb_equal(unit, "%") ? 100 : 1;
-	return valid || refuse_number(option, value, "number", err);
+	if (!valid)
+		return refuse_number(option, value, "number", err);
+	return true;
+}
+
+/* Its field holds a fraction. */
+bool tb_parse_percent(const struct tb_option *option, const char *value, struct tb_args *args,
+		      struct tb_error *err)
+{
+	if (!tb_parse_number(option, value, args, err))
+		return false;
+	*(double *)field(option, args) /= 100;
+	return true;
+}
+
+bool tb_parse_list(const struct tb_option *option, const char *value, struct tb_args *args,
+		   struct tb_error *err)
+{
+	return tb_list_split(value, field(option, args), err);
+}
+
+/* Adds one path to a list. It is not split, since it may hold commas. */
+bool tb_parse_path(const struct tb_option *option, const char *value, struct tb_args *args,
+		   struct tb_error *err)
+{
+	(void)err;
+	tb_strings_add(field(option, args), value);
+	return true;
 }
 
 static bool find_format(const char *name, const struct tb_format **format, struct tb_error *err)
 {
-	struct tb_strings names = { 0 };
-	tb_format_names(&names);
 	*format = tb_format_named(name);
-	return check_choice(name, &names, err);
+	return find_choice(&(struct tb_option){ .list_choices = tb_format_names }, name, err) >= 0;
 }
 
 bool tb_parse_format(const struct tb_option *option, const char *value, struct tb_args *args,
 		     struct tb_error *err)
 {
-	return find_format(option->metavar ? value : "json", &args->format, err);
+	return find_format(value, field(option, args), err);
 }
 
-/* %h is the host, %r the launcher's rank or 0, and %% a percent sign. */
+bool tb_parse_json(const struct tb_option *option, const char *value, struct tb_args *args,
+		   struct tb_error *err)
+{
+	(void)value;
+	return tb_parse_format(option, "json", args, err);
+}
+
+/* A new string. %h is the host, %r the launcher's rank or 0, and %% a percent sign. */
 static char *expand_name(const char *pattern)
 {
 	struct tb_strings env = tb_env_of_this_process();
 	struct tb_text name = { 0 };
 	for (const char *at = pattern; *at; at++) {
-		bool escape = *at == '%' && at[1] && strchr("hr%", at[1]);
-		at += escape;
-		if (escape && *at == 'h')
+		if (*at != '%' || !at[1] || !strchr("hr%", at[1])) {
+			tb_text_bytes(&name, at, 1);
+			continue;
+		}
+		at++;
+		if (*at == 'h')
 			tb_text_add(&name, "%s", tb_os_hostname());
-		else if (escape && *at == 'r')
+		else if (*at == 'r')
 			tb_text_add(&name, "%.0f", fmax(tb_launcher_of(&env).rank, 0));
 		else
-			tb_text_bytes(&name, at, 1);
+			tb_text_add(&name, "%%");
 	}
 	tb_strings_free(&env);
 	return tb_text_take(&name);
@@ -130,54 +176,85 @@ bool tb_parse_output(const struct tb_option *option, const char *value, struct t
 		tb_error_cause(err, "the file's name is empty");
 		return tb_fail_fix(err, "write -o report.json");
 	}
+	if (!prefixed)
+		return true;
 	char *prefix = tb_strndup(value, length);
-	bool known =
-		!prefixed || find_format(prefix, &output->format, err) ||
-		tb_fail_in(err,
-			   "the format before the colon (write ./ before a name that has one)");
+	bool known = find_format(prefix, &output->format, err);
 	free(prefix);
+	if (!known)
+		tb_error_context(err, "the format before the colon (if the colon is part of the "
+				      "file's name, write ./ before that)");
 	return known;
 }
 
 bool tb_parse_filter(const struct tb_option *option, const char *value, struct tb_args *args,
 		     struct tb_error *err)
 {
-	return tb_filter_add(&args->filter, value, tb_equal(option->name, "--filter"), err);
+	(void)option;
+	return tb_filter_add(&args->filter, value, true, err);
 }
 
-bool tb_parse_sweep(const struct tb_option *option, const char *value, struct tb_args *args,
-		    struct tb_error *err)
+bool tb_parse_exclude(const struct tb_option *option, const char *value, struct tb_args *args,
+		      struct tb_error *err)
 {
-	enum { MOST_SWEEPS = 64 };
-	struct tb_sweep sweep = { .list = value,
-				  .option = option->name,
-				  .is_variable = tb_equal(option->name, "--env") };
-	if (tb_equal(option->metavar, "NAME=LIST")) {
-		size_t length = strspn(
-			value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
-		if (length == 0 || value[length] != '=') {
-			tb_error_cause(err, "\"%.200s\" does not start with a name and =", value);
-			return tb_fail_fix(err, "write it like %s",
-					   sweep.is_variable
-						   ? "--env OMP_WAIT_POLICY=active,passive"
-						   : "--axis size=256,512");
-		}
-		sweep.name = tb_strndup(value, length);
-		sweep.list = value + length + 1;
-	} else {
-		sweep.name = tb_strdup(option->name + strlen("--"));
-	}
-	bool repeated = tb_request_sweep(&args->plan, sweep.name) != NULL;
+	(void)option;
+	return tb_filter_add(&args->filter, value, false, err);
+}
+
+/* The arguments keep the sweep's name, which is a new string. */
+static bool add_sweep(struct tb_args *args, struct tb_sweep sweep, struct tb_error *err)
+{
 	*TB_PUSH(&args->plan.sweeps) = sweep;
 	if (args->plan.sweeps.count > MOST_SWEEPS)
 		return tb_fail(err, "a run takes at most %d axes", MOST_SWEEPS);
-	if (!repeated)
-		return true;
-	tb_error_cause(err, "the axis %s is given twice", sweep.name);
-	return tb_fail_fix(err, "put all its values in one list, with commas between them");
+	for (size_t i = 0; i + 1 < args->plan.sweeps.count; i++) {
+		if (tb_equal(args->plan.sweeps.items[i].name, sweep.name)) {
+			tb_error_cause(err, "the axis %s is given twice", sweep.name);
+			return tb_fail_fix(
+				err, "put all its values in one list, with commas between them");
+		}
+	}
+	return true;
 }
 
-/* It travels in the environment, since the workers do the loading. */
+bool tb_parse_shorthand(const struct tb_option *option, const char *value, struct tb_args *args,
+			struct tb_error *err)
+{
+	return add_sweep(args, (struct tb_sweep){ tb_strdup(option->axis), value, option->name },
+			 err);
+}
+
+/* Splits NAME=LIST, and gives the sweep a new string for its name. */
+static bool split_sweep(const char *value, const char *example, struct tb_sweep *sweep,
+			struct tb_error *err)
+{
+	size_t length =
+		strspn(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+	if (length == 0 || value[length] != '=') {
+		tb_error_cause(err, "\"%.200s\" does not start with a name and =", value);
+		return tb_fail_fix(err, "write it like %s %s", sweep->option, example);
+	}
+	sweep->name = tb_strndup(value, length);
+	sweep->list = value + length + 1;
+	return true;
+}
+
+bool tb_parse_axis(const struct tb_option *option, const char *value, struct tb_args *args,
+		   struct tb_error *err)
+{
+	struct tb_sweep sweep = { .option = option->name };
+	return split_sweep(value, "size=256,512", &sweep, err) && add_sweep(args, sweep, err);
+}
+
+bool tb_parse_env(const struct tb_option *option, const char *value, struct tb_args *args,
+		  struct tb_error *err)
+{
+	struct tb_sweep sweep = { .option = option->name, .is_variable = true };
+	return split_sweep(value, "OMP_WAIT_POLICY=active,passive", &sweep, err) &&
+	       add_sweep(args, sweep, err);
+}
+
+/* It travels in the environment, since the child processes do the loading. */
 bool tb_parse_cuda_path(const struct tb_option *option, const char *value, struct tb_args *args,
 			struct tb_error *err)
 {
@@ -187,8 +264,7 @@ bool tb_parse_cuda_path(const struct tb_option *option, const char *value, struc
 		return tb_fail_fix(
 			err, "name the folder that holds libcublas.so.*, or the toolkit above it");
 	}
-	const char *known = getenv(TB_CUDA_PATH_VARIABLE);
-	char *folders = tb_format("%s:%s", value, known ? known : "");
+	char *folders = tb_format("%s:%s", value, tb_text_or(getenv(TB_CUDA_PATH_VARIABLE), ""));
 	setenv(TB_CUDA_PATH_VARIABLE, folders, 1);
 	free(folders);
 	return true;
@@ -197,11 +273,15 @@ bool tb_parse_cuda_path(const struct tb_option *option, const char *value, struc
 bool tb_parse_metric(const struct tb_option *option, const char *value, struct tb_args *args,
 		     struct tb_error *err)
 {
-	struct tb_strings choices = { 0 };
-	if (!option->choices)
-		return tb_metrics_add(&args->program.metrics, value, err);
+	(void)option;
+	return tb_metrics_add(&args->program.metrics, value, err);
+}
+
+bool tb_parse_metric_source(const struct tb_option *option, const char *value, struct tb_args *args,
+			    struct tb_error *err)
+{
 	args->program.metrics.from_gbench = true;
-	return tb_list_split(option->choices, &choices, err) && check_choice(value, &choices, err);
+	return find_choice(option, value, err) >= 0;
 }
 
 /* Each choice is a bit, in the order in which the option lists them. */
@@ -211,22 +291,11 @@ bool tb_parse_allow(const struct tb_option *option, const char *value, struct tb
 	struct tb_strings words = { 0 };
 	bool valid = tb_list_split(value, &words, err);
 	for (size_t i = 0; valid && i < words.count; i++) {
-		struct tb_strings choices = { 0 };
-		tb_list_split(option->choices, &choices, err);
-		int bit = tb_index_of((const char *const *)choices.items, words.items[i]);
-		args->rules.allow |= bit < 0 ? 0 : 1U << bit;
-		valid = check_choice(words.items[i], &choices, err);
+		int bit = find_choice(option, words.items[i], err);
+		valid = bit >= 0;
+		if (valid)
+			args->rules.allow |= 1U << bit;
 	}
 	tb_strings_free(&words);
 	return valid;
-}
-
-/* A LIST, or else one path, which may hold commas. */
-bool tb_parse_words(const struct tb_option *option, const char *value, struct tb_args *args,
-		    struct tb_error *err)
-{
-	if (tb_equal(option->metavar, "LIST"))
-		return tb_list_split(value, field(option, args), err);
-	tb_strings_add(field(option, args), value);
-	return true;
 }

@@ -20,8 +20,9 @@ int tb_check_outputs(const struct tb_args *args, struct tb_error *err)
 	TB_EACH(output, &args->outputs)
 		if (!tb_equal(output->path, "-") && !tb_check_writable(output->path, err))
 			return TB_EXIT_FAILED;
-	return !args->github_summary || tb_check_writable(summary, err) ? TB_EXIT_OK
-									: TB_EXIT_FAILED;
+	if (args->github_summary && !tb_check_writable(summary, err))
+		return TB_EXIT_FAILED;
+	return TB_EXIT_OK;
 }
 
 /* GitHub drops a summary of more than 1 MiB, so the end gives way. */
@@ -36,7 +37,8 @@ static bool append_summary(const struct tb_report *report, struct tb_error *err)
 	bool cut = strlen(text) > room;
 	if (cut) {
 		text[room] = '\0';
-		*(strrchr(text, '\n') ? strrchr(text, '\n') : text) = '\0';
+		const char *last_break = strrchr(text, '\n');
+		text[last_break ? last_break - text : 0] = '\0';
 	}
 	tb_replace(&text, tb_format("\n%s%s", text, cut ? "\n\nThe rest was cut to fit.\n" : ""));
 	bool written = tb_append_file(path, text, err);
@@ -44,17 +46,16 @@ static bool append_summary(const struct tb_report *report, struct tb_error *err)
 	return written;
 }
 
-int tb_gate_status(const struct tb_args *args, const struct tb_report *report, int otherwise,
-		   struct tb_error *err)
+int tb_gate_status(const struct tb_report *report, int otherwise, struct tb_error *err)
 {
-	const cJSON *reason = tb_json_first(tb_json_at(report->json, "gate.reasons"));
-	if (!args->rules.gate || !reason)
+	const struct tb_gate *gate = &report->gate;
+	if (!gate->enforced || gate->reasons.count == 0)
 		return otherwise;
-	tb_error_cause(err, "--gate: %s", reason->valuestring);
-	return (int)tb_json_number(report->json, "gate.exit_status");
+	tb_error_cause(err, "--gate: %s", gate->reasons.items[0]);
+	return (int)gate->exit_status;
 }
 
-static bool print_to(int fd, char *text, struct tb_error *err)
+static bool write_and_free(int fd, char *text, struct tb_error *err)
 {
 	bool printed = tb_write_all(fd, text, strlen(text));
 	if (!printed) {
@@ -65,9 +66,9 @@ static bool print_to(int fd, char *text, struct tb_error *err)
 	return printed;
 }
 
-bool tb_print(char *text, struct tb_error *err)
+bool tb_print_and_free(char *text, struct tb_error *err)
 {
-	return print_to(STDOUT_FILENO, text, err);
+	return write_and_free(STDOUT_FILENO, text, err);
 }
 
 /* NAME.partial.json, beside the file. */
@@ -83,11 +84,11 @@ static bool write_output(const struct tb_output *output, const struct tb_report 
 {
 	struct stat existing;
 	/* What was interrupted never replaces what may be complete. */
-	bool beside = !report->path && tb_report_is_incomplete(report) &&
-		      stat(output->path, &existing) == 0 && S_ISREG(existing.st_mode);
+	bool beside = !report->path && !report->complete && stat(output->path, &existing) == 0 &&
+		      S_ISREG(existing.st_mode);
 	char *path = beside ? partial_path(output->path) : tb_strdup(output->path);
-	char *text = (beside ? tb_render_json : output->format->render)(
-		report, &(struct tb_terminal){ .unicode = true });
+	tb_render_fn *render = beside ? tb_render_json : output->format->render;
+	char *text = render(report, &(struct tb_terminal){ .unicode = true });
 	bool written = tb_write_file(path, text, err);
 	if (written && beside)
 		tb_say("kept %s as it was, and wrote the finished rounds to %s", output->path,
@@ -103,10 +104,11 @@ bool tb_write_outputs(const struct tb_args *args, const struct tb_report *report
 	struct tb_error later;
 	bool written = true;
 	TB_EACH(output, &args->outputs)
-		if (!tb_equal(output->path, "-"))
-			written &= write_output(output, report, written ? err : &later);
-	if (args->github_summary)
-		written &= append_summary(report, written ? err : &later);
+		if (!tb_equal(output->path, "-") &&
+		    !write_output(output, report, written ? err : &later))
+			written = false;
+	if (args->github_summary && !append_summary(report, written ? err : &later))
+		written = false;
 	return written;
 }
 
@@ -116,7 +118,7 @@ static tb_render_fn *stdout_renderer(const struct tb_args *args)
 	TB_EACH(output, &args->outputs)
 		if (tb_equal(output->path, "-"))
 			return output->format->render;
-	return args->format ? args->format->render : tb_render_text;
+	return args->format->render;
 }
 
 int tb_strict_status(const struct tb_args *args, const struct tb_report *report,
@@ -141,6 +143,9 @@ int tb_deliver_to(int fd, const struct tb_args *args, const struct tb_report *re
 	struct tb_error later;
 	/* Files first, so that a closed pipe loses nothing; and the reverse for a full disk. */
 	bool written = tb_write_outputs(args, report, err);
-	written &= print_to(fd, stdout_renderer(args)(report, &terminal), written ? err : &later);
-	return written ? tb_strict_status(args, report, err) : TB_EXIT_FAILED;
+	bool printed = write_and_free(fd, stdout_renderer(args)(report, &terminal),
+				      written ? err : &later);
+	if (!written || !printed)
+		return TB_EXIT_FAILED;
+	return tb_strict_status(args, report, err);
 }

@@ -6,10 +6,9 @@
 /* Whether each file can be written: asked before any time is spent. Returns the exit status. */
 int tb_check_outputs(const struct tb_args *args, struct tb_error *err);
 /* With --gate, the gate's status if that is not 0; else `otherwise`. */
-int tb_gate_status(const struct tb_args *args, const struct tb_report *report, int otherwise,
-		   struct tb_error *err);
-/* Frees `text`. */
-bool tb_print(char *text, struct tb_error *err);
+int tb_gate_status(const struct tb_report *report, int otherwise, struct tb_error *err);
+/* To standard output. */
+bool tb_print_and_free(char *text, struct tb_error *err);
 /* The files only. It writes as many as it can, and reports the first failure. */
 bool tb_write_outputs(const struct tb_args *args, const struct tb_report *report,
 		      struct tb_error *err);

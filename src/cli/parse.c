@@ -6,27 +6,6 @@ static bool is_called(const struct tb_option *option, const char *name)
 	return tb_equal(option->name, name) || tb_equal(option->alias, name);
 }
 
-static void explain_unknown(const struct tb_command *command, const char *name,
-			    struct tb_error *err)
-{
-	struct tb_strings known = { 0 };
-	unsigned elsewhere = 0;
-	for (const struct tb_option *option = tb_options; option->name; option++) {
-		if (option->commands & command->bit)
-			tb_strings_add(&known, option->name);
-		else if (is_called(option, name))
-			elsewhere |= option->commands;
-	}
-	tb_error_cause(err, "tbench %s has no option %.200s", command->name, name);
-	tb_error_suggest(err, name, (const char *const *)known.items);
-	if (!tb_after(err->fix, "did you mean"))
-		tb_error_fix(err, "see tbench %s --help", command->name);
-	for (const struct tb_command *other = tb_commands; other->name; other++)
-		if (elsewhere & other->bit)
-			tb_error_fix(err, "it belongs to tbench %s", other->name);
-	tb_strings_free(&known);
-}
-
 const struct tb_option *tb_option_named(const struct tb_command *command, const char *name)
 {
 	for (const struct tb_option *option = tb_options; option->name; option++)
@@ -35,11 +14,35 @@ const struct tb_option *tb_option_named(const struct tb_command *command, const 
 	return NULL;
 }
 
+static void explain_unknown(const struct tb_command *command, const char *name,
+			    struct tb_error *err)
+{
+	struct tb_strings known = { 0 };
+	for (const struct tb_option *option = tb_options; option->name; option++)
+		if (option->commands & command->bit)
+			tb_strings_add(&known, option->name);
+	const char *meant = tb_near_miss(name, (const char *const *)known.items);
+	const struct tb_command *owner = NULL;
+	for (const struct tb_command *other = tb_commands; other->name; other++)
+		if (tb_option_named(other, name))
+			owner = other;
+
+	tb_error_cause(err, "tbench %s has no option %.200s", command->name, name);
+	if (owner)
+		tb_error_fix(err, "it belongs to tbench %s", owner->name);
+	else if (meant)
+		tb_error_fix(err, "did you mean %s?", meant);
+	else
+		tb_error_fix(err, "see tbench %s --help", command->name);
+	tb_strings_free(&known);
+}
+
 /* Steps *argv to the last word that the option takes. */
 static bool parse_option(const struct tb_command *command, char ***argv, struct tb_args *args,
 			 struct tb_error *err)
 {
 	const char *word = **argv;
+	const char *next = (*argv)[1];
 	size_t length = strcspn(word, "=");
 	const char *value = word[length] ? word + length + 1 : NULL;
 	char *name = tb_strndup(word, length);
@@ -49,19 +52,47 @@ static bool parse_option(const struct tb_command *command, char ***argv, struct 
 	free(name);
 	if (!option)
 		return false;
+
 	if (!option->metavar && value) {
 		tb_error_cause(err, "%s takes no value", option->name);
 		return tb_fail_fix(err, "write just %s", option->name);
 	}
-	/* In "-o --json" the value was forgotten; "-o=--json" still names such a file. */
-	if (option->metavar && !value && (*argv)[1] && !tb_after((*argv)[1], "--"))
-		value = *++*argv;
 	if (option->metavar && !value) {
-		tb_error_cause(err, "%s needs a value", option->name);
-		return tb_fail_fix(err, "write %s %s", option->name, option->metavar);
+		/* In "-o --json" the value was forgotten; "-o=--json" still names such a file. */
+		if (!next || tb_after(next, "--")) {
+			tb_error_cause(err, "%s needs a value", option->name);
+			return tb_fail_fix(err, "write %s %s", option->name, option->metavar);
+		}
+		value = next;
+		(*argv)++;
 	}
-	return option->parse(option, value, args, err) ||
-	       tb_fail_in(err, "%.*s", (int)length, word);
+	*TB_PUSH(&args->given) = option->offset;
+	if (!option->parse(option, value, args, err))
+		return tb_fail_in(err, "%.*s", (int)length, word);
+	return true;
+}
+
+bool tb_was_given(const struct tb_args *args, const void *field)
+{
+	TB_EACH(offset, &args->given)
+		if ((const char *)args + *offset == field)
+			return true;
+	return false;
+}
+
+/* Those of every command's options, since one command may use a setting of another. */
+static bool apply_defaults(struct tb_args *args, struct tb_error *err)
+{
+	for (const struct tb_option *option = tb_options; option->name; option++) {
+		const char *fallback = option->fallback;
+		if (args->program.argv.count && option->command_fallback)
+			fallback = option->command_fallback;
+		if (!fallback || tb_was_given(args, (char *)args + option->offset))
+			continue;
+		if (!option->parse(option, fallback, args, err))
+			return tb_fail_in(err, "the default of %s", option->name);
+	}
+	return true;
 }
 
 static void add_words(struct tb_strings *list, char **words)
@@ -70,15 +101,34 @@ static void add_words(struct tb_strings *list, char **words)
 		tb_strings_add(list, *words);
 }
 
+/* `argv` is what follows the options: "--" and the words after it, a program, or nothing. */
+static bool take_rest(const struct tb_command *command, char **argv, struct tb_args *args,
+		      struct tb_error *err)
+{
+	bool has_dashes = tb_equal(*argv, "--");
+	if (command->bit == TB_RUN && has_dashes && !argv[1]) {
+		tb_error_cause(err, "no command follows --");
+		return tb_fail_fix(err, "write tbench run --threads 1-4 -- python infer.py");
+	}
+	bool takes_program = command->bit & (TB_EXEC | TB_WATCH | TB_RUN);
+	add_words(takes_program ? &args->program.argv : &args->operands,
+		  has_dashes ? argv + 1 : argv);
+	if (command->operands || args->operands.count == 0)
+		return true;
+	tb_error_cause(err, "tbench %s does not take the argument \"%.200s\"", command->name,
+		       args->operands.items[0]);
+	return tb_fail_fix(err, "see tbench %s --help", command->name);
+}
+
 bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb_args *args,
 			struct tb_error *err)
 {
 	/* With these, the first word that is no option starts the program, as with env or time. */
 	bool only_runs_program = command->bit & (TB_EXEC | TB_WATCH);
-	args->worker = TB_NO_WORKER;
-	args->rules = (struct tb_rules){ .margin = 0.05, .level = TB_LEVEL };
+	args->rules.level = TB_LEVEL;
 	tb_strings_add(&args->typed, command->name);
 	add_words(&args->typed, argv);
+
 	for (; *argv && !tb_equal(*argv, "--"); argv++) {
 		bool is_option = (*argv)[0] == '-' && (*argv)[1];
 		if (!is_option && only_runs_program)
@@ -88,24 +138,14 @@ bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb
 		else if (!parse_option(command, &argv, args, err))
 			return false;
 	}
-	if (command->bit == TB_RUN && *argv && !argv[1]) {
-		tb_error_cause(err, "no command follows --");
-		return tb_fail_fix(err, "write tbench run --threads 1-4 -- python infer.py");
-	}
-	add_words(only_runs_program || command->bit == TB_RUN ? &args->program.argv
-							      : &args->operands,
-		  argv + tb_equal(*argv, "--"));
-	if (command->operands || args->operands.count == 0)
-		return true;
-	tb_error_cause(err, "tbench %s does not take the argument \"%.200s\"", command->name,
-		       args->operands.items[0]);
-	return tb_fail_fix(err, "see tbench %s --help", command->name);
+	return take_rest(command, argv, args, err) && apply_defaults(args, err);
 }
 
 void tb_args_free(struct tb_args *args)
 {
 	tb_strings_free(&args->typed);
 	tb_strings_free(&args->operands);
+	free(args->given.items);
 	tb_strings_free(&args->program.argv);
 	tb_metrics_free(&args->program.metrics);
 	TB_EACH(output, &args->outputs)

@@ -17,13 +17,25 @@ static char *cpu_lists(const struct tb_setup *setup)
 	return tb_text_take(&lines);
 }
 
-static int print_answer(const struct tb_args *args, struct tb_setup *setup, struct tb_error *err)
+/* A new string with what --print asks for. */
+static char *printed_answer(const char *what, const struct tb_setup *setup)
 {
-	bool cpus = tb_equal(args->print, "cpus");
-	char *answer = cpus			      ? cpu_lists(setup)
-		       : tb_equal(args->print, "env") ? tb_settings_script(setup->settings)
-						      : tb_format("%u\n", setup->share->threads);
-	return tb_print(answer, err) ? tb_setup_apply(setup, args, cpus, err) : TB_EXIT_FAILED;
+	if (tb_equal(what, "cpus"))
+		return cpu_lists(setup);
+	if (tb_equal(what, "env"))
+		return tb_settings_script(&setup->settings);
+	return tb_format("%u\n", setup->share->threads);
+}
+
+static int deliver(const struct tb_args *args, struct tb_setup *setup,
+		   const struct tb_report *report, struct tb_error *err)
+{
+	if (!args->print)
+		return tb_deliver(args, report, err);
+	if (!tb_write_outputs(args, report, err) ||
+	    !tb_print_and_free(printed_answer(args->print, setup), err))
+		return TB_EXIT_FAILED;
+	return tb_setup_apply(setup, args, tb_equal(args->print, "cpus"), err);
 }
 
 static int answer(const struct tb_args *args, struct tb_setup *setup, struct tb_error *err)
@@ -31,10 +43,8 @@ static int answer(const struct tb_args *args, struct tb_setup *setup, struct tb_
 	if (args->save && !tb_machine_save(&setup->machine, args->save, err))
 		return TB_EXIT_FAILED;
 	struct tb_report *report = tb_setup_report(setup, args);
-	tb_advise(report, "probe");
-	int status = !args->print			   ? tb_deliver(args, report, err)
-		     : tb_write_outputs(args, report, err) ? print_answer(args, setup, err)
-							   : TB_EXIT_FAILED;
+	tb_advise(report, TB_ON_PROBE);
+	int status = deliver(args, setup, report, err);
 	tb_report_free(report);
 	return status;
 }

@@ -1,17 +1,13 @@
+/* tbench run: plans the cases, measures them, and delivers the report. */
 #include "advice/advice.h"
+#include "advice/recommend.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/run_checks.h"
+#include "judge/compare.h"
 #include "process/signals.h"
 #include "run/until_settled.h"
 #include "util/unicode.h"
-
-enum {
-	DEFAULT_ROUNDS = 10,
-	DEFAULT_MAX_ROUNDS = 160,
-	BENCHMARK_TIMEOUT_SECONDS = 120,
-	COMMAND_TIMEOUT_SECONDS = 3600
-};
 
 static int list_cases(const struct tb_plan *plan, struct tb_error *err)
 {
@@ -21,55 +17,58 @@ static int list_cases(const struct tb_plan *plan, struct tb_error *err)
 		tb_text_add(&ids, "%s\n", id);
 		free(id);
 	}
-	return tb_print(tb_text_take(&ids), err) ? TB_EXIT_OK : TB_EXIT_FAILED;
+	return tb_print_and_free(tb_text_take(&ids), err) ? TB_EXIT_OK : TB_EXIT_FAILED;
 }
 
 static void fill_report(const struct tb_args *args, struct tb_runner *runner,
 			struct tb_report *report)
 {
 	struct tb_rules rules = args->rules;
-	size_t rounds = args->rounds ? args->rounds
-				     : TB_MIN(DEFAULT_ROUNDS,
-					      args->max_rounds ? args->max_rounds : SIZE_MAX);
-	bool complete = rules.by ? tb_measure_until_settled(runner, report, rounds,
-							    args->max_rounds ? args->max_rounds
-									     : DEFAULT_MAX_ROUNDS,
-							    &rules)
-				 : tb_runner_measure(runner, rounds, report);
-	cJSON *facts = tb_json_at(report->json, "run");
-	tb_json_set_bool(report->json, "complete", complete);
-	tb_json_set_bool(facts, "default_threads", !tb_request_sweep(&args->plan, "threads"));
-	if (args->program.argv.count)
-		tb_json_set_strings(facts, "command", &args->program.argv);
-	tb_advise(report, "run");
-	if (rules.by)
+	size_t rounds = args->rounds;
+	if (!tb_was_given(args, &args->rounds))
+		rounds = TB_MIN(rounds, args->max_rounds);
+	tb_record_start(&tb_run_type, &report->run);
+	report->run.default_threads = !tb_request_sweep(&args->plan, TB_THREADS);
+	report->run.command = tb_strings_copy(&args->program.argv);
+
+	if (rules.by) {
+		report->complete =
+			tb_measure_until_settled(runner, report, rounds, args->max_rounds, &rules);
 		tb_compare_by(report, &rules, report);
+	} else {
+		report->complete = tb_runner_measure(runner, rounds, report);
+	}
+	tb_advise(report, rules.by ? TB_ON_RUN | TB_ON_JUDGED : TB_ON_RUN);
+	tb_recommend(report);
+}
+
+static int deliver(const struct tb_args *args, const struct tb_runner *runner,
+		   const struct tb_report *report, struct tb_error *err)
+{
+	int status = tb_deliver(args, report, err);
+	if (status == TB_EXIT_FAILED || !report->complete)
+		return status;
+	/* The gate's order puts a slowdown before a failed case. */
+	bool found_slowdown = report->gate.enforced && report->gate.status == TB_GATE_FAIL;
+	if (!found_slowdown && !tb_check_all_measured(args, runner, report, err))
+		return TB_EXIT_FAILED;
+	return tb_gate_status(report, status, err);
 }
 
 static int measure(const struct tb_args *args, const struct tb_machine *machine,
 		   struct tb_plan *plan, struct tb_error *err)
 {
-	double timeout =
-		args->program.argv.count ? COMMAND_TIMEOUT_SECONDS : BENCHMARK_TIMEOUT_SECONDS;
-	struct tb_runner_options options = { .timeout_seconds =
-						     args->timeout ? args->timeout : timeout,
+	struct tb_runner_options options = { .timeout_seconds = args->timeout,
 					     .quiet = args->quiet,
 					     .filter = &args->filter };
-	struct tb_report *report =
-		tb_report_new("run", &args->typed, args->label, tb_machine_json(machine));
+	struct tb_report *report = tb_report_new(TB_RUN_REPORT, &args->typed, args->label);
 	struct tb_runner runner;
+	report->machine = tb_machine_facts_of(machine);
 	tb_signals_catch_interruptions();
 	tb_plan_add_references(plan, machine);
 	tb_runner_init(&runner, plan, machine, &options);
 	fill_report(args, &runner, report);
-	int status = tb_deliver(args, report, err);
-	/* The gate's order puts a slowdown before a failed case. */
-	bool gate_decides = args->rules.gate &&
-			    tb_json_number(report->json, "gate.exit_status") == TB_EXIT_JUDGED;
-	if (status != TB_EXIT_FAILED && !tb_report_is_incomplete(report))
-		status = !gate_decides && !tb_check_all_measured(args, &runner, report, err)
-				 ? TB_EXIT_FAILED
-				 : tb_gate_status(args, report, status, err);
+	int status = deliver(args, &runner, report, err);
 	tb_runner_free(&runner);
 	tb_report_free(report);
 	return status;
@@ -80,13 +79,19 @@ static int plan_and_measure(const struct tb_args *args, struct tb_machine *machi
 {
 	struct tb_plan_request request = args->plan;
 	struct tb_plan plan = { 0 };
-	int status = TB_EXIT_USAGE;
+	int status;
 	request.benchmarks = args->operands;
 	request.program = args->program.argv.count ? &args->program : NULL;
-	tb_machine_find_gpus(machine, args->timeout);
-	if (tb_plan_make(&request, &args->filter, machine, &plan, err) &&
-	    tb_check_plan(args, &plan, err))
-		status = args->list ? list_cases(&plan, err) : measure(args, machine, &plan, err);
+	/* A --timeout that the user gives also holds for the GPU driver. */
+	tb_machine_find_gpus(machine, tb_was_given(args, &args->timeout) ? args->timeout
+									 : args->driver_timeout);
+	if (!tb_plan_make(&request, &args->filter, machine, &plan, err) ||
+	    !tb_check_plan(args, &plan, err))
+		status = TB_EXIT_USAGE;
+	else if (args->list)
+		status = list_cases(&plan, err);
+	else
+		status = measure(args, machine, &plan, err);
 	tb_plan_free(&plan);
 	return status;
 }
@@ -94,11 +99,11 @@ static int plan_and_measure(const struct tb_args *args, struct tb_machine *machi
 int tb_command_run(const struct tb_args *args, struct tb_error *err)
 {
 	struct tb_machine machine;
+	int status = TB_EXIT_FAILED;
 	if (!tb_check_run_options(args, err))
 		return TB_EXIT_USAGE;
-	int status = tb_machine_read(&machine, &args->source, err)
-			     ? plan_and_measure(args, &machine, err)
-			     : TB_EXIT_FAILED;
+	if (tb_machine_read(&machine, &args->source, err))
+		status = plan_and_measure(args, &machine, err);
 	tb_machine_free(&machine);
 	return status;
 }

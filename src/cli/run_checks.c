@@ -1,23 +1,33 @@
 #include "cli/run_checks.h"
 
+/* An axis, or a variable. */
+static bool has_sweep_named(const struct tb_args *args, const char *name)
+{
+	TB_EACH(sweep, &args->plan.sweeps)
+		if (tb_equal(sweep->name, name))
+			return true;
+	return false;
+}
+
 static bool check_program(const struct tb_args *args, struct tb_error *err)
 {
 	const struct tb_program *program = &args->program;
 	bool has_options = program->name || program->prepare || program->warmup ||
 			   program->show_output || tb_metrics_any(&program->metrics) ||
-			   tb_request_sweep(&args->plan, "workers");
-	if (program->argv.count == 0 &&
-	    (has_options || tb_strings_has(&args->operands, "command"))) {
+			   tb_request_sweep(&args->plan, TB_WORKERS);
+	/* "tbench run command -- ls" names the benchmark that runs commands. */
+	bool names_command =
+		tb_strings_has(&args->operands, tb_bench_with_role(TB_RUNS_PROGRAM)->name);
+	if (program->argv.count == 0 && (has_options || names_command)) {
 		tb_error_cause(err, "these options are for a command, and none is given");
 		return tb_fail_fix(
 			err, "put it at the end, after --, as in tbench run -- python infer.py");
 	}
-	if (program->argv.count &&
-	    args->operands.count > tb_strings_has(&args->operands, "command")) {
+	if (program->argv.count && args->operands.count > (names_command ? 1 : 0)) {
 		tb_error_cause(err, "a run takes benchmarks or a command, not both");
 		return tb_fail_fix(err, "put the whole command after --");
 	}
-	if (!tb_metrics_any(&program->metrics) || !tb_request_sweep(&args->plan, "metric"))
+	if (!tb_metrics_any(&program->metrics) || !has_sweep_named(args, TB_METRIC))
 		return true;
 	tb_error_cause(err, "the axis name metric is taken by the command's figures");
 	return tb_fail_fix(err, "call yours something else");
@@ -25,27 +35,37 @@ static bool check_program(const struct tb_args *args, struct tb_error *err)
 
 bool tb_check_run_options(const struct tb_args *args, struct tb_error *err)
 {
-	if (!args->rules.by && (args->rules.gate || args->max_rounds)) {
+	bool limits_rounds = tb_was_given(args, &args->max_rounds);
+	if (!args->rules.by && (args->rules.gate || limits_rounds)) {
 		tb_error_cause(err, "--gate and --max-rounds need two sides to compare");
 		return tb_fail_fix(err, "add --by AXIS, or write a report and use tbench compare");
 	}
-	if (args->max_rounds && args->max_rounds < args->rounds) {
+	if (limits_rounds && tb_was_given(args, &args->rounds) && args->max_rounds < args->rounds) {
 		tb_error_cause(err, "--max-rounds is less than --rounds");
 		return tb_fail_fix(err, "raise the first or lower the second");
 	}
 	return check_program(args, err);
 }
 
+static bool has_two_values(const struct tb_plan *plan, const char *axis)
+{
+	struct tb_strings values = { 0 };
+	for (size_t i = 0; i < plan->count && values.count < 2; i++) {
+		char *value = tb_entry_show(tb_dict_find(&plan->items[i].labels, axis));
+		if (value)
+			tb_strings_add_once(&values, value);
+		free(value);
+	}
+	bool has_two = values.count == 2;
+	tb_strings_free(&values);
+	return has_two;
+}
+
 bool tb_check_plan(const struct tb_args *args, const struct tb_plan *plan, struct tb_error *err)
 {
 	const char *by = args->rules.by;
-	const cJSON *first = NULL;
-	TB_EACH(item, plan) {
-		const cJSON *value = by ? tb_json_member(item->labels, by) : NULL;
-		if (!by || (first && value && !cJSON_Compare(first, value, true)))
-			return true;
-		first = first ? first : value;
-	}
+	if (!by || has_two_values(plan, by))
+		return true;
 	tb_error_cause(err, "--by %.100s: the cases do not have two values of that axis", by);
 	return tb_fail_fix(err, "give it two, the base first, as in --axis %.100s=base,head", by);
 }
@@ -71,17 +91,23 @@ static const struct tb_row *skip_that_matters(const struct tb_args *args,
 	return NULL;
 }
 
+static bool fail_for(const struct tb_row *row, struct tb_error *err)
+{
+	tb_error_cause(err, "could not measure %s: %s", row->id, row->reason);
+	return tb_fail_fix(err, "%s", tb_text_or(row->fix, ""));
+}
+
 bool tb_check_all_measured(const struct tb_args *args, const struct tb_runner *runner,
 			   const struct tb_report *report, struct tb_error *err)
 {
-	const struct tb_row *first = NULL;
 	TB_EACH(row, &report->results)
-		first = !first && row->status == TB_FAILED ? row : first;
-	first = first ? first : skip_that_matters(args, runner, report);
-	if (first) {
-		tb_error_cause(err, "could not measure %s: %s", first->id, first->reason);
-		return tb_fail_fix(err, "%s", first->fix ? first->fix : "");
-	}
-	return any_measured(report, NULL) || tb_fail(err, "no row was measured") ||
-	       tb_fail_fix(err, "check --filter and --exclude");
+		if (row->status == TB_FAILED)
+			return fail_for(row, err);
+	const struct tb_row *skipped = skip_that_matters(args, runner, report);
+	if (skipped)
+		return fail_for(skipped, err);
+	if (any_measured(report, NULL))
+		return true;
+	tb_error_cause(err, "no row was measured");
+	return tb_fail_fix(err, "check --filter and --exclude");
 }

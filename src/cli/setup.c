@@ -18,24 +18,40 @@ static bool check_options(const struct tb_args *args, struct tb_error *err)
 		tb_error_cause(err, "--sysroot, --topology and --cpuid each name a whole machine");
 		return tb_fail_fix(err, "give only one of them");
 	}
-	if (args->worker == TB_NO_WORKER || args->worker < args->workers)
+	if (!tb_was_given(args, &args->worker))
+		return true;
+	if (!tb_was_given(args, &args->workers)) {
+		tb_error_cause(err, "--worker needs to know how many workers there are");
+		return tb_fail_fix(err, "give --workers N too");
+	}
+	if (args->worker < args->workers)
 		return true;
 	tb_error_cause(err, "--worker %u is not one of %u workers", (unsigned)args->worker,
 		       (unsigned)args->workers);
-	return tb_fail_fix(err, "give --workers N too, and count --worker from 0 to N-1");
+	return tb_fail_fix(err, "count --worker from 0 to %u", (unsigned)args->workers - 1);
+}
+
+/* NAN if it is not known. --print answers for all workers, whatever started it. */
+static double which_worker(const struct tb_setup *setup, const struct tb_args *args)
+{
+	if (tb_was_given(args, &args->worker))
+		return (double)args->worker;
+	if (setup->shares.count == 1)
+		return 0;
+	return args->print ? NAN : tb_launcher_of(&setup->machine.env).local_rank;
 }
 
 static void choose_share(struct tb_setup *setup, const struct tb_args *args)
 {
-	struct tb_launcher launcher = tb_launcher_of(&setup->machine.env);
-	double worker = args->worker != TB_NO_WORKER ? (double)args->worker
-			: setup->shares.count == 1   ? 0
-			: args->print		     ? NAN
-						     : launcher.local_rank;
+	double worker = which_worker(setup, args);
 	setup->share_is_known = worker < (double)setup->shares.count;
-	setup->share = &setup->shares.items[setup->share_is_known ? (size_t)worker : 0];
+	if (setup->share_is_known) {
+		setup->share = &setup->shares.items[(size_t)worker];
+		return;
+	}
+	setup->share = &setup->shares.items[0];
 	TB_EACH(share, &setup->shares)
-		if (!setup->share_is_known && share->threads < setup->share->threads)
+		if (share->threads < setup->share->threads)
 			setup->share = share;
 }
 
@@ -48,8 +64,8 @@ int tb_setup_make(struct tb_setup *setup, const struct tb_args *args, bool with_
 	if (!tb_machine_read(&setup->machine, &args->source, err))
 		return count_replays(&args->source) ? TB_EXIT_USAGE : TB_EXIT_FAILED;
 	if (with_gpus || args->workers > 1)
-		tb_machine_find_gpus(&setup->machine, args->timeout);
-	setup->shares = tb_split_budget(&setup->machine, (unsigned)TB_MAX(args->workers, 1));
+		tb_machine_find_gpus(&setup->machine, args->driver_timeout);
+	setup->shares = tb_split_budget(&setup->machine, (unsigned)args->workers);
 	choose_share(setup, args);
 	setup->settings =
 		tb_settings(&setup->machine, setup->share->threads,
@@ -59,29 +75,26 @@ int tb_setup_make(struct tb_setup *setup, const struct tb_args *args, bool with_
 
 struct tb_report *tb_setup_report(const struct tb_setup *setup, const struct tb_args *args)
 {
-	struct tb_report *report =
-		tb_report_new("probe", &args->typed, args->label, tb_machine_json(&setup->machine));
-	tb_json_set_copy(report->json, "settings", setup->settings);
-	if (args->workers)
-		tb_json_set(report->json, "workers", tb_shares_json(&setup->shares));
+	struct tb_report *report = tb_report_new(TB_PROBE_REPORT, &args->typed, args->label);
+	report->machine = tb_machine_facts_of(&setup->machine);
+	report->settings = tb_dict_copy(&setup->settings);
+	if (tb_was_given(args, &args->workers))
+		for (size_t worker = 0; worker < setup->shares.count; worker++)
+			*TB_PUSH(&report->workers) = tb_share_facts(&setup->shares, worker);
 	return report;
 }
 
 int tb_setup_apply(struct tb_setup *setup, const struct tb_args *args, bool pinning,
 		   struct tb_error *err)
 {
-	tb_apply_settings(&setup->machine.env, setup->settings);
+	tb_apply_settings(&setup->machine.env, &setup->settings);
 	struct tb_report *report = tb_setup_report(setup, args);
-	tb_advise(report, "exec");
-	if (pinning)
-		tb_advise(report, "pin");
-	TB_EACH_JSON(finding, tb_json_at(report->json, "findings")) {
-		if (tb_equal(tb_json_text(finding, "severity"), "info") ||
-		    (args->quiet && !args->strict))
+	tb_advise(report, pinning ? TB_ON_EXEC | TB_ON_PINNING : TB_ON_EXEC);
+	TB_EACH(finding, &report->findings) {
+		if (finding->severity == TB_INFO || (args->quiet && !args->strict))
 			continue;
-		tb_say("warning: %s [%s]", tb_json_text(finding, "message"),
-		       tb_json_text(finding, "id"));
-		tb_say("    fix: %s", tb_json_text(finding, "fix"));
+		tb_say("warning: %s [%s]", finding->message, finding->id);
+		tb_say("    fix: %s", finding->fix);
 	}
 	int status = tb_strict_status(args, report, err);
 	tb_report_free(report);
@@ -90,7 +103,7 @@ int tb_setup_apply(struct tb_setup *setup, const struct tb_args *args, bool pinn
 
 void tb_setup_free(struct tb_setup *setup)
 {
-	cJSON_Delete(setup->settings);
+	tb_dict_free(&setup->settings);
 	tb_shares_free(&setup->shares);
 	tb_machine_free(&setup->machine);
 }

@@ -10,7 +10,7 @@ struct tb_setup {
 	/* That of --worker or of the launcher's local rank; else the smallest, which suits any. */
 	const struct tb_share *share;
 	bool share_is_known;
-	cJSON *settings;
+	struct tb_dict settings;
 };
 
 /* Returns the exit status. Free the setup even after a failure. */

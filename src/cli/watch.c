@@ -13,8 +13,6 @@
 #include "process/spawn.h"
 #include "watch/session.h"
 
-enum { DEFAULT_INTERVAL_MS = 50 };
-
 struct session {
 	const struct tb_args *args;
 	struct tb_machine machine;
@@ -44,8 +42,7 @@ static void take_limits_of(struct tb_machine *machine, long pid)
 	tb_budget_free(&machine->budget);
 	machine->env = tb_inspect_environment(pid);
 	machine->limits = tb_limits_read("", process);
-	/* OpenMP's binding has shrunk the main thread's mask, which then says nothing of the whole.
-	 */
+	/* OpenMP's binding shrinks the main thread's mask, which then says nothing of the rest. */
 	if (tb_env_get(&machine->env, "OMP_PLACES") || tb_env_get(&machine->env, "OMP_PROC_BIND")) {
 		hwloc_bitmap_free(machine->limits.mask.cpus);
 		machine->limits.mask.cpus = NULL;
@@ -57,24 +54,21 @@ static void take_limits_of(struct tb_machine *machine, long pid)
 static struct tb_report *make_report(const struct session *session)
 {
 	const struct tb_args *args = session->args;
-	struct tb_report *report = tb_report_new("watch", &args->typed, args->label,
-						 tb_machine_json(&session->machine));
-	cJSON *watch = tb_json_set(report->json, "watch", tb_watch_json(&session->sampling.watch));
-	struct rusage children;
-	tb_json_set_number(watch, "pid",
-			   session->sampling.child ? (double)session->sampling.child
-						   : (double)args->pid);
-	tb_json_set_number(
-		watch, "exit_status",
-		session->sampling.exit_status < 0 ? NAN : (double)session->sampling.exit_status);
+	const struct tb_session *sampling = &session->sampling;
+	struct tb_report *report = tb_report_new(TB_WATCH_REPORT, &args->typed, args->label);
+	struct tb_watch_facts *watch = &report->watch;
+	report->machine = tb_machine_facts_of(&session->machine);
+	*watch = tb_watch_facts_of(&sampling->watch);
+	watch->pid = sampling->child ? (double)sampling->child : (double)args->pid;
+	if (sampling->exit_status != TB_STILL_RUNNING)
+		watch->exit_status = sampling->exit_status;
 	/* The kernel's total also has the children that sampling missed. */
+	struct rusage children;
 	getrusage(RUSAGE_CHILDREN, &children);
-	tb_json_set_number(
-		watch, "cpus_used",
-		fmax(tb_json_number(watch, "cpus_used"), (tb_timeval_seconds(children.ru_utime) +
-							  tb_timeval_seconds(children.ru_stime)) /
-								 tb_json_number(watch, "seconds")));
-	tb_advise(report, "watch");
+	double cpu_seconds =
+		tb_timeval_seconds(children.ru_utime) + tb_timeval_seconds(children.ru_stime);
+	watch->cpus_used = fmax(watch->cpus_used, cpu_seconds / watch->seconds);
+	tb_advise(report, TB_ON_WATCH);
 	return report;
 }
 
@@ -83,14 +77,14 @@ static void draw_live_view(void *context)
 	struct session *session = context;
 	struct tb_terminal terminal = tb_terminal_of(STDOUT_FILENO);
 	if (session->sampling.child || !terminal.interactive || session->args->quiet ||
-	    session->args->format)
+	    tb_was_given(session->args, &session->args->format))
 		return;
 	struct tb_report *report = make_report(session);
 	char *text = tb_render_text(report, &terminal);
 	/* On the terminal's second screen, which leaves the user's own as it was. */
-	tb_print(tb_format("%s\033[H\033[J%s\nCtrl-C ends the watch.",
-			   session->drawn ? "" : "\033[?1049h", text),
-		 &(struct tb_error){ 0 });
+	tb_print_and_free(tb_format("%s\033[H\033[J%s\nCtrl-C ends the watch.",
+				    session->drawn ? "" : "\033[?1049h", text),
+			  &(struct tb_error){ 0 });
 	session->drawn = true;
 	free(text);
 	tb_report_free(report);
@@ -105,6 +99,8 @@ static int start_target(struct session *session, struct tb_error *err)
 	}
 	tb_signals_watch_children();
 	tb_tree_adopt_orphans();
+	/* A signal that comes before the command has its id is kept for it. */
+	tb_signals_forward_to(0);
 	if (!tb_spawn(&(struct tb_spawn){ .program = args->program.argv.items[0],
 					  .argv = args->program.argv.items,
 					  .env = &session->machine.env },
@@ -122,7 +118,7 @@ static int watch_target(struct session *session, FILE *trace, struct tb_error *e
 	if (status == TB_EXIT_OK) {
 		tb_session_sample(&session->sampling);
 		if (session->drawn)
-			tb_print(tb_strdup("\033[?1049l"), &(struct tb_error){ 0 });
+			tb_print_and_free(tb_strdup("\033[?1049l"), &(struct tb_error){ 0 });
 		struct tb_report *report = make_report(session);
 		status = tb_deliver_to(session->sampling.child ? STDERR_FILENO : STDOUT_FILENO,
 				       session->args, report, err);
@@ -132,28 +128,38 @@ static int watch_target(struct session *session, FILE *trace, struct tb_error *e
 	return status;
 }
 
-static int watch_with_trace(struct session *session, struct tb_error *err)
+static int fail_to_write(const char *path, struct tb_error *err)
 {
-	const char *path = session->args->trace;
-	FILE *trace = path ? fopen(path, "we") : NULL;
-	int status = !path || trace ? watch_target(session, trace, err) : TB_EXIT_FAILED;
-	if (!path || (trace && (ferror(trace) | fclose(trace)) == 0))
-		return status;
 	tb_error_cause(err, "cannot write %s: %s", path, strerror(errno));
 	tb_error_fix(err, "name a file in a folder that has room and that you may write to");
 	return TB_EXIT_FAILED;
 }
 
+static int watch_with_trace(struct session *session, struct tb_error *err)
+{
+	const char *path = session->args->trace;
+	if (!path)
+		return watch_target(session, NULL, err);
+	FILE *trace = fopen(path, "we");
+	if (!trace)
+		return fail_to_write(path, err);
+	int status = watch_target(session, trace, err);
+	bool damaged = ferror(trace);
+	if (fclose(trace) != 0 || damaged)
+		return fail_to_write(path, err);
+	return status;
+}
+
 int tb_command_watch(const struct tb_args *args, struct tb_error *err)
 {
 	struct session session = { .args = args };
-	session.sampling = (struct tb_session){ .exit_status = TB_STILL_RUNNING,
-						.duration_seconds = args->duration,
-						.interval_ms = args->interval ? args->interval
-									      : DEFAULT_INTERVAL_MS,
-						.interval_is_exact = args->interval > 0,
-						.tick = draw_live_view,
-						.context = &session };
+	session.sampling =
+		(struct tb_session){ .exit_status = TB_STILL_RUNNING,
+				     .duration_seconds = args->duration,
+				     .interval_ms = args->interval,
+				     .interval_is_exact = tb_was_given(args, &args->interval),
+				     .tick = draw_live_view,
+				     .context = &session };
 	int status = TB_EXIT_FAILED;
 	if (!check_options(args, err))
 		return TB_EXIT_USAGE;

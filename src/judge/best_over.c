@@ -1,14 +1,14 @@
-/* Each machine at its own best, since their thread ladders differ and one may have a GPU. */
-#include "judge/compare.h"
+#include "judge/best_over.h"
+
 #include "report/id.h"
 #include "util/index.h"
 
-/* Which GPU is part of the back end, and must not keep its rows from the CPU's. */
+/* Notes the values that it had, so that a comparison can say where each side was best. */
 static void take_axes_out(struct tb_row *row, const struct tb_strings *axes)
 {
 	struct tb_text chosen = { 0 };
 	TB_EACH(axis, axes) {
-		char *value = tb_json_show(tb_json_member(row->axes, *axis));
+		char *value = tb_entry_show(tb_dict_find(&row->axes, *axis));
 		if (value) {
 			tb_text_separate(&chosen, " ");
 			tb_text_add(&chosen, "%s=%s", *axis, value);
@@ -16,11 +16,12 @@ static void take_axes_out(struct tb_row *row, const struct tb_strings *axes)
 		tb_replace(&row->id, tb_id_without(row->id, *axis));
 		free(value);
 	}
-	if (tb_strings_has(axes, "backend"))
-		tb_replace(&row->id, tb_id_without(row->id, "device"));
-	row->details = row->details ? row->details : cJSON_CreateObject();
+	/* Which GPU is part of the back end, and must not keep its rows from the CPU's. */
+	if (tb_strings_has(axes, TB_BACKEND))
+		tb_replace(&row->id, tb_id_without(row->id, TB_DEVICE));
 	if (chosen.data)
-		tb_json_take_text(row->details, "best_at", chosen.data);
+		tb_set_detail(&row->details, TB_BEST_AT, chosen.data);
+	free(chosen.data);
 }
 
 static bool beats(const struct tb_row *row, const struct tb_row *best)

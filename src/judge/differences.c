@@ -3,184 +3,201 @@
 #include <math.h>
 
 #include "util/index.h"
-#include "util/number.h"
 
-#define HAS_VARIABLES "" /* a mark among the traits, and no field */
-
-static const struct {
-	const char *name, *path;
-	bool decisive;
-} fields[] = {
-	{ "CPU model", "cpu.model", true },
-	{ "physical cores", "cpu.physical_cores", true },
-	{ "logical CPUs", "cpu.logical_cpus", true },
-	{ "performance cores", "cpu.performance_cores", true },
-	{ "allowed CPUs", "budget.allowed_cpus", true },
-	{ "quota", "budget.quota", true },
-	{ "budget of threads", "budget.threads", true },
-	{ "budget of tasks", "budget.max_threads", true },
-	{ "GPU model", NULL, true },
-	{ "threads per core", "cpu.threads_per_core" },
-	{ "NUMA nodes", "cpu.numa_nodes" },
-	{ "microcode", "cpu.microcode" },
-	{ "governor", "cpu.governor" },
-	{ "kernel", "kernel" },
-	{ "GPU driver", "cuda.driver_version" },
-	{ "CUDA", "cuda.cuda_version" },
-	{ "cuBLAS", "cuda.cublas_version" },
-};
+/* Bounds for files that are not ours. */
+enum { MOST_LIBRARIES = 16, MOST_VARIABLES = 256 };
 
 static int naturally(const void *a, const void *b)
 {
 	return tb_compare_naturally(*(char *const *)a, *(char *const *)b);
 }
 
-/* Sorted, so that the order of GPUs or of rows is no difference. Frees the list. */
-static void set_list(cJSON *traits, const char *field, struct tb_strings *values)
+/* Sorts the list, so that the order of GPUs or of rows is no difference. */
+static void set_list(struct tb_dict *facts, const char *name, struct tb_strings *values)
 {
+	char *list = NULL;
 	if (values->count) {
 		qsort(values->items, values->count, sizeof(*values->items), naturally);
-		tb_json_take_text(traits, field, tb_strings_join(values, ", "));
+		list = tb_strings_join(values, ", ");
 	}
-	tb_strings_free(values);
+	tb_dict_set_text(facts, name, list);
+	free(list);
 }
 
-static void add_gpus(cJSON *traits, const cJSON *cuda)
+static void add_gpus(struct tb_dict *facts, const struct tb_cuda_facts *cuda)
 {
 	struct tb_strings names = { 0 };
-	TB_EACH_JSON(gpu, tb_json_at(cuda, "devices"))
-		if (tb_json_text(gpu, "name"))
-			tb_strings_add_once(&names, tb_json_text(gpu, "name"));
-	if (cJSON_IsFalse(tb_json_at(cuda, "available")))
+	TB_EACH(gpu, &cuda->devices)
+		if (gpu->name)
+			tb_strings_add_once(&names, gpu->name);
+	if (!cuda->available && tb_record_states(&tb_cuda_type, cuda, &cuda->available))
 		tb_strings_add(&names, "none");
-	set_list(traits, "GPU model", &names);
+	set_list(facts, "GPU model", &names);
+	tb_strings_free(&names);
 }
 
-static void add_blas(cJSON *traits, const struct tb_rows *rows)
+static void add_decisive(struct tb_dict *facts, const struct tb_machine_facts *machine)
 {
-	enum { MOST = 16 };
-	struct tb_strings builds = { 0 }, kernels = { 0 };
+	const struct tb_budget_facts *budget = &machine->budget;
+	tb_dict_set_text(facts, "CPU model", machine->cpu.model);
+	tb_dict_set_number(facts, "physical cores", machine->cpu.physical_cores);
+	tb_dict_set_number(facts, "logical CPUs", machine->cpu.logical_cpus);
+	tb_dict_set_number(facts, "performance cores", machine->cpu.performance_cores);
+	tb_dict_set_number(facts, "allowed CPUs", budget->allowed_cpus);
+	if (isnan(budget->quota) && tb_record_states(&tb_budget_type, budget, &budget->quota))
+		tb_dict_set_text(facts, "quota", "none");
+	else
+		tb_dict_set_number(facts, "quota", budget->quota);
+	tb_dict_set_number(facts, "budget of threads", budget->threads);
+	tb_dict_set_number(facts, "budget of tasks", budget->max_threads);
+	add_gpus(facts, &machine->cuda);
+}
+
+/* To two digits, since the total differs a little from boot to boot. */
+static void add_memory(struct tb_dict *facts, double bytes)
+{
+	double gibibytes = bytes / (1 << 30);
+	char *text = NULL;
+	if (gibibytes > 0) {
+		double second_digit = pow(10, floor(log10(gibibytes)) - 1);
+		text = tb_format("%g GiB", round(gibibytes / second_digit) * second_digit);
+	}
+	tb_dict_set_text(facts, "memory", text);
+	free(text);
+}
+
+static void add_blas(struct tb_dict *facts, const struct tb_rows *rows)
+{
+	struct tb_strings builds = { 0 };
+	struct tb_strings kernels = { 0 };
 	TB_EACH(row, rows) {
-		if (!tb_json_text(row->details, "blas_name") || builds.count > MOST ||
-		    kernels.count > MOST)
+		const char *name = tb_row_detail(row, TB_BLAS_NAME);
+		const char *kernel = tb_row_detail(row, TB_BLAS_KERNEL);
+		if (!name || builds.count > MOST_LIBRARIES || kernels.count > MOST_LIBRARIES)
 			continue;
-		char *build = tb_format("%s %s %s", tb_json_text(row->details, "blas_name"),
-					tb_json_text_or(row->details, "blas_version", "?"),
-					tb_json_text_or(row->details, "blas_threading", ""));
+		char *build = tb_format("%s %s %s", name,
+					tb_text_or(tb_row_detail(row, TB_BLAS_VERSION), "?"),
+					tb_text_or(tb_row_detail(row, TB_BLAS_THREADING), ""));
 		tb_strings_add_once(&builds, tb_trim(build));
-		if (tb_json_text(row->details, "blas_kernel"))
-			tb_strings_add_once(&kernels, tb_json_text(row->details, "blas_kernel"));
+		if (kernel)
+			tb_strings_add_once(&kernels, kernel);
 		free(build);
 	}
-	set_list(traits, "BLAS build", &builds);
-	set_list(traits, "BLAS kernel", &kernels);
+	set_list(facts, "BLAS build", &builds);
+	set_list(facts, "BLAS kernel", &kernels);
+	tb_strings_free(&builds);
+	tb_strings_free(&kernels);
 }
 
-cJSON *tb_traits_of(const struct tb_report *report)
+static void add_others(struct tb_dict *facts, const struct tb_report *report)
 {
-	const cJSON *machine = tb_report_machine(report),
-		    *variables = tb_json_at(machine, "variables");
-	cJSON *traits = cJSON_CreateObject();
-	for (size_t i = 0; i < TB_COUNT(fields); i++) {
-		char *value =
-			fields[i].path ? tb_json_show(tb_json_at(machine, fields[i].path)) : NULL;
-		if (value)
-			tb_json_take_text(traits, fields[i].name, value);
-	}
-	if (cJSON_IsNull(tb_json_at(machine, "budget.quota")))
-		tb_json_set_text(traits, "quota", "none");
-	/* To two digits: the total differs a little from boot to boot. */
-	double gibibytes = tb_json_number(machine, "memory_bytes") / (1 << 30),
-	       unit = pow(10, floor(log10(gibibytes)) - 1);
-	if (gibibytes > 0)
-		tb_json_take_text(traits, "memory",
-				  tb_format("%g GiB", round(gibibytes / unit) * unit));
-	add_gpus(traits, tb_json_at(machine, "cuda"));
-	add_blas(traits, &report->results);
-	tb_json_set_bool(traits, HAS_VARIABLES, cJSON_IsObject(variables));
-	TB_EACH_JSON(variable, variables)
-		if (cJSON_IsString(variable) && variable->string && strchr(variable->string, '_') &&
-		    !tb_equal(variable->string, "CUDA_VISIBLE_DEVICES"))
-			cJSON_AddStringToObject(traits, variable->string, variable->valuestring);
-	return traits;
+	const struct tb_machine_facts *machine = &report->machine;
+	tb_dict_set_number(facts, "threads per core", machine->cpu.threads_per_core);
+	tb_dict_set_number(facts, "NUMA nodes", machine->cpu.numa_nodes);
+	tb_dict_set_text(facts, "microcode", machine->cpu.microcode);
+	tb_dict_set_text(facts, "governor", machine->cpu.governor);
+	tb_dict_set_text(facts, "kernel", machine->kernel);
+	tb_dict_set_text(facts, "GPU driver", machine->cuda.driver_version);
+	tb_dict_set_text(facts, "CUDA", machine->cuda.cuda_version);
+	tb_dict_set_text(facts, "cuBLAS", machine->cuda.cublas_version);
+	add_memory(facts, machine->memory_bytes);
+	add_blas(facts, &report->results);
 }
 
-const char *tb_trait(const cJSON *traits, const char *field)
+static struct tb_index variable_names(const struct tb_reports *reports)
 {
-	const char *value = cJSON_GetStringValue(tb_json_member(traits, field));
-	return !value && strchr(field, '_') && cJSON_IsTrue(tb_json_member(traits, HAS_VARIABLES))
-		       ? "(unset)"
-		       : value;
-}
-
-bool tb_trait_is_decisive(const char *field)
-{
-	for (size_t i = 0; i < TB_COUNT(fields); i++)
-		if (tb_equal(fields[i].name, field))
-			return fields[i].decisive;
-	return false;
-}
-
-struct tb_strings tb_trait_fields(cJSON *const *traits, size_t count)
-{
-	enum { MOST = 256 };
 	struct tb_index names = { 0 };
-	for (size_t i = 0; i < TB_COUNT(fields); i++)
-		tb_index_add(&names, fields[i].name);
-	for (size_t i = 0; i < count; i++)
-		TB_EACH_JSON(trait, traits[i])
-			if (cJSON_IsString(trait) && names.keys.count < MOST)
-				tb_index_add(&names, trait->string);
-	struct tb_strings list = tb_strings_copy(&names.keys);
-	tb_index_free(&names);
-	return list;
+	TB_EACH(report, reports) {
+		TB_EACH(variable, &(*report)->machine.variables) {
+			/* A scheduler gives each job other GPUs, which says nothing of them. */
+			bool varies_anyway = tb_equal(variable->name, "CUDA_VISIBLE_DEVICES");
+			if (!varies_anyway && names.keys.count < MOST_VARIABLES)
+				tb_index_add(&names, variable->name);
+		}
+	}
+	return names;
 }
 
-static bool varies(cJSON *const *traits, size_t count, const char *field)
+/* Where a report lists its variables, one that it lacks was unset. */
+static void add_variables(struct tb_dict *facts, const struct tb_machine_facts *machine,
+			  const struct tb_strings *names)
+{
+	bool listed = tb_record_states(&tb_machine_type, machine, &machine->variables);
+	TB_EACH(name, names) {
+		const char *value = tb_dict_text(&machine->variables, *name);
+		tb_dict_set_text(facts, *name, listed ? tb_text_or(value, "(unset)") : NULL);
+	}
+}
+
+static bool varies(const struct tb_difference *difference)
 {
 	const char *first = NULL;
-	for (size_t i = 0; i < count; i++) {
-		const char *value = tb_trait(traits[i], field);
-		if (first && value && !tb_equal(first, value))
+	TB_EACH(value, &difference->values) {
+		if (!first)
+			first = *value;
+		else if (*value && !tb_equal(first, *value))
 			return true;
-		first = first ? first : value;
 	}
 	return false;
+}
+
+/* `facts` has one dict for each of `count` reports, with the same names in the same order. */
+static void add_varying(struct tb_differences *differences, const struct tb_dict *facts,
+			size_t count, bool decisive)
+{
+	for (size_t field = 0; field < facts[0].count; field++) {
+		struct tb_difference difference = { .field = tb_strdup(facts[0].items[field].name),
+						    .decisive = decisive };
+		for (size_t i = 0; i < count; i++)
+			*TB_PUSH(&difference.values) = tb_entry_show(&facts[i].items[field]);
+		if (varies(&difference))
+			*TB_PUSH(differences) = difference;
+		else
+			tb_record_free(&tb_difference_type, &difference);
+	}
+}
+
+struct tb_differences tb_differences_among(const struct tb_reports *reports)
+{
+	size_t count = reports->count;
+	struct tb_index variables = variable_names(reports);
+	struct tb_dict *decisive = tb_alloc(count, sizeof(*decisive));
+	struct tb_dict *others = tb_alloc(count, sizeof(*others));
+	for (size_t i = 0; i < count; i++) {
+		add_decisive(&decisive[i], &reports->items[i]->machine);
+		add_others(&others[i], reports->items[i]);
+		add_variables(&others[i], &reports->items[i]->machine, &variables.keys);
+	}
+	struct tb_differences differences = { 0 };
+	add_varying(&differences, decisive, count, true);
+	add_varying(&differences, others, count, false);
+	for (size_t i = 0; i < count; i++) {
+		tb_dict_free(&decisive[i]);
+		tb_dict_free(&others[i]);
+	}
+	free(decisive);
+	free(others);
+	tb_index_free(&variables);
+	return differences;
+}
+
+void tb_differences_free(struct tb_differences *differences)
+{
+	TB_EACH(difference, differences)
+		tb_record_free(&tb_difference_type, difference);
+	free(differences->items);
 }
 
 bool tb_same_machine(const struct tb_report *a, const struct tb_report *b)
 {
-	cJSON *traits[] = { tb_traits_of(a), tb_traits_of(b) };
-	bool same = true;
-	for (size_t i = 0; i < TB_COUNT(fields); i++)
-		same &= !fields[i].decisive || !varies(traits, 2, fields[i].name);
-	cJSON_Delete(traits[0]);
-	cJSON_Delete(traits[1]);
+	struct tb_dict facts[2] = { 0 };
+	struct tb_differences differences = { 0 };
+	add_decisive(&facts[0], &a->machine);
+	add_decisive(&facts[1], &b->machine);
+	add_varying(&differences, facts, TB_COUNT(facts), true);
+	bool same = differences.count == 0;
+	tb_differences_free(&differences);
+	tb_dict_free(&facts[0]);
+	tb_dict_free(&facts[1]);
 	return same;
-}
-
-cJSON *tb_differences(struct tb_report *const *reports, size_t count)
-{
-	cJSON **traits = tb_alloc(count, sizeof(*traits)), *list = cJSON_CreateArray();
-	for (size_t i = 0; i < count; i++)
-		traits[i] = tb_traits_of(reports[i]);
-	struct tb_strings names = tb_trait_fields(traits, count);
-	TB_EACH(field, &names) {
-		if (!varies(traits, count, *field))
-			continue;
-		cJSON *json = tb_json_push_object(list);
-		tb_json_set_text(json, "field", *field);
-		tb_json_set_bool(json, "decisive", tb_trait_is_decisive(*field));
-		cJSON *values = tb_json_set(json, "values", cJSON_CreateArray());
-		for (size_t i = 0; i < count; i++)
-			cJSON_AddItemToArray(
-				values, tb_trait(traits[i], *field)
-						? cJSON_CreateString(tb_trait(traits[i], *field))
-						: cJSON_CreateNull());
-	}
-	for (size_t i = 0; i < count; i++)
-		cJSON_Delete(traits[i]);
-	tb_strings_free(&names);
-	free(traits);
-	return list;
 }

@@ -1,4 +1,7 @@
-/* How far the machine itself moved between two runs, by the reference workloads. */
+/*
+ * Drift is how much faster or slower the machine itself became between two runs. It is read from
+ * the reference workloads that every run times, and from the CPU time that others took.
+ */
 #pragma once
 
 #include "report/report.h"
@@ -10,6 +13,6 @@ struct tb_drift {
 };
 
 struct tb_drift tb_drift_between(const struct tb_report *base, const struct tb_report *other);
-/* The largest part of it that could have moved `row` the way that it went from `base`. */
+/* The largest of those changes that points the way in which `row` moved from `base`; else 0. */
 double tb_drift_for(const struct tb_drift *drift, const struct tb_row *base,
 		    const struct tb_row *row);

@@ -7,9 +7,11 @@
 
 double tb_read_num_threads(const char *value)
 {
-	char *text = value ? tb_trim(tb_strdup(value)) : NULL;
-	const char *digits = text && (*text == '-' || *text == '+') ? text + 1 : text;
-	bool whole = digits && *digits && digits[strspn(digits, "0123456789")] == '\0';
+	if (!value)
+		return NAN;
+	char *text = tb_trim(tb_strdup(value));
+	const char *digits = *text == '-' || *text == '+' ? text + 1 : text;
+	bool whole = *digits && digits[strspn(digits, "0123456789")] == '\0';
 	double count = whole ? strtod(text, NULL) : NAN;
 	free(text);
 	return count;
@@ -26,21 +28,22 @@ double tb_read_cpu_limit(const char *value)
 		text[strlen(text) - 1] = '\0';
 	bool valid = tb_parse_real(text, &cpus) && cpus > 0;
 	free(text);
-	return valid ? cpus / (thousandths ? 1000 : 1) : NAN;
+	if (!valid)
+		return NAN;
+	return thousandths ? cpus / 1000 : cpus;
 }
 
-static void note(struct tb_budget *budget, const char *limit, const char *source, double value,
-		 char *text)
+/* The budget keeps `text`, which is a new string. */
+static void note(struct tb_budget *budget, enum tb_limited_by limit, const char *source,
+		 double value, char *text)
 {
-	struct tb_evidence *evidence = TB_PUSH(&budget->evidence);
-	evidence->limit = limit;
-	evidence->source = tb_strdup(source);
-	evidence->value = value;
-	evidence->text = text;
+	*TB_PUSH(&budget->evidence) = (struct tb_evidence){
+		.limit = limit, .source = tb_strdup(source), .value = value, .text = text
+	};
 }
 
 static void narrow(struct tb_budget *budget, hwloc_const_bitmap_t online,
-		   const struct tb_cpu_limit *limit, const char *name)
+		   const struct tb_cpu_limit *limit, enum tb_limited_by kind)
 {
 	/* A process runs somewhere, so a set that would leave it no CPU is a stale one. */
 	if (!limit->cpus || !hwloc_bitmap_intersects(budget->allowed, limit->cpus))
@@ -49,10 +52,10 @@ static void narrow(struct tb_budget *budget, hwloc_const_bitmap_t online,
 	hwloc_bitmap_t cpus = tb_cpuset_new();
 	hwloc_bitmap_and(cpus, online, limit->cpus);
 	char *list = tb_cpuset_text(cpus);
-	if (tb_equal(name, "affinity") || !hwloc_bitmap_isequal(cpus, online))
-		note(budget, name, limit->source, tb_cpuset_count(cpus),
+	if (kind == TB_BY_AFFINITY || !hwloc_bitmap_isequal(cpus, online))
+		note(budget, kind, limit->source, tb_cpuset_count(cpus),
 		     tb_format("the %s allows %u of %u CPUs: %s",
-			       tb_equal(name, "affinity") ? "affinity mask" : name,
+			       kind == TB_BY_AFFINITY ? "affinity mask" : "cpuset",
 			       tb_cpuset_count(cpus), tb_cpuset_count(online), list));
 	free(list);
 	hwloc_bitmap_free(cpus);
@@ -71,13 +74,13 @@ static void choose_cores(struct tb_budget *budget, const struct tb_topology *top
 	}
 	budget->allowed_cpus = tb_cpuset_count(budget->allowed);
 	budget->allowed_cores = tb_topology_cores_in(topology, budget->allowed);
-	unsigned cores = budget->preferred_cores =
-		tb_topology_cores_in(topology, budget->preferred);
-	note(budget, "cores", "topology", cores,
+	budget->preferred_cores = tb_topology_cores_in(topology, budget->preferred);
+	unsigned cores = budget->preferred_cores;
+	note(budget, TB_BY_CORES, "topology", cores,
 	     tb_format("the allowed CPUs include %u %s core%s", cores, kind, tb_plural(cores)));
 }
 
-static void cap(struct tb_budget *budget, const char *limit, const char *source, double cpus,
+static void cap(struct tb_budget *budget, enum tb_limited_by limit, const char *source, double cpus,
 		const char *wording)
 {
 	if (!(cpus > 0))
@@ -96,14 +99,14 @@ struct tb_budget tb_budget_of(const struct tb_topology *topology, const struct t
 {
 	hwloc_bitmap_t online = tb_topology_online(topology);
 	struct tb_budget budget = { .allowed = hwloc_bitmap_dup(online), .cap = NAN };
-	narrow(&budget, online, &limits->mask, "affinity");
-	narrow(&budget, online, &limits->cpuset, "cpuset");
+	narrow(&budget, online, &limits->mask, TB_BY_AFFINITY);
+	narrow(&budget, online, &limits->cpuset, TB_BY_CPUSET);
 	hwloc_bitmap_free(online);
 	choose_cores(&budget, topology);
-	cap(&budget, "quota", limits->quota.source, limits->quota.value, "the cgroup quota is");
-	cap(&budget, "slurm", "SLURM_CPUS_PER_TASK",
+	cap(&budget, TB_BY_QUOTA, limits->quota.source, limits->quota.value, "the cgroup quota is");
+	cap(&budget, TB_BY_SLURM, "SLURM_CPUS_PER_TASK",
 	    tb_read_num_threads(tb_env_get(env, "SLURM_CPUS_PER_TASK")), "Slurm granted");
-	cap(&budget, "cpu-limit", "TBENCH_CPU_LIMIT",
+	cap(&budget, TB_BY_CPU_LIMIT, "TBENCH_CPU_LIMIT",
 	    tb_read_cpu_limit(tb_env_get(env, "TBENCH_CPU_LIMIT")), "the declared limit is");
 	/* fmin() passes over a NAN, so no cap leaves the counts as they are. */
 	budget.threads = clamp(floor(budget.cap), budget.preferred_cores);
@@ -111,7 +114,7 @@ struct tb_budget tb_budget_of(const struct tb_topology *topology, const struct t
 	double asked = tb_read_num_threads(tb_env_get(env, "TBENCH_NUM_THREADS"));
 	if (!isnan(asked)) {
 		budget.threads = clamp(asked, budget.allowed_cpus);
-		note(&budget, "override", "TBENCH_NUM_THREADS", budget.threads,
+		note(&budget, TB_BY_OVERRIDE, "TBENCH_NUM_THREADS", budget.threads,
 		     asked == budget.threads ? tb_format("threads is set to %g", asked)
 					     : tb_format("threads is set to %g, and clamped to %u",
 							 asked, budget.threads));
@@ -123,9 +126,7 @@ void tb_budget_free(struct tb_budget *budget)
 {
 	hwloc_bitmap_free(budget->allowed);
 	hwloc_bitmap_free(budget->preferred);
-	TB_EACH(evidence, &budget->evidence) {
-		free(evidence->source);
-		free(evidence->text);
-	}
+	TB_EACH(evidence, &budget->evidence)
+		tb_record_free(&tb_evidence_type, evidence);
 	free(budget->evidence.items);
 }

@@ -4,14 +4,6 @@
 #include "probe/cpu/topology.h"
 #include "probe/limits/limits.h"
 
-struct tb_evidence {
-	const char *limit; /* "affinity", "cpuset", "quota", "slurm", "cpu-limit", "override",
-			      "cores" */
-	char *source;	   /* the file or variable */
-	double value;
-	char *text;
-};
-
 struct tb_budget {
 	hwloc_bitmap_t allowed;
 	/* The allowed CPUs of performance cores; if there are none, all allowed CPUs. */

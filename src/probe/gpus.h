@@ -1,15 +1,18 @@
-/* The report's "cuda": the GPUs, or exactly why there are none. */
+/*
+ * The machine's GPUs, or exactly why there are none. A child process asks the driver, since that
+ * can hang, and since a process that has started CUDA must not fork. The caller frees the facts.
+ */
 #pragma once
 
-#include "util/json.h"
+#include "report/machine.h"
 
 #define TB_GPUS_ROLE "gpus"
 /* A saved machine keeps the answer here. */
 #define TB_SAVED_GPUS "/tbench/cuda.json"
 
-/* Asks the driver from a child process, with a deadline, and only where a driver is installed. */
-cJSON *tb_gpus_of_this_machine(const struct tb_strings *env, double timeout_seconds);
+/* Starts no child where no driver is installed. */
+struct tb_cuda_facts tb_gpus_of_this_machine(const struct tb_strings *env, double timeout_seconds);
 /* `root` is a saved tree, or NULL. */
-cJSON *tb_gpus_of_saved_machine(const char *root);
-/* The child process's side. */
-cJSON *tb_gpus_query(const cJSON *request);
+struct tb_cuda_facts tb_gpus_of_saved_machine(const char *root);
+/* The child's side: returns the reply. */
+struct cJSON *tb_gpus_query(const struct cJSON *request);

@@ -5,41 +5,11 @@
 #include "os/environment.h"
 #include "os/file.h"
 #include "probe/cpu/hwloc_reader.h"
-#include "probe/cpu/sysfs.h"
 #include "probe/cpu/x86_topology.h"
 #include "probe/gpus.h"
 #include "probe/save.h"
-#include "util/number.h"
 
-enum { CPUID_DUMP_LIMIT = 64 << 20, GPU_TIMEOUT_SECONDS = 60 };
-
-/* /proc/loadavg is "0.20 0.18 0.12 RUNNABLE/ALL LAST_PID". */
-static void read_load(struct tb_machine *machine, const char *root)
-{
-	char *text = tb_root_read(root, "/proc/loadavg");
-	const char *runnable = text;
-	for (int field = 0; runnable && field < 3; field++)
-		runnable = tb_after(strchr(runnable, ' '), " ");
-	machine->load_average = tb_leading_number(text);
-	machine->other_runnable = tb_leading_number(runnable) - 1;
-	free(text);
-}
-
-bool tb_tree_read(struct tb_machine *machine, const char *root, struct tb_error *err)
-{
-	if (!tb_sysfs_topology(root, &machine->topology, err))
-		return false;
-	machine->root = root;
-	machine->limits = tb_limits_read(root, "/proc/self");
-	machine->governor =
-		tb_root_read(root, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor",
-			     machine->topology.cpus.items[0].id);
-	machine->frequency_driver =
-		tb_root_read(root, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_driver",
-			     machine->topology.cpus.items[0].id);
-	read_load(machine, root);
-	return true;
-}
+enum { CPUID_DUMP_LIMIT = 64 << 20 };
 
 static bool read_xml(struct tb_machine *machine, const char *path, struct tb_error *err)
 {
@@ -62,19 +32,22 @@ static bool read_cpuid_dump(struct tb_machine *machine, const char *path, struct
 	return read;
 }
 
+static bool read_saved_tree(struct tb_machine *machine, const char *root, struct tb_error *err)
+{
+	return tb_check_saved_version(root, err) && tb_tree_read(machine, root, err);
+}
+
 static bool read_source(struct tb_machine *machine, const struct tb_machine_source *source,
 			struct tb_error *err)
 {
-	if (source->sysroot)
-		return (tb_check_saved_version(source->sysroot, err) &&
-			tb_tree_read(machine, source->sysroot, err)) ||
-		       tb_fail_in(err, "%s", source->sysroot);
-	if (source->topology)
-		return read_xml(machine, source->topology, err) ||
-		       tb_fail_in(err, "%s", source->topology);
-	if (source->cpuid)
-		return read_cpuid_dump(machine, source->cpuid, err) ||
-		       tb_fail_in(err, "%s", source->cpuid);
+	if (source->sysroot && !read_saved_tree(machine, source->sysroot, err))
+		return tb_fail_in(err, "%s", source->sysroot);
+	if (source->topology && !read_xml(machine, source->topology, err))
+		return tb_fail_in(err, "%s", source->topology);
+	if (source->cpuid && !read_cpuid_dump(machine, source->cpuid, err))
+		return tb_fail_in(err, "%s", source->cpuid);
+	if (source->sysroot || source->topology || source->cpuid)
+		return true;
 	machine->live = true;
 	return tb_host_read(machine, err);
 }
@@ -85,7 +58,8 @@ bool tb_machine_read(struct tb_machine *machine, const struct tb_machine_source 
 	*machine = (struct tb_machine){ .limits = tb_limits_none(),
 					.env = tb_env_of_this_process(),
 					.load_average = NAN,
-					.other_runnable = NAN };
+					.other_runnable = NAN,
+					.cuda.record.absent = true };
 	if (!read_source(machine, source, err))
 		return false;
 	machine->budget = tb_budget_of(&machine->topology, &machine->limits, &machine->env);
@@ -95,8 +69,7 @@ bool tb_machine_read(struct tb_machine *machine, const struct tb_machine_source 
 void tb_machine_find_gpus(struct tb_machine *machine, double timeout_seconds)
 {
 	if (machine->live)
-		machine->cuda = tb_gpus_of_this_machine(
-			&machine->env, timeout_seconds > 0 ? timeout_seconds : GPU_TIMEOUT_SECONDS);
+		machine->cuda = tb_gpus_of_this_machine(&machine->env, timeout_seconds);
 	else
 		machine->cuda = tb_gpus_of_saved_machine(machine->root);
 }
@@ -115,5 +88,5 @@ void tb_machine_free(struct tb_machine *machine)
 	tb_strings_free(&machine->env);
 	free(machine->governor);
 	free(machine->frequency_driver);
-	cJSON_Delete(machine->cuda);
+	tb_record_free(&tb_cuda_type, &machine->cuda);
 }

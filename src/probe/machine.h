@@ -2,7 +2,6 @@
 #pragma once
 
 #include "probe/budget.h"
-#include "util/json.h"
 
 /* At most one of the paths is set; with none, this machine is read. */
 struct tb_machine_source {
@@ -18,20 +17,21 @@ struct tb_machine {
 	bool live;	  /* it is the one that we run on */
 	char *governor, *frequency_driver;
 	double load_average, other_runnable;
-	cJSON *cuda; /* NULL until tb_machine_find_gpus() */
+	struct tb_cuda_facts cuda; /* absent until tb_machine_find_gpus() */
 };
 
+/* Free the machine even after a failure. */
 bool tb_machine_read(struct tb_machine *machine, const struct tb_machine_source *source,
 		     struct tb_error *err);
-/* Apart from the rest, since it can take seconds. A timeout of 0 is the default. */
+/* Apart from the rest, since it can take seconds.  */
 void tb_machine_find_gpus(struct tb_machine *machine, double timeout_seconds);
 void tb_machine_free(struct tb_machine *machine);
 /* The memory that a process may use, or NAN. */
 double tb_machine_memory(const struct tb_machine *machine);
-/* The report's "machine". */
-cJSON *tb_machine_json(const struct tb_machine *machine);
+/* The report's "machine". It is a copy, which the report frees. */
+struct tb_machine_facts tb_machine_facts_of(const struct tb_machine *machine);
 
 /* This machine's topology and limits. Each operating system has its own, in host_*.c. */
 bool tb_host_read(struct tb_machine *machine, struct tb_error *err);
-/* The same from a tree of Linux files. */
+/* The same from a tree of Linux files, in linux_files.c. */
 bool tb_tree_read(struct tb_machine *machine, const char *root, struct tb_error *err);

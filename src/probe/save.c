@@ -11,6 +11,7 @@
 #include "probe/cpu/sysfs.h"
 #include "probe/cpu/x86_identity.h"
 #include "probe/gpus.h"
+#include "util/fields.h"
 #include "util/number.h"
 
 #define VERSION_FILE "/tbench/format_version"
@@ -151,8 +152,10 @@ static void save_other_facts(struct saver *saver, const struct tb_machine *machi
 	double tasks = tb_count_user_tasks(machine->root, getuid());
 	if (!isnan(tasks))
 		save_text(saver, TB_SAVED_USER_TASKS, tb_show_exact(tasks).text);
-	if (machine->cuda)
-		save_and_free(saver, TB_SAVED_GPUS, tb_json_print(machine->cuda));
+	if (TB_PRESENT(machine->cuda))
+		save_and_free(
+			saver, TB_SAVED_GPUS,
+			tb_json_print_and_free(tb_record_write(&tb_cuda_type, &machine->cuda)));
 	save_and_free(saver, VERSION_FILE, tb_format("%d", SAVED_VERSION));
 }
 

@@ -10,7 +10,10 @@ struct cores {
 	size_t count;
 };
 
-enum boundary { NODE, CACHE, BOUNDARIES };
+/* One worker may have twice the cores of another, but no more. */
+static const double TOO_UNEVEN = 2.001;
+
+enum boundary { NODE, CACHE };
 
 static bool divides(const struct tb_cpu *a, const struct tb_cpu *b, enum boundary boundary)
 {
@@ -22,7 +25,7 @@ static bool divides(const struct tb_cpu *a, const struct tb_cpu *b, enum boundar
 static bool cut_at(struct cores cores, size_t workers, enum boundary boundary, size_t *cut,
 		   size_t *left)
 {
-	double least_imbalance = 2.001;
+	double least_imbalance = TOO_UNEVEN;
 	for (size_t at = 1; at < cores.count; at++) {
 		size_t share = (size_t)lround((double)(workers * at) / (double)cores.count);
 		share = TB_MIN(TB_MAX(share, 1), workers - 1);
@@ -37,7 +40,7 @@ static bool cut_at(struct cores cores, size_t workers, enum boundary boundary, s
 			*left = share;
 		}
 	}
-	return least_imbalance < 2.001;
+	return least_imbalance < TOO_UNEVEN;
 }
 
 /* There are at least as many cores as workers. */
@@ -50,24 +53,23 @@ static void distribute(struct cores cores, struct tb_share **workers, size_t cou
 		workers[0]->threads = (unsigned)taken;
 		return;
 	}
-	size_t left = count / 2, cut = cores.count * left / count;
-	for (enum boundary boundary = NODE;
-	     boundary < BOUNDARIES && !cut_at(cores, count, boundary, &cut, &left);)
-		boundary++;
+	size_t left = count / 2;
+	size_t cut = cores.count * left / count;
+	if (!cut_at(cores, count, NODE, &cut, &left))
+		cut_at(cores, count, CACHE, &cut, &left);
 	distribute((struct cores){ cores.items, cut }, workers, left);
 	distribute((struct cores){ cores.items + cut, cores.count - cut }, workers + left,
 		   count - left);
 }
 
-static const char *cpus_near(const cJSON *gpus, size_t worker)
+static const char *cpus_near(const struct tb_gpus *gpus, size_t worker)
 {
-	return tb_json_text(cJSON_GetArrayItem(gpus, (int)worker % cJSON_GetArraySize(gpus)),
-			    "nearby_cpus");
+	return gpus->items[worker % gpus->count].nearby_cpus;
 }
 
 /* Serves every worker whose GPU is near `list`. False if those CPUs are too few or are taken. */
-static bool serve_group(struct cores all, const cJSON *gpus, const char *list, hwloc_bitmap_t taken,
-			struct tb_shares *shares)
+static bool serve_group(struct cores all, const struct tb_gpus *gpus, const char *list,
+			hwloc_bitmap_t taken, struct tb_shares *shares)
 {
 	hwloc_bitmap_t near = tb_cpuset_parse(list);
 	TB_VECTOR(struct tb_share *) group = { 0 };
@@ -90,14 +92,14 @@ static bool serve_group(struct cores all, const cJSON *gpus, const char *list, h
 	return served;
 }
 
-static bool place_near_gpus(struct cores all, const cJSON *gpus, struct tb_shares *shares)
+static bool place_near_gpus(struct cores all, const struct tb_gpus *gpus, struct tb_shares *shares)
 {
 	hwloc_bitmap_t taken = tb_cpuset_new();
-	bool placed = tb_json_first(gpus) != NULL;
+	bool placed = gpus->count > 0;
 	for (size_t i = 0; placed && i < shares->count; i++) {
-		placed = shares->items[i].cpus ||
-			 serve_group(all, gpus, cpus_near(gpus, i), taken, shares);
-		shares->items[i].gpu = (int)i % cJSON_GetArraySize(gpus);
+		if (!shares->items[i].cpus)
+			placed = serve_group(all, gpus, cpus_near(gpus, i), taken, shares);
+		shares->items[i].gpu = (int)(i % gpus->count);
 	}
 	hwloc_bitmap_free(taken);
 	return placed;
@@ -108,7 +110,7 @@ static void reset(struct tb_shares *shares, const struct tb_budget *budget)
 {
 	unsigned count = (unsigned)shares->count;
 	for (unsigned i = 0; i < count; i++) {
-		unsigned even = TB_MAX(1, budget->threads / count + (i < budget->threads % count));
+		unsigned even = TB_MAX(1, (budget->threads + count - 1 - i) / count);
 		bool capped = budget->threads < budget->preferred_cores ||
 			      count > budget->preferred_cores;
 		hwloc_bitmap_free(shares->items[i].cpus);
@@ -120,7 +122,7 @@ static void reset(struct tb_shares *shares, const struct tb_budget *budget)
 static void split_cores(const struct tb_machine *machine, struct cores cores,
 			struct tb_shares *shares)
 {
-	if (place_near_gpus(cores, tb_json_at(machine->cuda, "devices"), shares))
+	if (place_near_gpus(cores, &machine->cuda.devices, shares))
 		return;
 	struct tb_share **workers = tb_alloc(shares->count, sizeof(*workers));
 	reset(shares, &machine->budget);
@@ -151,12 +153,12 @@ struct tb_shares tb_split_budget(const struct tb_machine *machine, unsigned work
 				&(struct tb_cpu_order){ order.items + i % order.count, 1 }, 1);
 		}
 	}
-	TB_EACH(share, &shares)
+	TB_EACH(share, &shares) {
+		unsigned in_proportion =
+			budget->max_threads * share->threads / TB_MAX(budget->threads, workers);
 		share->max_threads =
-			workers == 1
-				? budget->max_threads
-				: TB_MAX(share->threads, budget->max_threads * share->threads /
-								 TB_MAX(budget->threads, workers));
+			workers == 1 ? budget->max_threads : TB_MAX(share->threads, in_proportion);
+	}
 	free(order.items);
 	return shares;
 }
@@ -168,16 +170,14 @@ void tb_shares_free(struct tb_shares *shares)
 	free(shares->items);
 }
 
-cJSON *tb_shares_json(const struct tb_shares *shares)
+struct tb_worker_facts tb_share_facts(const struct tb_shares *shares, size_t worker)
 {
-	cJSON *list = cJSON_CreateArray();
-	TB_EACH(share, shares) {
-		cJSON *json = tb_json_push_object(list);
-		tb_json_set_number(json, "worker", (double)(share - shares->items));
-		tb_json_set_number(json, "threads", share->threads);
-		tb_json_set_number(json, "max_threads", share->max_threads);
-		tb_json_take_text(json, "cpus", tb_cpuset_text(share->cpus));
-		tb_json_set_number(json, "gpu", share->gpu < 0 ? NAN : (double)share->gpu);
-	}
-	return list;
+	const struct tb_share *share = &shares->items[worker];
+	return (struct tb_worker_facts){
+		.worker = (double)worker,
+		.threads = share->threads,
+		.max_threads = share->max_threads,
+		.cpus = tb_cpuset_text(share->cpus),
+		.gpu = share->gpu < 0 ? NAN : (double)share->gpu,
+	};
 }

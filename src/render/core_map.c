@@ -1,42 +1,52 @@
 #include "render/core_map.h"
 
+#include <ctype.h>
+
 #include "os/cpuset.h"
 
-static hwloc_bitmap_t cpus_of_kind(const cJSON *machine, const char *name)
+/* Whether two lists such as "0-3" share a CPU. */
+static bool overlap(hwloc_const_bitmap_t cpus, const char *list)
 {
-	TB_EACH_JSON(kind, tb_json_at(machine, "cpu.kinds"))
-		if (tb_equal(tb_json_text(kind, "kind"), name))
-			return tb_cpuset_parse(tb_json_text(kind, "cpus"));
-	return NULL;
+	hwloc_bitmap_t others = tb_cpuset_parse(list);
+	bool shared = others && hwloc_bitmap_intersects(cpus, others);
+	hwloc_bitmap_free(others);
+	return shared;
 }
 
-static bool overlap(hwloc_const_bitmap_t a, hwloc_const_bitmap_t b)
+static char kind_of(hwloc_const_bitmap_t cpus, const struct tb_cpu_facts *cpu)
 {
-	return a && b && hwloc_bitmap_intersects(a, b);
+	TB_EACH(kind, &cpu->kinds) {
+		if (kind->kind == TB_EFFICIENCY && overlap(cpus, kind->cpus))
+			return 'E';
+		if (kind->kind == TB_LOW_POWER && overlap(cpus, kind->cpus))
+			return 'L';
+	}
+	return 'P';
 }
 
-struct tb_core_map tb_core_map_of(const cJSON *machine)
+struct tb_core_map tb_core_map_of(const struct tb_machine_facts *machine)
 {
 	struct tb_core_map map = { 0 };
-	hwloc_bitmap_t allowed = tb_cpuset_parse(tb_json_text(machine, "budget.cpus"));
-	hwloc_bitmap_t efficiency = cpus_of_kind(machine, "efficiency"),
-		       low_power = cpus_of_kind(machine, "low-power");
-	TB_EACH_JSON(node, tb_json_at(machine, "cpu.layout")) {
-		TB_EACH_JSON(core, tb_json_at(node, "cores")) {
-			hwloc_bitmap_t cpus = tb_cpuset_parse(cJSON_GetStringValue(core));
-			if (cpus)
-				*TB_PUSH(&map) =
-					(struct tb_mapped_core){ tb_json_number(node, "node"),
-								 overlap(cpus, efficiency)  ? 'E'
-								 : overlap(cpus, low_power) ? 'L'
-											    : 'P',
-								 overlap(cpus, allowed),
-								 core->valuestring };
+	TB_EACH(node, &machine->cpu.layout) {
+		size_t first = map.count;
+		TB_EACH(list, &node->cores) {
+			hwloc_bitmap_t cpus = tb_cpuset_parse(*list);
+			if (!cpus)
+				continue;
+			struct tb_mapped_core core = { .node = node->node,
+						       .starts_node = map.count == first,
+						       .kind = kind_of(cpus, &machine->cpu),
+						       .allowed =
+							       overlap(cpus, machine->budget.cpus),
+						       .cpus = *list };
+			*TB_PUSH(&map) = core;
 			hwloc_bitmap_free(cpus);
 		}
 	}
-	hwloc_bitmap_free(low_power);
-	hwloc_bitmap_free(efficiency);
-	hwloc_bitmap_free(allowed);
 	return map;
+}
+
+char tb_core_letter(const struct tb_mapped_core *core)
+{
+	return core->allowed ? core->kind : (char)tolower(core->kind);
 }

@@ -1,5 +1,7 @@
 #include "render/document.h"
+#include "util/number.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -18,7 +20,8 @@ struct tb_table *tb_document_table(struct tb_document *document)
 {
 	struct tb_block *block = TB_PUSH(document);
 	block->kind = TB_TABLE;
-	return block->table = tb_alloc(1, sizeof(*block->table));
+	block->table = tb_alloc(1, sizeof(*block->table));
+	return block->table;
 }
 
 struct tb_table *tb_document_facts(struct tb_document *document)
@@ -44,13 +47,23 @@ void tb_table_take(struct tb_table *table, char *owned)
 	tb_strings_take(&table->cells, owned ? owned : tb_strdup(""));
 }
 
-void tb_table_fact(struct tb_table *table, const char *name, char *value)
+void tb_table_number(struct tb_table *table, double number)
+{
+	tb_table_cell(table, isnan(number) ? NULL : tb_show_exact(number).text);
+}
+
+void tb_table_fact(struct tb_table *table, const char *name, const char *value)
 {
 	if (value && *value) {
 		tb_table_cell(table, name);
 		tb_table_cell(table, value);
 	}
-	free(value);
+}
+
+void tb_table_take_fact(struct tb_table *table, const char *name, char *owned)
+{
+	tb_table_fact(table, name, owned);
+	free(owned);
 }
 
 void tb_document_lead_from(struct tb_document *document, size_t first)
@@ -73,10 +86,12 @@ static void free_block(struct tb_block *block)
 
 static void drop_empty_columns(struct tb_table *table)
 {
-	size_t columns = table->columns.count, kept = 0;
+	size_t columns = table->columns.count;
+	size_t kept = 0;
 	bool *used = tb_alloc(columns, sizeof(*used));
 	for (size_t i = 0; columns && i < table->cells.count; i++)
-		used[i % columns] |= table->cells.items[i][0] != '\0';
+		if (table->cells.items[i][0])
+			used[i % columns] = true;
 	for (size_t i = 0; columns && i < table->cells.count; i++) {
 		if (used[i % columns])
 			table->cells.items[kept++] = table->cells.items[i];

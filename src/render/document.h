@@ -1,7 +1,9 @@
 /* What a report says to people, in blocks of plain text that each format lays out its own way. */
 #pragma once
 
+#include "report/conclusions.h"
 #include "report/report.h"
+#include "util/text.h"
 
 enum tb_align { TB_LEFT, TB_RIGHT };
 
@@ -21,7 +23,7 @@ struct tb_block {
 	enum tb_block_kind kind;
 	char *text;
 	struct tb_table *table;
-	const cJSON *finding;
+	const struct tb_finding *finding;
 	bool leads; /* it is part of the answer, which a page shows before all else */
 };
 
@@ -37,17 +39,21 @@ struct tb_table *tb_document_table(struct tb_document *document);
 struct tb_table *tb_document_facts(struct tb_document *document);
 /* Marks the blocks from number `first` on as leading. */
 void tb_document_lead_from(struct tb_document *document, size_t first);
-/* Drops the columns and tables that were left empty, so that views can offer more than they fill.
- */
+/* Drops empty columns and tables, so that a view can offer more than it fills. */
 void tb_document_tidy(struct tb_document *document);
 void tb_document_free(struct tb_document *document);
 
 void tb_table_column(struct tb_table *table, const char *heading, enum tb_align align);
 /* Fills the next cell; a row ends after its last column. NULL leaves it empty. */
 void tb_table_cell(struct tb_table *table, const char *text);
+/* The same with a new string, which the table frees. */
 void tb_table_take(struct tb_table *table, char *owned);
-/* Takes `value`, and adds nothing if it is NULL or empty. */
-void tb_table_fact(struct tb_table *table, const char *name, char *value);
+/* The same with an exact number. NAN leaves it empty. */
+void tb_table_number(struct tb_table *table, double number);
+/* Adds a row to a table of facts, unless `value` is NULL or empty. */
+void tb_table_fact(struct tb_table *table, const char *name, const char *value);
+/* The same with a new string, which it frees. */
+void tb_table_take_fact(struct tb_table *table, const char *name, char *owned);
 
 static inline size_t tb_table_rows(const struct tb_table *table)
 {

@@ -1,6 +1,7 @@
 #include "render/escape.h"
 
 #include "util/unicode.h"
+#include <stddef.h>
 
 void tb_add_markup_text(struct tb_text *out, const char *text)
 {
@@ -14,33 +15,49 @@ void tb_add_markup_text(struct tb_text *out, const char *text)
 	free(safe);
 }
 
+/* An entity also keeps GitHub from making a link or a mention. */
+static bool needs_entity(const char *text, const char *at)
+{
+	static const char host[] = "www.";
+	const ptrdiff_t before_dot = sizeof(host) - 2;
+	if (strchr("<>&@", *at) || tb_after(at, "://"))
+		return true;
+	return at - text >= before_dot && tb_after(at - before_dot, host);
+}
+
+static bool needs_backslash(const char *text, const char *at)
+{
+	bool starts_block = at == text && strchr("-+=", *at) && at[1];
+	return starts_block || strchr("\\`*_[]|#~!$", *at);
+}
+
 void tb_add_markdown_text(struct tb_text *out, const char *text)
 {
-	char *safe = tb_printable(text ? text : "");
+	char *safe = tb_printable(tb_text_or(text, ""));
 	for (const char *at = safe; *at; at++) {
-		/* An entity also keeps GitHub from making a link or a mention. */
-		if (strchr("<>&@", *at) || tb_after(at, "://") ||
-		    (*at == '.' && at - safe >= 3 && tb_after(at - 3, "www")))
+		if (needs_entity(safe, at))
 			tb_text_add(out, "&#%d;", *at);
+		else if (needs_backslash(safe, at))
+			tb_text_add(out, "\\%c", *at);
 		else
-			tb_text_add(out, "%s%c",
-				    strchr("\\`*_[]|#~!$", *at) ||
-						    (at == safe && strchr("-+=", *at) && at[1])
-					    ? "\\"
-					    : "",
-				    *at);
+			tb_text_bytes(out, at, 1);
 	}
 	free(safe);
 }
 
 void tb_add_csv_text(struct tb_text *out, const char *text)
 {
-	char *safe = tb_printable(text ? text : "");
-	const char *first = safe + strspn(safe, " ");
-	bool quoted = strpbrk(safe, "\",;");
-	tb_text_add(out, "%s%s", quoted ? "\"" : "", *first && strchr("=+-@", *first) ? "'" : "");
-	for (const char *at = safe; *at; at++)
-		tb_text_bytes(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
-	tb_text_add(out, "%s", quoted ? "\"" : "");
+	char *safe = tb_printable(tb_text_or(text, ""));
+	char first = safe[strspn(safe, " ")];
+	const char *quote = strpbrk(safe, "\",;") ? "\"" : "";
+	tb_text_add(out, "%s", quote);
+	if (first && strchr("=+-@", first))
+		tb_text_add(out, "'");
+	for (const char *at = safe; *at; at++) {
+		if (*at == '"')
+			tb_text_add(out, "\"");
+		tb_text_bytes(out, at, 1);
+	}
+	tb_text_add(out, "%s", quote);
 	free(safe);
 }

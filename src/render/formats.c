@@ -5,16 +5,9 @@
 #include "os/file.h"
 
 const struct tb_format tb_formats[] = {
-	{ "text", "txt", tb_render_text },
-	{ "json", "json", tb_render_json },
-	{ "markdown", "md,markdown", tb_render_markdown },
-	{ "csv", "csv", tb_render_csv },
-	{ "html", "html,htm", tb_render_html },
-	{ "junit", "xml", tb_render_junit },
-	{ "gbench", NULL, tb_render_gbench },
-	{ "bencher", NULL, tb_render_bencher },
-	{ "gha-smaller", NULL, tb_render_gha_smaller },
-	{ "gha-bigger", NULL, tb_render_gha_bigger },
+
+#define FORMAT(name, function, extensions) { name, extensions, tb_render_##function },
+#include "render/formats.def"
 	{ 0 },
 };
 

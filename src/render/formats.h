@@ -1,9 +1,10 @@
-/* The table of output formats. */
+/* A format turns a report into text, for people or for another tool. formats.def lists them. */
 #pragma once
 
 #include "os/terminal.h"
 #include "report/report.h"
 
+/* Returns a new string. Only the text format needs `terminal`. */
 typedef char *tb_render_fn(const struct tb_report *report, const struct tb_terminal *terminal);
 
 struct tb_format {
@@ -15,9 +16,9 @@ struct tb_format {
 /* Ends in a row with no name. */
 extern const struct tb_format tb_formats[];
 
-tb_render_fn tb_render_text, tb_render_json, tb_render_markdown, tb_render_csv, tb_render_html,
-	tb_render_junit, tb_render_gbench, tb_render_bencher, tb_render_gha_smaller,
-	tb_render_gha_bigger;
+#define FORMAT(name, function, extensions) tb_render_fn tb_render_##function;
+#include "render/formats.def"
+#undef FORMAT
 
 const struct tb_format *tb_format_named(const char *name);
 /* By its extension, else JSON. */

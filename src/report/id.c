@@ -12,33 +12,32 @@ static void add_encoded(struct tb_text *id, const char *text)
 
 static int by_name(const void *a, const void *b)
 {
-	return strcmp((*(const cJSON *const *)a)->string, (*(const cJSON *const *)b)->string);
+	return strcmp(((const struct tb_entry *)a)->name, ((const struct tb_entry *)b)->name);
 }
 
-char *tb_id_make(const char *name, const cJSON *axes)
+char *tb_id_make(const char *name, const struct tb_dict *axes)
 {
-	TB_VECTOR(const cJSON *) sorted = { 0 };
+	struct tb_dict sorted = tb_dict_copy(axes);
 	struct tb_text id = { 0 };
-	TB_EACH_JSON(axis, axes)
-		if (axis->string)
-			*TB_PUSH(&sorted) = axis;
 	if (sorted.items)
 		qsort(sorted.items, sorted.count, sizeof(*sorted.items), by_name);
 	add_encoded(&id, name);
 	TB_EACH(axis, &sorted) {
-		char *value = tb_json_show(*axis);
+		char *value = tb_entry_show(axis);
 		tb_text_add(&id, "/");
-		add_encoded(&id, (*axis)->string);
+		add_encoded(&id, axis->name);
 		tb_text_add(&id, "=");
 		add_encoded(&id, value);
 		free(value);
 	}
-	free(sorted.items);
+	tb_dict_free(&sorted);
 	return tb_text_take(&id);
 }
 
 char *tb_id_without(const char *id, const char *axis)
 {
+	if (!axis)
+		return tb_strdup(id);
 	for (const char *slash = strchr(id, '/'); slash; slash = strchr(slash + 1, '/')) {
 		const char *value = tb_after(tb_after(slash + 1, axis), "=");
 		if (value)

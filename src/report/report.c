@@ -1,31 +1,97 @@
 #include "report/report.h"
 
-#include <math.h>
 #include <time.h>
 
-#include "stats/summary.h"
+#include "util/fields.h"
 
-const char *const tb_status_names[] = { "ok", "skipped", "failed", NULL };
-const char *const tb_severity_names[] = { "info", "warning", "error", NULL };
+const char *const tb_kind_names[] = { "probe", "run", "watch", "compare", NULL };
 
-struct tb_report *tb_report_new(const char *kind, const struct tb_strings *command,
-				const char *label, cJSON *machine)
+static bool unless_probe(const void *report)
+{
+	return ((const struct tb_report *)report)->kind != TB_PROBE_REPORT;
+}
+
+static bool without_sides(const void *report)
+{
+	return ((const struct tb_report *)report)->reports.count == 0;
+}
+
+static bool without_gate(const void *report)
+{
+	return !TB_PRESENT(((const struct tb_report *)report)->gate);
+}
+
+static const struct tb_field run_fields[] = {
+	{ TB_FIELD(tb_run_facts, rounds) },
+	{ TB_FIELD(tb_run_facts, seconds) },
+	{ TB_FIELD(tb_run_facts, other_cpus) },
+	{ TB_FIELD(tb_run_facts, steal_share) },
+	{ TB_FIELD(tb_run_facts, throttled_share) },
+	{ TB_FIELD(tb_run_facts, default_threads) },
+	{ TB_FIELD(tb_run_facts, command), tb_when_unknown },
+	{ 0 },
+};
+const struct tb_type tb_run_type = TB_RECORD_TYPE(tb_run_facts, run_fields);
+
+static const struct tb_type findings_type = TB_LIST_TYPE(&tb_finding_type);
+static const struct tb_type workers_type = TB_LIST_TYPE(&tb_worker_type);
+static const struct tb_type recommendations_type = TB_LIST_TYPE(&tb_recommendation_type);
+static const struct tb_type differences_type = TB_LIST_TYPE(&tb_difference_type);
+static const struct tb_type sides_type = TB_LIST_TYPE(&tb_side_type);
+static const struct tb_type comparisons_type = TB_LIST_TYPE(&tb_comparison_type);
+static const struct tb_type rows_type = TB_LIST_TYPE(&tb_row_type);
+
+static const struct tb_field report_fields[] = {
+	{ TB_FIELD(tb_report, format) },
+	{ TB_FIELD(tb_report, format_version) },
+	{ TB_FIELD_AS(tb_report, kind, TB_ENUM_OF(tb_kind_names, TB_OTHER_REPORT)) },
+	{ TB_FIELD_AS(tb_report, complete, &tb_usually_true_type) },
+	{ TB_FIELD(tb_report, tbench_version) },
+	{ TB_FIELD(tb_report, created) },
+	{ TB_FIELD(tb_report, label) },
+	{ TB_FIELD(tb_report, command) },
+	{ TB_FIELD_AS(tb_report, machine, &tb_machine_type) },
+	{ TB_FIELD_AS(tb_report, findings, &findings_type) },
+	{ TB_FIELD(tb_report, settings), unless_probe },
+	{ TB_FIELD_AS(tb_report, workers, &workers_type), tb_when_unknown },
+	{ TB_FIELD_AS(tb_report, watch, &tb_watch_type), tb_when_unknown },
+	{ TB_FIELD_AS(tb_report, run, &tb_run_type), tb_when_unknown },
+	{ TB_FIELD_AS(tb_report, recommendations, &recommendations_type), tb_when_unknown },
+	{ TB_FIELD_AS(tb_report, fleet, &tb_fleet_type), tb_when_unknown },
+	{ TB_FIELD_AS(tb_report, differences, &differences_type), without_sides },
+	{ TB_FIELD_AS(tb_report, reports, &sides_type), without_sides },
+	{ TB_FIELD_AS(tb_report, comparisons, &comparisons_type), without_gate },
+	{ TB_FIELD_AS(tb_report, gate, &tb_gate_type), tb_when_unknown },
+	{ TB_FIELD_AS(tb_report, judging, &tb_judging_type), tb_when_unknown },
+	{ TB_FIELD_AS(tb_report, results, &rows_type) },
+	{ TB_FIELD_AS(tb_report, references, &rows_type) },
+	{ 0 },
+};
+const struct tb_type tb_report_type = TB_RECORD_TYPE(tb_report, report_fields);
+
+static char *time_now(void)
+{
+	char text[32];
+	time_t now = time(NULL);
+	struct tm utc;
+	strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+	return tb_strdup(text);
+}
+
+struct tb_report *tb_report_new(enum tb_kind kind, const struct tb_strings *command,
+				const char *label)
 {
 	struct tb_report *report = tb_alloc(1, sizeof(*report));
-	cJSON *json = report->json = cJSON_CreateObject();
-	char created[32];
-	time_t now = time(NULL);
-	strftime(created, sizeof(created), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &(struct tm){ 0 }));
-	tb_json_set_text(json, "format", "tbench");
-	tb_json_set_number(json, "format_version", TB_FORMAT_VERSION);
-	tb_json_set_text(json, "kind", kind);
-	tb_json_set_bool(json, "complete", true);
-	tb_json_set_text(json, "tbench_version", TB_VERSION);
-	tb_json_set_text(json, "created", created);
-	tb_json_set_text(json, "label", label ? label : "");
-	tb_json_set_strings(json, "command", command);
-	tb_json_set(json, "machine", machine);
-	tb_json_set(json, "findings", cJSON_CreateArray());
+	tb_record_start(&tb_report_type, report);
+	report->format = tb_strdup(TB_FORMAT_NAME);
+	report->format_version = TB_FORMAT_VERSION;
+	report->kind = kind;
+	report->complete = true;
+	report->tbench_version = tb_strdup(TB_VERSION);
+	report->created = time_now();
+	report->label = tb_strdup(tb_text_or(label, ""));
+	if (command)
+		report->command = tb_strings_copy(command);
 	return report;
 }
 
@@ -33,32 +99,23 @@ void tb_report_free(struct tb_report *report)
 {
 	if (!report)
 		return;
-	cJSON_Delete(report->json);
-	tb_rows_free(&report->results);
-	tb_rows_free(&report->references);
+	tb_record_free(&tb_report_type, report);
 	free(report->path);
 	free(report);
 }
 
-bool tb_report_is(const struct tb_report *report, const char *kind)
+void tb_reports_free(struct tb_reports *reports)
 {
-	return tb_equal(tb_json_text(report->json, "kind"), kind);
-}
-
-bool tb_report_is_incomplete(const struct tb_report *report)
-{
-	return cJSON_IsFalse(tb_json_at(report->json, "complete"));
-}
-
-const cJSON *tb_report_machine(const struct tb_report *report)
-{
-	return tb_json_at(report->json, "machine");
+	TB_EACH(report, reports)
+		tb_report_free(*report);
+	free(reports->items);
 }
 
 const char *tb_report_name(const struct tb_report *report)
 {
-	const char *label = tb_json_text_or(report->json, "label", "");
-	return *label || !report->path ? label : report->path;
+	if (report->label && *report->label)
+		return report->label;
+	return tb_text_or(report->path, "");
 }
 
 void tb_report_filter(struct tb_report *report, const struct tb_filter *filter)
@@ -71,111 +128,21 @@ void tb_report_filter(struct tb_report *report, const struct tb_filter *filter)
 			tb_row_free(row);
 	}
 	report->results.count = kept;
-	cJSON *comparisons = tb_json_at(report->json, "comparisons");
-	for (cJSON *item = tb_json_first(comparisons), *next; item; item = next) {
-		next = item->next;
-		if (!tb_filter_passes(filter, tb_json_text_or(item, "id", "")))
-			cJSON_Delete(cJSON_DetachItemViaPointer(comparisons, item));
-	}
-}
 
-void tb_report_add_finding(struct tb_report *report, const char *id, enum tb_severity severity,
-			   char *message, char *fix)
-{
-	cJSON *finding = tb_json_push_object(tb_json_at(report->json, "findings"));
-	tb_json_set_text(finding, "id", id);
-	tb_json_set_text(finding, "severity", tb_severity_names[severity]);
-	tb_json_take_text(finding, "message", message);
-	tb_json_take_text(finding, "fix", fix);
+	kept = 0;
+	TB_EACH(comparison, &report->comparisons) {
+		if (tb_filter_passes(filter, tb_text_or(comparison->id, "")))
+			report->comparisons.items[kept++] = *comparison;
+		else
+			tb_record_free(&tb_comparison_type, comparison);
+	}
+	report->comparisons.count = kept;
 }
 
 bool tb_report_has_warning(const struct tb_report *report)
 {
-	TB_EACH_JSON(finding, tb_json_at(report->json, "findings"))
-		if (tb_index_of(tb_severity_names, tb_json_text(finding, "severity")) >= TB_WARNING)
+	TB_EACH(finding, &report->findings)
+		if (finding->severity >= TB_WARNING)
 			return true;
 	return false;
-}
-
-double tb_row_median(const struct tb_row *row)
-{
-	return row && row->status == TB_OK ? tb_median(row->samples.items, row->samples.count)
-					   : NAN;
-}
-
-double tb_row_gain(const struct tb_row *row, const struct tb_row *other)
-{
-	double ratio = tb_row_median(row) / tb_row_median(other);
-	return row && row->higher_is_better ? ratio : 1 / ratio;
-}
-
-struct tb_row tb_row_copy(const struct tb_row *row)
-{
-	struct tb_row copy = {
-		.id = tb_strdup(row->id),
-		.benchmark = tb_strdup(row->benchmark),
-		.metric = tb_strdup(row->metric),
-		.unit = tb_strdup(row->unit),
-		.higher_is_better = row->higher_is_better,
-		.workload_version = row->workload_version,
-		.status = row->status,
-		.reason = tb_strdup(row->reason),
-		.fix = tb_strdup(row->fix),
-		.axes = cJSON_Duplicate(row->axes, true),
-		.counters = cJSON_Duplicate(row->counters, true),
-		.details = cJSON_Duplicate(row->details, true),
-	};
-	TB_EACH(sample, &row->samples)
-		*TB_PUSH(&copy.samples) = *sample;
-	return copy;
-}
-
-void tb_row_free(struct tb_row *row)
-{
-	free(row->id);
-	free(row->benchmark);
-	free(row->metric);
-	free(row->unit);
-	free(row->reason);
-	free(row->fix);
-	free(row->samples.items);
-	cJSON_Delete(row->axes);
-	cJSON_Delete(row->counters);
-	cJSON_Delete(row->details);
-}
-
-void tb_rows_free(struct tb_rows *rows)
-{
-	TB_EACH(row, rows)
-		tb_row_free(row);
-	free(rows->items);
-	*rows = (struct tb_rows){ 0 };
-}
-
-char *tb_describe_machine(const cJSON *machine)
-{
-	struct tb_text text = { 0 };
-	double cores = tb_json_number(machine, "cpu.physical_cores"),
-	       threads = tb_json_number(machine, "budget.threads");
-	tb_text_add(&text, "%s", tb_json_text_or(machine, "cpu.model", ""));
-	if (!isnan(cores)) {
-		tb_text_separate(&text, ", ");
-		tb_text_add(&text, "%g core%s", cores, tb_plural(cores));
-	}
-	if (!isnan(threads)) {
-		tb_text_separate(&text, ", ");
-		tb_text_add(&text, "a budget of %g thread%s", threads, tb_plural(threads));
-	}
-	if (!text.length)
-		tb_replace(&text.data, NULL);
-	return text.data;
-}
-
-double tb_row_spread(const struct tb_row *row)
-{
-	double median = tb_row_median(row);
-	if (isnan(median))
-		return NAN;
-	struct tb_interval interval = tb_median_interval(row->samples.items, row->samples.count);
-	return fmax(interval.high - median, median - interval.low) / fabs(median);
 }

@@ -9,7 +9,7 @@ static void insert_in_order(struct tb_series *series, const struct tb_row *row, 
 {
 	const struct tb_row **at = TB_PUSH(&series->rows);
 	for (; at > series->rows.items &&
-	       tb_json_number(at[-1]->axes, axis) > tb_json_number(row->axes, axis);
+	       tb_dict_number(&at[-1]->axes, axis) > tb_dict_number(&row->axes, axis);
 	     at--)
 		at[0] = at[-1];
 	*at = row;
@@ -20,7 +20,7 @@ struct tb_series_list tb_series_along(const struct tb_rows *rows, const char *ax
 	struct tb_series_list list = { 0 };
 	struct tb_index ids = { 0 };
 	TB_EACH(row, rows) {
-		if (row->status != TB_OK || isnan(tb_json_number(row->axes, axis)))
+		if (row->status != TB_OK || isnan(tb_dict_number(&row->axes, axis)))
 			continue;
 		char *id = tb_id_without(row->id, axis);
 		size_t number = tb_index_add(&ids, id);
@@ -55,7 +55,7 @@ const struct tb_row *tb_series_enough(const struct tb_series *series)
 {
 	const struct tb_row *best = tb_series_best(series);
 	TB_EACH(row, &series->rows)
-		if (tb_row_gain(*row, best) >= 0.95)
+		if (tb_row_gain(*row, best) >= 1 - TB_CLOSE_TO_BEST)
 			return *row;
 	return best;
 }

@@ -3,6 +3,9 @@
 
 #include "report/report.h"
 
+/* A row that is less than this share behind the best is good enough. */
+#define TB_CLOSE_TO_BEST 0.05
+
 struct tb_series {
 	char *id;			       /* of its rows, without that axis */
 	TB_VECTOR(const struct tb_row *) rows; /* in ascending order of that axis */
@@ -13,9 +16,19 @@ struct tb_series_list {
 	size_t count;
 };
 
-/* Of the rows that are ok and have a number for `axis`. */
+/* Of the rows that are ok and have a number for `axis`. The series borrow them. */
 struct tb_series_list tb_series_along(const struct tb_rows *rows, const char *axis);
 void tb_series_list_free(struct tb_series_list *list);
 const struct tb_row *tb_series_best(const struct tb_series *series);
-/* The first row that comes within 5% of the best. */
+static inline const struct tb_row *tb_series_first(const struct tb_series *series)
+{
+	return series->rows.items[0];
+}
+
+static inline const struct tb_row *tb_series_last(const struct tb_series *series)
+{
+	return series->rows.items[series->rows.count - 1];
+}
+
+/* The first row that is good enough. */
 const struct tb_row *tb_series_enough(const struct tb_series *series);

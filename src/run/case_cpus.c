@@ -2,59 +2,61 @@
 
 #include <math.h>
 
-#include "probe/cpu/placement.h"
+#include "bench/support/common_axes.h"
 
-/* In the order of enum tb_placement, whose first value no case uses. */
-static const char *const placements[] = { "os",	     "performance", "efficiency",
-					  "compact", "spread",	    NULL };
-
-static double busy_threads(const cJSON *values)
+/* How many CPUs the case can keep busy. One that inherits its count may use any number. */
+static size_t cpus_wanted(const struct tb_case *of)
 {
-	double threads = fmax(1, tb_json_number(values, "threads"));
-	return fmax(threads * fmax(1, tb_json_number(values, "callers")) *
-			    fmax(1, tb_json_number(values, "workers")),
-		    tb_json_number(values, "streams"));
+	double threads = tb_dict_number(&of->values, TB_THREADS);
+	if (isnan(threads))
+		return SIZE_MAX;
+	threads *= fmax(1, of->traits.callers) * fmax(1, tb_dict_number(&of->values, TB_WORKERS));
+	return (size_t)fmax(threads, of->traits.streams);
 }
 
-static struct tb_cpu_order order_for(const struct tb_machine *machine, double node, int placement)
+/* `node` is NAN for any. */
+static struct tb_cpu_order order_for(const struct tb_machine *machine, double node,
+				     enum tb_placement placement)
 {
 	hwloc_bitmap_t allowed = hwloc_bitmap_dup(machine->budget.allowed);
 	TB_EACH(cpu, &machine->topology.cpus)
 		if (!isnan(node) && cpu->node != node)
 			hwloc_bitmap_clr(allowed, (unsigned)cpu->id);
-	struct tb_cpu_order order =
-		tb_order_cpus(&machine->topology, allowed,
-			      placement > 0 ? (enum tb_placement)placement : TB_PLACE_SPREAD);
+	struct tb_cpu_order order = tb_order_cpus(&machine->topology, allowed, placement);
 	hwloc_bitmap_free(allowed);
 	return order;
 }
 
-bool tb_place_case(const struct tb_machine *machine, const struct tb_case *of, cJSON *context,
-		   const char **absent, struct tb_error *err)
+/* More threads than the whole budget are measured as asked, but not more than a part of it has. */
+static bool has_room(const struct tb_machine *machine, const struct tb_case *of, size_t cpus)
 {
-	/* A command's axes are the user's own, whatever they are called. */
-	double node = of->bench == &tb_bench_triad ? tb_json_number(of->values, "numa") : NAN;
-	int placement = tb_index_of(placements, tb_json_text(of->values, "placement"));
-	struct tb_cpu_order order = order_for(machine, node, placement);
-	bool is_part = placement == TB_PLACE_PERFORMANCE || placement == TB_PLACE_EFFICIENCY ||
-		       !isnan(node);
-	bool fits =
-		order.count > 0 && !(is_part && order.count < machine->budget.allowed_cpus &&
-				     tb_json_number(of->values, "threads") > (double)order.count);
-	size_t wanted = tb_json_text(of->values, "threads") ? order.count
-							    : (size_t)busy_threads(of->values);
-	*absent = order.count ? NULL : isnan(node) ? "placement" : "numa";
-	if (!fits)
-		tb_error_cause(err, "%zu of the allowed CPUs %s", order.count,
-			       isnan(node) ? "are of that kind" : "are on that node");
-	cJSON *list = tb_json_set(context, "cpu_order", cJSON_CreateArray());
-	for (size_t i = 0; i < order.count && i < wanted; i++)
-		cJSON_AddItemToArray(list, cJSON_CreateNumber(order.items[i]->id));
-	if (placement > 0) {
+	if (cpus == machine->budget.allowed_cpus)
+		return true;
+	return cpus > 0 && !(tb_dict_number(&of->values, TB_THREADS) > (double)cpus);
+}
+
+bool tb_place_case(const struct tb_machine *machine, const struct tb_case *of,
+		   struct tb_request *request, const char **absent, struct tb_error *err)
+{
+	const char *node_axis = of->traits.node_axis;
+	/* Benchmarks that bind their threads by themselves spread them. */
+	enum tb_placement placement = TB_PLACE_SPREAD;
+	bool is_bound = tb_placement_of(&of->values, &placement);
+	struct tb_cpu_order order =
+		order_for(machine, tb_dict_number(&of->values, node_axis), placement);
+	size_t wanted = TB_MIN(cpus_wanted(of), order.count);
+	for (size_t i = 0; i < wanted; i++)
+		*TB_PUSH(&request->cpu_order) = order.items[i]->id;
+	if (is_bound) {
 		hwloc_bitmap_t cpus = tb_first_cpus(&order, wanted);
-		tb_json_take_text(context, "bind", tb_cpuset_text(cpus));
+		request->bound_cpus = tb_cpuset_text(cpus);
 		hwloc_bitmap_free(cpus);
 	}
 	free(order.items);
-	return fits;
+
+	*absent = order.count ? NULL : tb_text_or(node_axis, TB_PLACEMENT);
+	if (has_room(machine, of, order.count))
+		return true;
+	return tb_fail(err, "%zu of the allowed CPUs %s", order.count,
+		       node_axis ? "are on that node" : "are of that kind");
 }

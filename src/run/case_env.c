@@ -46,12 +46,11 @@ static void prepare_for_benchmark(struct tb_strings *env, double threads)
 struct tb_strings tb_case_env(const struct tb_machine *machine, const struct tb_case *of)
 {
 	struct tb_strings env = tb_strings_copy(&machine->env);
-	double threads = tb_json_number(of->values, "threads");
+	double threads = tb_dict_number(&of->values, TB_THREADS);
 	if (!of->program)
 		prepare_for_benchmark(&env, threads);
 	else if (!isnan(threads))
-		tb_force_threads(&env, (unsigned)threads, of->variables);
-	TB_EACH_JSON(variable, of->variables)
-		tb_env_set(&env, variable->string, variable->valuestring);
+		tb_force_threads(&env, (unsigned)threads, &of->variables);
+	tb_apply_settings(&env, &of->variables);
 	return env;
 }

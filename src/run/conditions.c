@@ -7,7 +7,10 @@
 #include "os/clock.h"
 #include "os/file.h"
 
-/* "cpu3 USER NICE SYSTEM IDLE IOWAIT IRQ SOFTIRQ STEAL ...", in ticks. */
+/* The fields of a line like "cpu3 ..." in /proc/stat, which are in ticks. */
+enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL };
+
+/* `line` starts after "cpu". That of all CPUs together has no number. */
 static void add_cpu_line(const char *line, hwloc_const_bitmap_t allowed,
 			 struct tb_conditions *totals)
 {
@@ -15,10 +18,12 @@ static void add_cpu_line(const char *line, hwloc_const_bitmap_t allowed,
 	unsigned long cpu = strtoul(line, &rest, 10);
 	if (*line == ' ' || cpu >= TB_MAX_CPUS || !hwloc_bitmap_isset(allowed, (unsigned)cpu))
 		return;
-	for (int field = 0; field < 8; field++) {
+	for (int field = USER; field <= STEAL; field++) {
 		double seconds = strtod(rest, &rest) / (double)sysconf(_SC_CLK_TCK);
-		totals->busy_seconds += field < 3 ? seconds : 0;
-		totals->stolen_seconds += field == 7 ? seconds : 0;
+		if (field <= SYSTEM)
+			totals->busy_seconds += seconds;
+		else if (field == STEAL)
+			totals->stolen_seconds += seconds;
 	}
 }
 
@@ -36,14 +41,14 @@ struct tb_conditions tb_conditions_now(const struct tb_machine *machine)
 	char *stat = tb_root_read("", "/proc/stat");
 	if (!stat)
 		now.busy_seconds = now.stolen_seconds = NAN;
-	for (const char *line = stat; (line = tb_after(line, "cpu"));
+	for (const char *line = stat; tb_after(line, "cpu");
 	     line = tb_after(strchr(line, '\n'), "\n"))
-		add_cpu_line(line, machine->budget.allowed, &now);
+		add_cpu_line(tb_after(line, "cpu"), machine->budget.allowed, &now);
 	free(stat);
 	return now;
 }
 
-void tb_conditions_describe(cJSON *json, const struct tb_machine *machine,
+void tb_conditions_describe(struct tb_run_facts *run, const struct tb_machine *machine,
 			    const struct tb_conditions *start)
 {
 	struct tb_conditions now = tb_conditions_now(machine);
@@ -52,11 +57,9 @@ void tb_conditions_describe(cJSON *json, const struct tb_machine *machine,
 			(now.own_cpu_seconds - start->own_cpu_seconds);
 	/* The kernel counts in ticks, which say little over less than a second. */
 	double span = seconds >= 1 ? seconds : NAN;
-	tb_json_set_number(json, "seconds", seconds);
-	tb_json_set_number(json, "other_cpus", (others < 0 ? 0 : others) / span);
-	tb_json_set_number(json, "steal_share",
-			   (now.stolen_seconds - start->stolen_seconds) / span /
-				   machine->budget.allowed_cpus);
-	tb_json_set_number(json, "throttled_share",
-			   tb_throttled_share(&start->throttling, &now.throttling));
+	run->seconds = seconds;
+	run->other_cpus = (others < 0 ? 0 : others) / span;
+	run->steal_share =
+		(now.stolen_seconds - start->stolen_seconds) / span / machine->budget.allowed_cpus;
+	run->throttled_share = tb_throttled_share(&start->throttling, &now.throttling);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "probe/machine.h"
+#include "report/report.h"
 
 /* Totals so far; NAN where the system does not tell. */
 struct tb_conditions {
@@ -12,5 +13,5 @@ struct tb_conditions {
 
 struct tb_conditions tb_conditions_now(const struct tb_machine *machine);
 /* Adds to the report's "run" what has changed since `start`. */
-void tb_conditions_describe(cJSON *json, const struct tb_machine *machine,
+void tb_conditions_describe(struct tb_run_facts *run, const struct tb_machine *machine,
 			    const struct tb_conditions *start);

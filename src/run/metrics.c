@@ -4,39 +4,54 @@
 #include <math.h>
 
 #include "report/read.h"
-#include "util/number.h"
+
+static bool check_new_name(const struct tb_metrics *metrics, const char *name, struct tb_error *err)
+{
+	TB_EACH(known, metrics) {
+		if (tb_equal(known->name, name)) {
+			tb_error_cause(err, "two metrics are called %s", name);
+			return tb_fail_fix(err, "give each a name of its own");
+		}
+	}
+	return true;
+}
 
 bool tb_metrics_add(struct tb_metrics *metrics, const char *spec, struct tb_error *err)
 {
-	char *copy = tb_strdup(spec), *pattern = copy;
-	const char *name = strsep(&pattern, ":"), *unit = strsep(&pattern, ":"),
-		   *better = strsep(&pattern, "=");
-	bool valid = *name && pattern && *pattern && tb_has_word("lower higher", " ", better);
-	if (!valid) {
+	char *copy = tb_strdup(spec);
+	char *rest = copy;
+	const char *name = strsep(&rest, ":");
+	const char *unit = strsep(&rest, ":");
+	int better = tb_index_of(tb_better_names, strsep(&rest, "="));
+	regex_t *pattern = NULL;
+	if (!*name || better < 0 || !rest || !*rest) {
 		tb_error_cause(err, "\"%.200s\" is not NAME:UNIT:lower|higher=REGEX", spec);
 		tb_error_fix(err, "write it like --metric 'speed:tok/s:higher=([0-9.]+) tokens/s'");
+	} else if (check_new_name(metrics, name, err)) {
+		pattern = tb_regex_compile(rest, err);
 	}
-	TB_EACH(known, metrics)
-		if (valid && tb_equal(known->name, name))
-			valid = tb_fail(err, "two metrics are called %s", name) ||
-				tb_fail_fix(err, "give each a name of its own");
-	regex_t *compiled = valid ? tb_regex_compile(pattern, err) : NULL;
-	if (compiled)
+	if (pattern)
 		*TB_PUSH(metrics) = (struct tb_metric){ tb_strdup(name), tb_strdup(unit),
-							tb_equal(better, "higher"), compiled };
+							(enum tb_better)better, pattern };
 	free(copy);
-	return compiled != NULL;
+	return pattern != NULL;
 }
 
-/* The first group, else the whole, of the last match: programs often print progress first. */
+/*
+ * A new string with the first group, else the whole, of the last match; or NULL. It is the last
+ * since programs often print their progress first.
+ */
 static char *last_match(const regex_t *pattern, const char *text)
 {
-	char *found = NULL, *copy = tb_strdup(text), *lines = copy;
-	regmatch_t groups[2];
-	for (const char *line; (line = strsep(&lines, "\r\n"));) {
-		if (regexec(pattern, line, 2, groups, 0) != 0)
+	char *found = NULL;
+	char *copy = tb_strdup(text);
+	char *rest = copy;
+	while (rest) {
+		const char *line = strsep(&rest, "\r\n");
+		regmatch_t groups[2];
+		if (regexec(pattern, line, TB_COUNT(groups), groups, 0) != 0)
 			continue;
-		const regmatch_t *part = &groups[groups[1].rm_so >= 0];
+		const regmatch_t *part = groups[1].rm_so >= 0 ? &groups[1] : &groups[0];
 		tb_replace(&found,
 			   tb_strndup(line + part->rm_so, (size_t)(part->rm_eo - part->rm_so)));
 	}
@@ -49,8 +64,10 @@ static bool read_figure(const char *match, double *value, struct tb_error *err)
 {
 	const char *start = match + strcspn(match, "0123456789");
 	char *end;
-	start -= start > match && start[-1] == '.';
-	start -= start > match && start[-1] == '-';
+	if (start > match && start[-1] == '.')
+		start--;
+	if (start > match && start[-1] == '-')
+		start--;
 	*value = strtod(start, &end);
 	if (end != start && isfinite(*value) && !(*end == ',' && isdigit((unsigned char)end[1])))
 		return true;
@@ -58,79 +75,113 @@ static bool read_figure(const char *match, double *value, struct tb_error *err)
 	return tb_fail_fix(err, "put ( ) around the number, and have it printed like 1234.5");
 }
 
-static bool take_matches(const struct tb_metrics *metrics, const cJSON *output,
+static bool find_figure(const struct tb_metric *metric, const struct tb_printed *printed,
+			double *value, struct tb_error *err)
+{
+	char *match = last_match(metric->pattern, printed->out);
+	if (!match)
+		match = last_match(metric->pattern, printed->err);
+	if (!match) {
+		tb_error_cause(err, "no line of the output matches");
+		return tb_fail_fix(err, "see the output with --show-output");
+	}
+	bool found = read_figure(match, value, err);
+	free(match);
+	return found;
+}
+
+static bool take_matches(const struct tb_metrics *metrics, const struct tb_printed *printed,
 			 struct tb_rows *figures, struct tb_error *err)
 {
 	TB_EACH(metric, metrics) {
-		char *match = last_match(metric->pattern, tb_json_text(output, "stdout"));
-		double value = NAN;
-		match = match ? match : last_match(metric->pattern, tb_json_text(output, "stderr"));
-		bool found = match ? read_figure(match, &value, err)
-				   : tb_fail(err, "no line of the output matches") ||
-					     tb_fail_fix(err, "see the output with --show-output");
-		free(match);
-		if (!found)
+		double value;
+		if (!find_figure(metric, printed, &value, err))
 			return tb_fail_in(err, "--metric %s", metric->name);
 		struct tb_row *row = TB_PUSH(figures);
 		*row = (struct tb_row){ .id = tb_strdup(metric->name),
 					.metric = tb_strdup(metric->name),
 					.unit = tb_strdup(metric->unit),
-					.higher_is_better = metric->higher_is_better };
+					.better = metric->better };
 		*TB_PUSH(&row->samples) = value;
 	}
 	return true;
 }
 
 /* A suite's own repetitions share one process, so together they are one observation. */
-static bool take_gbench(const cJSON *output, struct tb_rows *figures, struct tb_error *err)
+static bool take_gbench(const struct tb_printed *printed, struct tb_rows *figures,
+			struct tb_error *err)
 {
-	struct tb_report *suite = tb_report_parse(tb_json_text_or(output, "stdout", ""), err);
-	bool taken = suite && (suite->results.count > 0 || tb_fail(err, "it has no rows"));
-	for (size_t i = 0; taken && i < suite->results.count; i++) {
+	struct tb_report *suite = tb_report_parse(printed->out, err);
+	if (!suite || suite->results.count == 0) {
+		if (suite)
+			tb_error_cause(err, "it has no rows");
+		tb_report_free(suite);
+		tb_error_context(err, "--metric-from gbench: the command's results");
+		return tb_fail_fix(err, "give a Google Benchmark program, without --benchmark_out");
+	}
+	TB_EACH(result, &suite->results) {
 		struct tb_row *row = TB_PUSH(figures);
-		*row = tb_row_copy(&suite->results.items[i]);
+		*row = tb_row_copy(result);
 		if (row->samples.count > 1) {
 			row->samples.items[0] = tb_row_median(row);
 			row->samples.count = 1;
 		}
 	}
 	tb_report_free(suite);
-	return taken || tb_fail_in(err, "--metric-from gbench: the command's results") ||
-	       tb_fail_fix(err, "give a Google Benchmark program, without --benchmark_out");
+	return true;
 }
 
-static bool combine(struct tb_rows *total, const struct tb_rows *more, size_t copies_so_far,
+static bool take_figures(const struct tb_metrics *metrics, const struct tb_printed *printed,
+			 struct tb_rows *figures, struct tb_error *err)
+{
+	if (!take_matches(metrics, printed, figures, err))
+		return false;
+	return !metrics->from_gbench || take_gbench(printed, figures, err);
+}
+
+static bool have_same_figures(const struct tb_rows *a, const struct tb_rows *b)
+{
+	if (a->count != b->count)
+		return false;
+	for (size_t i = 0; i < a->count; i++)
+		if (!tb_equal(a->items[i].id, b->items[i].id) ||
+		    a->items[i].status != b->items[i].status)
+			return false;
+	return true;
+}
+
+/* `total` stands for `copies` copies so far. */
+static bool combine(struct tb_rows *total, const struct tb_rows *more, size_t copies,
 		    struct tb_error *err)
 {
-	for (size_t i = 0; i < TB_MAX(total->count, more->count); i++) {
-		if (total->count != more->count ||
-		    !tb_equal(total->items[i].id, more->items[i].id) ||
-		    total->items[i].status != more->items[i].status)
-			return tb_fail(err, "the copies did not give the same figures");
-		if (total->items[i].status != TB_OK)
+	if (!have_same_figures(total, more))
+		return tb_fail(err, "the workers did not all print the same metrics");
+	for (size_t i = 0; i < total->count; i++) {
+		struct tb_row *row = &total->items[i];
+		if (row->status != TB_OK)
 			continue;
-		double *sum = total->items[i].samples.items,
-		       value = more->items[i].samples.items[0];
-		*sum += total->items[i].higher_is_better
-				? value
-				: (value - *sum) / (double)(copies_so_far + 1);
+		double value = more->items[i].samples.items[0];
+		if (row->better == TB_HIGHER)
+			row->samples.items[0] += value;
+		else
+			row->samples.items[0] +=
+				(value - row->samples.items[0]) / (double)(copies + 1);
 	}
 	return true;
 }
 
-bool tb_metrics_take(const struct tb_metrics *metrics, const cJSON *outputs,
+bool tb_metrics_take(const struct tb_metrics *metrics, const struct tb_outputs *outputs,
 		     struct tb_rows *figures, struct tb_error *err)
 {
-	size_t copies = 0;
-	TB_EACH_JSON(output, outputs) {
-		struct tb_rows more = { 0 }, *into = copies ? &more : figures;
-		bool taken = take_matches(metrics, output, into, err) &&
-			     (!metrics->from_gbench || take_gbench(output, into, err)) &&
-			     (!copies || combine(figures, &more, copies, err));
+	if (outputs->count > 0 && !take_figures(metrics, &outputs->items[0], figures, err))
+		return false;
+	for (size_t copy = 1; copy < outputs->count; copy++) {
+		struct tb_rows more = { 0 };
+		bool taken = take_figures(metrics, &outputs->items[copy], &more, err) &&
+			     combine(figures, &more, copy, err);
 		tb_rows_free(&more);
 		if (!taken)
 			return false;
-		copies++;
 	}
 	return true;
 }

@@ -1,11 +1,12 @@
 /* Figures that the user's program prints, taken as rows in place of its wall time. */
 #pragma once
 
+#include "bench/support/trial.h"
 #include "report/report.h"
 
 struct tb_metric {
 	char *name, *unit;
-	bool higher_is_better;
+	enum tb_better better;
 	regex_t *pattern;
 };
 
@@ -18,10 +19,10 @@ struct tb_metrics {
 /* NAME:UNIT:lower|higher=REGEX */
 bool tb_metrics_add(struct tb_metrics *metrics, const char *spec, struct tb_error *err);
 /*
- * One row with one sample for each figure in a child process's "outputs", with the figure's name as
+ * One row with one sample for each figure in the outputs, with the figure's name as
  * its id. Over several copies, rates add up and costs are averaged.
  */
-bool tb_metrics_take(const struct tb_metrics *metrics, const cJSON *outputs,
+bool tb_metrics_take(const struct tb_metrics *metrics, const struct tb_outputs *outputs,
 		     struct tb_rows *figures, struct tb_error *err);
 void tb_metrics_free(struct tb_metrics *metrics);
 

@@ -3,10 +3,12 @@
 #include <math.h>
 #include <sys/resource.h>
 
-#include "bench/command.h"
+#include "bench/support/bench.h"
 #include "os/clock.h"
 #include "os/os.h"
 #include "process/usage.h"
+#include "run/protocol.h"
+#include "util/fields.h"
 
 struct snapshot {
 	struct tb_usage usage;
@@ -22,33 +24,34 @@ static void read_clocks(struct snapshot *snapshot)
 }
 
 /* A benchmark that knows better has set the counter itself. */
-static void offer_counter(struct tb_trial *trial, const char *name, double value)
+static void offer_counter(struct tb_trial *trial, enum tb_counter counter, double value)
 {
-	if (!tb_json_member(trial->counters, name))
-		tb_trial_counter(trial, name, value);
+	if (!tb_has_counter(&trial->counters, counter))
+		tb_trial_counter(trial, counter, value);
 }
 
 static void add_usage(struct tb_trial *trial, const struct snapshot *before,
 		      const struct snapshot *after)
 {
-	double running = 0, waiting = 0;
+	double running = 0;
+	double waiting = 0;
 	size_t threads = TB_MAX(before->usage.threads.count, after->usage.threads.count);
 	TB_EACH(thread, &after->usage.threads) {
 		struct tb_thread_usage used = tb_usage_since(&before->usage, thread);
 		running += used.cpu_ns;
 		waiting += used.waiting_ns;
 	}
-	offer_counter(trial, "threads_seen", threads ? (double)threads : NAN);
-	offer_counter(trial, "peak_rss_bytes", after->usage.peak_rss_bytes);
-	offer_counter(trial, "wall_ns", (double)(after->wall_ns - before->wall_ns));
-	offer_counter(trial, "cpus_used",
+	offer_counter(trial, TB_THREADS_SEEN, threads ? (double)threads : NAN);
+	offer_counter(trial, TB_PEAK_RSS_BYTES, after->usage.peak_rss_bytes);
+	offer_counter(trial, TB_WALL_NS, (double)(after->wall_ns - before->wall_ns));
+	offer_counter(trial, TB_CPUS_USED,
 		      (double)(after->cpu_ns - before->cpu_ns) /
 			      (double)(after->wall_ns - before->wall_ns));
-	offer_counter(trial, "cpu_wait_share", waiting / (running + waiting));
-	offer_counter(trial, "context_switches",
+	offer_counter(trial, TB_CPU_WAIT_SHARE, waiting / (running + waiting));
+	offer_counter(trial, TB_CONTEXT_SWITCHES,
 		      (double)(after->totals.ru_nvcsw + after->totals.ru_nivcsw -
 			       before->totals.ru_nvcsw - before->totals.ru_nivcsw));
-	offer_counter(trial, "page_faults",
+	offer_counter(trial, TB_PAGE_FAULTS,
 		      (double)(after->totals.ru_minflt + after->totals.ru_majflt -
 			       before->totals.ru_minflt - before->totals.ru_majflt));
 }
@@ -56,7 +59,8 @@ static void add_usage(struct tb_trial *trial, const struct snapshot *before,
 static bool run_and_count(const struct tb_bench *bench, void *state, struct tb_trial *trial,
 			  struct tb_error *err)
 {
-	struct snapshot before = { .usage = tb_usage_now() }, after;
+	struct snapshot before = { .usage = tb_usage_now() };
+	struct snapshot after;
 	read_clocks(&before);
 	bool ran = bench->run(state, trial, err);
 	read_clocks(&after);
@@ -64,33 +68,31 @@ static bool run_and_count(const struct tb_bench *bench, void *state, struct tb_t
 	add_usage(trial, &before, &after);
 	tb_usage_free(&before.usage);
 	tb_usage_free(&after.usage);
-	return ran &&
-	       (isfinite(trial->value) || tb_fail(err, "the work was too short for the clock"));
+	if (ran && !isfinite(trial->value))
+		return tb_fail(err, "the work was too short for the clock");
+	return ran;
 }
 
 /* Before any thread starts, so that all of them inherit the mask. */
 static bool take_placement(struct tb_trial *trial, struct tb_error *err)
 {
-	hwloc_bitmap_t cpus = tb_cpuset_parse(tb_json_text(trial->context, "bind"));
-	bool bound = !cpus || tb_os_bind(cpus);
-	if (cpus)
-		tb_json_set_text(trial->details, "cpus", tb_json_text(trial->context, "bind"));
+	hwloc_bitmap_t cpus = tb_cpuset_parse(trial->request->bound_cpus);
+	if (!cpus)
+		return true;
+	bool bound = tb_os_bind(cpus);
 	hwloc_bitmap_free(cpus);
+	tb_trial_detail(trial, TB_BOUND_CPUS, trial->request->bound_cpus);
 	if (bound)
 		return true;
 	tb_error_cause(err, "this system does not let threads be bound to CPUs");
-	return tb_trial_skip(trial, "placement");
+	return tb_trial_skip(trial, TB_PLACEMENT);
 }
 
-static const struct tb_bench *find_bench(const char *name)
+static bool take_steps(struct tb_trial *trial, struct tb_error *err)
 {
-	if (tb_equal(name, tb_bench_command.name))
-		return &tb_bench_command;
-	return tb_equal(name, tb_bench_reference.name) ? &tb_bench_reference : tb_bench_named(name);
-}
-
-static bool take_steps(const struct tb_bench *bench, struct tb_trial *trial, struct tb_error *err)
-{
+	const struct tb_bench *bench = tb_bench_named(trial->request->benchmark);
+	if (!bench)
+		return tb_fail(err, "the measuring process does not know this benchmark");
 	void *state = tb_alloc_aligned(1, bench->state_size);
 	bool ok = bench->setup(state, trial, err) && run_and_count(bench, state, trial, err) &&
 		  bench->verify(state, trial, err);
@@ -99,24 +101,33 @@ static bool take_steps(const struct tb_bench *bench, struct tb_trial *trial, str
 	return ok;
 }
 
+static struct tb_reply observe(const struct tb_request *request)
+{
+	struct tb_error err = { 0 };
+	struct tb_trial trial = { .request = request, .value = NAN };
+	bool ok = take_placement(&trial, &err) && take_steps(&trial, &err);
+	/* The reply takes over what the trial has collected. */
+	struct tb_reply reply = { .status = TB_OK,
+				  .value = trial.value,
+				  .counters = trial.counters,
+				  .details = trial.details,
+				  .outputs = trial.outputs };
+	if (ok)
+		return reply;
+	reply.status = trial.absent ? TB_SKIPPED : TB_FAILED;
+	reply.reason = tb_strdup(err.cause);
+	reply.fix = tb_strdup(err.fix);
+	reply.absent = tb_strdup(trial.absent);
+	return reply;
+}
+
 cJSON *tb_observe(const cJSON *request)
 {
-	const struct tb_bench *bench = find_bench(tb_json_text(request, "benchmark"));
-	struct tb_error err = { .cause = "the worker does not know this benchmark" };
-	cJSON *reply = cJSON_CreateObject();
-	struct tb_trial trial = {
-		.axes = tb_json_at(request, "axes"),
-		.context = tb_json_at(request, "context"),
-		.value = NAN,
-		.outputs = tb_json_set(reply, "outputs", cJSON_CreateArray()),
-		.counters = tb_json_set(reply, "counters", cJSON_CreateObject()),
-		.details = tb_json_set(reply, "details", cJSON_CreateObject()),
-	};
-	bool ok = bench && take_placement(&trial, &err) && take_steps(bench, &trial, &err);
-	tb_json_set_text(reply, "status", ok ? "ok" : trial.absent ? "skipped" : "failed");
-	tb_json_set_number(reply, "value", trial.value);
-	tb_json_set_text(reply, "reason", ok ? NULL : err.cause);
-	tb_json_set_text(reply, "fix", ok || !err.fix[0] ? NULL : err.fix);
-	tb_json_set_text(reply, "absent", trial.absent);
-	return reply;
+	struct tb_request asked;
+	tb_record_read(&tb_request_type, request, &asked);
+	struct tb_reply reply = observe(&asked);
+	cJSON *json = tb_record_write(&tb_reply_type, &reply);
+	tb_record_free(&tb_reply_type, &reply);
+	tb_record_free(&tb_request_type, &asked);
+	return json;
 }

@@ -1,12 +1,7 @@
-/* One observation of one case, in the child process's process. */
+/* One observation of one case, inside the child process that was started for it. */
 #pragma once
 
 #include "util/json.h"
 
-#define TB_OBSERVE_ROLE "observe"
-
-/*
- * The request has "benchmark", "axes" and "context". The reply has "status", "counters" and
- * "details"; then "value", or "reason" and "fix" and for a skip "absent".
- */
+/* Takes the request of protocol.h, and returns the reply, which the caller frees. */
 cJSON *tb_observe(const cJSON *request);

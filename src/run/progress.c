@@ -9,7 +9,8 @@
 struct tb_progress tb_progress_new(bool quiet)
 {
 	struct tb_progress progress = { .terminal = tb_terminal_of(STDERR_FILENO) };
-	progress.terminal.interactive &= !quiet;
+	if (quiet)
+		progress.terminal.interactive = false;
 	return progress;
 }
 
@@ -26,19 +27,21 @@ void tb_progress_show(struct tb_progress *progress, size_t round, size_t rounds,
 {
 	if (!progress->terminal.interactive)
 		return;
-	char *left = isnan(seconds_left) ? NULL : tb_show_duration(seconds_left);
-	char *whole = tb_format("round %zu of %zu%s%s%s: %s", round, rounds, left ? ", about " : "",
-				left ? left : "", left ? " left" : "", id);
-	char *line = tb_terminal_text(&progress->terminal, whole);
+	struct tb_text whole = { 0 };
+	tb_text_add(&whole, "round %zu of %zu", round, rounds);
+	if (!isnan(seconds_left)) {
+		char *left = tb_show_duration(seconds_left);
+		tb_text_add(&whole, ", about %s left", left);
+		free(left);
+	}
+	tb_text_add(&whole, ": %s", id);
+	char *line = tb_terminal_text(&progress->terminal, whole.data);
 	/* A line that wrapped could not be erased. */
-	size_t length = strnlen(line, progress->terminal.columns - 1);
-	while (length > 0 && (line[length] & 0xC0) == 0x80)
-		length--;
+	size_t length = tb_fitting_bytes(line, progress->terminal.columns - 1);
 	fprintf(stderr, "\r%.*s\033[K", (int)length, line);
 	progress->showing = true;
 	free(line);
-	free(whole);
-	free(left);
+	free(whole.data);
 }
 
 void tb_progress_clear(struct tb_progress *progress)

@@ -7,7 +7,7 @@
 #include "process/signals.h"
 #include "run/case_cpus.h"
 #include "run/case_env.h"
-#include "run/observe.h"
+#include "util/fields.h"
 #include "util/random.h"
 
 void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
@@ -22,24 +22,37 @@ void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
 		*TB_PUSH(&runner->tallies) = tb_tally_new(item);
 }
 
+static bool is_reference(const struct tb_tally *tally)
+{
+	return tally->of->bench->role == TB_TRACKS_DRIFT;
+}
+
 /* Cases that have not run yet are taken to be like the average of those that have. */
 static double seconds_left(const struct tb_runner *runner)
 {
-	double known_ns = 0, sum_of_means = 0, measured = 0, unknown_rounds = 0;
+	double known_ns = 0;
+	double sum_of_means = 0;
+	double measured = 0;
+	double unknown_rounds = 0;
 	TB_EACH(tally, &runner->tallies) {
 		if (!tb_tally_is_running(tally))
 			continue;
 		double rounds_left = (double)(runner->rounds_wanted - tally->rounds);
-		if (tally->rounds == 0) {
-			unknown_rounds += tally->of->bench == &tb_bench_reference ? 0 : rounds_left;
-			continue;
-		}
-		double mean = (double)tally->spent_ns / (double)tally->rounds;
+		double mean = tally->rounds ? (double)tally->spent_ns / (double)tally->rounds : 0;
 		known_ns += mean * rounds_left;
-		sum_of_means += tally->of->bench == &tb_bench_reference ? 0 : mean;
-		measured += tally->of->bench != &tb_bench_reference;
+		/* The references are short, and say nothing of the cases. */
+		if (is_reference(tally))
+			continue;
+		if (tally->rounds == 0) {
+			unknown_rounds += rounds_left;
+		} else {
+			sum_of_means += mean;
+			measured++;
+		}
 	}
-	double left_ns = measured ? known_ns + unknown_rounds * sum_of_means / measured : NAN;
+	if (measured == 0)
+		return NAN;
+	double left_ns = known_ns + unknown_rounds * sum_of_means / measured;
 	return (left_ns - (double)(tb_now_ns() - runner->current_start_ns)) / 1e9;
 }
 
@@ -56,9 +69,9 @@ static void announce_duration(struct tb_runner *runner)
 {
 	enum { LONG_SECONDS = 30 };
 	runner->current_start_ns = tb_now_ns();
-	double seconds = runner->estimated || runner->options.quiet || !runner->current->of->program
-				 ? NAN
-				 : seconds_left(runner);
+	if (runner->estimated || runner->options.quiet || !runner->current->of->program)
+		return;
+	double seconds = seconds_left(runner);
 	if (!(seconds >= LONG_SECONDS))
 		return;
 	char *duration = tb_show_duration(seconds);
@@ -69,101 +82,121 @@ static void announce_duration(struct tb_runner *runner)
 	free(duration);
 }
 
-static cJSON *program_json(const struct tb_program *program, double timeout_seconds)
+static enum tb_capture capture_for(const struct tb_metrics *metrics)
 {
-	cJSON *json = cJSON_CreateObject();
-	tb_json_set_text(json, "prepare", program->prepare);
-	tb_json_set_number(json, "warmup", (double)program->warmup);
-	tb_json_set_number(json, "timeout", timeout_seconds);
-	tb_json_set_bool(json, "echo", program->show_output);
-	tb_json_set_text(json, "capture",
-			 program->metrics.from_gbench ? "gbench"
-			 : program->metrics.count     ? "text"
-						      : NULL);
-	tb_json_set_strings(json, "argv", &program->argv);
-	return json;
+	if (metrics->from_gbench)
+		return TB_CAPTURE_GBENCH;
+	return metrics->count ? TB_CAPTURE_TEXT : TB_CAPTURE_NOTHING;
 }
 
-static cJSON *make_request(const struct tb_runner *runner, const struct tb_case *of)
+static struct tb_request make_request(const struct tb_runner *runner, const struct tb_case *of)
 {
-	cJSON *request = cJSON_CreateObject();
-	tb_json_set_text(request, "benchmark", of->bench->name);
-	tb_json_set_copy(request, "axes", of->values);
-	cJSON *context = tb_json_set(request, "context", cJSON_CreateObject());
-	tb_json_set_number(context, "round", (double)runner->rounds_done);
+	const struct tb_machine *machine = runner->machine;
+	struct tb_request request = {
+		.benchmark = tb_strdup(of->bench->name),
+		.axes = tb_dict_copy(&of->values),
+		.round = (double)runner->rounds_done,
+		.threads = machine->budget.threads,
+		.max_threads = machine->budget.max_threads,
+		.last_cache_bytes = tb_topology_last_cache_bytes(&machine->topology),
+		.memory_bytes = tb_machine_memory(machine),
+	};
 	if (of->program)
-		tb_json_set(context, "command",
-			    program_json(of->program, runner->options.timeout_seconds));
-	tb_json_set_number(context, "budget", runner->machine->budget.threads);
-	tb_json_set_number(context, "last_cache_bytes",
-			   tb_topology_last_cache_bytes(&runner->machine->topology));
-	tb_json_set_number(context, "cpus", runner->machine->budget.max_threads);
-	tb_json_set_number(context, "memory_bytes", tb_machine_memory(runner->machine));
+		request.program = (struct tb_program_request){
+			.argv = tb_strings_copy(&of->program->argv),
+			.prepare = tb_strdup(of->program->prepare),
+			.warmup = (double)of->program->warmup,
+			.timeout_seconds = runner->options.timeout_seconds,
+			.echo = of->program->show_output,
+			.capture = capture_for(&of->program->metrics),
+		};
 	return request;
 }
 
-/* The reply, with what only the parent sees of the observation added. */
-static cJSON *call_child(struct tb_runner *runner, struct tb_tally *tally, const cJSON *request,
-			 struct tb_error *err)
+/* A program's child keeps each deadline itself, so that it can say how far the program got. */
+static double child_timeout(const struct tb_runner *runner, const struct tb_case *of)
+{
+	enum { STEPS_PER_RUN = 2, GRACE_SECONDS = 10 }; /* --prepare, then the program */
+	double timeout = runner->options.timeout_seconds;
+	if (!of->program)
+		return timeout;
+	return STEPS_PER_RUN * timeout * (double)(1 + of->program->warmup) + GRACE_SECONDS;
+}
+
+/* The reply is absent if the child gave none. Adds to it what only the parent can see. */
+static struct tb_reply call_child(struct tb_runner *runner, struct tb_tally *tally,
+				  const struct tb_request *request, struct tb_error *err)
 {
 	const struct tb_limits *limits = &runner->machine->limits;
 	struct tb_strings env = tb_case_env(runner->machine, tally->of);
-	struct tb_child_call call = { .role = TB_OBSERVE_ROLE,
-				      .request = request,
-				      .env = &env,
-				      .timeout_seconds = runner->options.timeout_seconds,
-				      .tick = show_progress,
-				      .context = runner };
-	/* A program's worker keeps each deadline itself, to say how far the program got. */
-	if (tally->of->program) {
-		call.timeout_seconds =
-			2 * call.timeout_seconds * (double)(1 + tally->of->program->warmup) + 10;
-		call.show_output = tally->of->program->show_output;
-	}
+	cJSON *question = tb_record_write(&tb_request_type, request);
+	struct tb_child_call call = {
+		.role = TB_OBSERVE_ROLE,
+		.request = question,
+		.env = &env,
+		.timeout_seconds = child_timeout(runner, tally->of),
+		.show_output = request->program.echo,
+		.tick = show_progress,
+		.context = runner,
+	};
 	struct tb_throttling before = tb_throttling_read("", limits);
 	runner->current = tally;
 	runner->current_start_ns = tb_now_ns();
 	show_progress(runner);
-	cJSON *reply = tb_child_call(&call, err);
+	cJSON *answer = tb_child_call(&call, err);
 	tally->spent_ns += tb_now_ns() - runner->current_start_ns;
 	struct tb_throttling after = tb_throttling_read("", limits);
-	if (reply && limits->quota.source)
-		tb_json_set_number(tb_json_at(reply, "counters"), "throttled_share",
-				   tb_throttled_share(&before, &after));
+
+	struct tb_reply reply;
+	tb_record_read(&tb_reply_type, answer, &reply);
+	if (limits->quota.source)
+		tb_set_counter(&reply.counters, TB_THROTTLED_SHARE,
+			       tb_throttled_share(&before, &after));
+	cJSON_Delete(answer);
+	cJSON_Delete(question);
 	tb_strings_free(&env);
 	return reply;
 }
 
+static void measure_once(struct tb_runner *runner, struct tb_tally *tally,
+			 const struct tb_request *request)
+{
+	struct tb_error err = { 0 };
+	struct tb_reply reply = call_child(runner, tally, request, &err);
+	/* What a signal cut short is no failure of the case. */
+	bool counts = reply.status == TB_OK || !tb_interruption();
+	if (counts && TB_PRESENT(reply)) {
+		tb_tally_add(tally, &reply);
+		announce_duration(runner);
+	} else if (counts) {
+		tb_tally_fail(tally, &err);
+	}
+	tb_record_free(&tb_reply_type, &reply);
+}
+
 static void observe(struct tb_runner *runner, struct tb_tally *tally)
 {
-	cJSON *request = make_request(runner, tally->of), *reply = NULL;
+	struct tb_request request = make_request(runner, tally->of);
 	struct tb_error err = { 0 };
 	const char *absent;
-	if (!tb_place_case(runner->machine, tally->of, tb_json_at(request, "context"), &absent,
-			   &err))
+	if (tb_place_case(runner->machine, tally->of, &request, &absent, &err))
+		measure_once(runner, tally, &request);
+	else
 		tb_tally_skip(tally, absent, &err);
-	else if ((reply = call_child(runner, tally, request, &err)) &&
-		 (!tb_interruption() || tb_equal(tb_json_text(reply, "status"), "ok")))
-		tb_tally_add(tally, reply);
-	else if (!tb_interruption()) /* what a signal cut short is no failure of the case */
-		tb_tally_fail(tally, &err);
-	if (reply)
-		announce_duration(runner);
-	cJSON_Delete(reply);
-	cJSON_Delete(request);
+	tb_record_free(&tb_request_type, &request);
 }
 
 /* Every case once, in a new order, so that drift hits all cases alike. */
 static bool run_round(struct tb_runner *runner)
 {
-	size_t count = runner->tallies.count, done = 0;
+	size_t count = runner->tallies.count;
 	size_t *order = tb_alloc(count, sizeof(*order));
 	for (size_t i = 0; i < count; i++) {
 		size_t place = tb_random(&runner->random) % (i + 1);
 		order[i] = order[place];
 		order[place] = i;
 	}
-	for (; done < count && !tb_interruption(); done++)
+	for (size_t done = 0; done < count && !tb_interruption(); done++)
 		if (tb_tally_is_running(&runner->tallies.items[order[done]]))
 			observe(runner, &runner->tallies.items[order[done]]);
 	free(order);
@@ -175,12 +208,10 @@ static void fill(const struct tb_runner *runner, struct tb_report *report)
 	tb_rows_free(&report->results);
 	tb_rows_free(&report->references);
 	TB_EACH(tally, &runner->tallies)
-		tb_tally_rows(tally, tally->of->bench == &tb_bench_reference ? &report->references
-									     : &report->results);
+		tb_tally_rows(tally, is_reference(tally) ? &report->references : &report->results);
 	tb_report_filter(report, runner->options.filter);
-	cJSON *facts = tb_json_set(report->json, "run", cJSON_CreateObject());
-	tb_json_set_number(facts, "rounds", (double)runner->rounds_done);
-	tb_conditions_describe(facts, runner->machine, &runner->at_start);
+	report->run.rounds = (double)runner->rounds_done;
+	tb_conditions_describe(&report->run, runner->machine, &runner->at_start);
 }
 
 bool tb_runner_measure(struct tb_runner *runner, size_t rounds, struct tb_report *report)

@@ -28,7 +28,7 @@ struct tb_runner {
 void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
 		    const struct tb_machine *machine, const struct tb_runner_options *options);
 /*
- * Goes on until `rounds` are done in all, and replaces the report's rows and its "run" with what
+ * Goes on until `rounds` are done in all, and brings the report's rows and its "run" up to what
  * has been measured. False when a signal cut it short.
  */
 bool tb_runner_measure(struct tb_runner *runner, size_t rounds, struct tb_report *report);

@@ -1,25 +1,29 @@
-/* What the rounds so far have shown of one case. */
+/* A tally gathers what the rounds so far have shown of one case, and turns that into rows. */
 #pragma once
 
-#include "report/report.h"
 #include "run/plan.h"
+#include "run/protocol.h"
 #include "util/index.h"
+
+struct tb_counter_rounds {
+	bool was_set; /* if only to NAN */
+	struct tb_numbers values;
+};
 
 struct tb_tally {
 	const struct tb_case *of;
 	struct tb_row row;
 	struct tb_rows figures; /* the program's own, which replace `row` in the report */
 	struct tb_index figure_names;
-	bool settled;	       /* it needs no more rounds */
-	cJSON *counter_rounds; /* each counter's values */
-	char *absent;	       /* the axis whose value made it a skip */
+	struct tb_counter_rounds counters[TB_COUNTERS];
+	bool settled; /* it needs no more rounds */
+	char *absent; /* the axis whose value made it a skip */
 	size_t rounds;
 	int64_t spent_ns;
 };
 
 struct tb_tally tb_tally_new(const struct tb_case *of);
-/* Takes in a child process's reply. */
-void tb_tally_add(struct tb_tally *tally, const cJSON *reply);
+void tb_tally_add(struct tb_tally *tally, const struct tb_reply *reply);
 /* One failure fails the case: the rounds that survived would be a flattering selection. */
 void tb_tally_fail(struct tb_tally *tally, const struct tb_error *why);
 /* `absent` may be NULL. */

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "judge/judge.h"
+
+/* How often the pairs will be judged at most, as the rounds double. */
 static size_t count_looks(size_t rounds, size_t max_rounds)
 {
 	size_t looks = 1;
@@ -12,12 +15,19 @@ static size_t count_looks(size_t rounds, size_t max_rounds)
 
 static size_t count_pairs(const struct tb_report *report, const char *axis)
 {
-	struct tb_pairs pairs = tb_pair_by(&report->results, axis);
+	struct tb_pairs pairs = tb_pair_along(report, axis);
 	size_t count = 0;
 	TB_EACH(pair, &pairs)
-		count += pair->base && pair->other && pair->other->status == TB_OK;
+		if (pair->base && pair->other && pair->other->status == TB_OK)
+			count++;
 	tb_pairs_free(&pairs);
 	return count;
+}
+
+/* n paired rounds give no p-value below 2^-n, and the level is shared among pairs and looks. */
+static bool could_fail(size_t rounds, size_t max_rounds, size_t pairs, double level)
+{
+	return ldexp(level, (int)rounds) >= (double)(pairs * count_looks(rounds, max_rounds));
 }
 
 static bool has_row_in(const struct tb_tally *tally, const struct tb_index *ids)
@@ -32,39 +42,41 @@ static bool has_row_in(const struct tb_tally *tally, const struct tb_index *ids)
 static bool stop_settled_cases(struct tb_runner *runner, const struct tb_report *report,
 			       const struct tb_rules *rules)
 {
-	struct tb_pairs pairs = tb_pair_by(&report->results, rules->by);
-	struct tb_index open = { 0 };
-	bool any = false;
-	tb_judge(&pairs, rules->margin, rules->level);
+	struct tb_pairs pairs = tb_pair_along(report, rules->by);
+	struct tb_index unresolved = { 0 };
+	bool any_running = false;
+	tb_judge(&pairs, rules);
 	TB_EACH(pair, &pairs) {
 		if (pair->verdict == TB_UNRESOLVED) {
-			tb_index_add(&open, pair->base->id);
-			tb_index_add(&open, pair->other->id);
+			tb_index_add(&unresolved, pair->base->id);
+			tb_index_add(&unresolved, pair->other->id);
 		}
 	}
 	TB_EACH(tally, &runner->tallies) {
-		tally->settled |= !has_row_in(tally, &open);
-		any |= tb_tally_is_running(tally);
+		if (!has_row_in(tally, &unresolved))
+			tally->settled = true;
+		if (tb_tally_is_running(tally))
+			any_running = true;
 	}
-	tb_index_free(&open);
+	tb_index_free(&unresolved);
 	tb_pairs_free(&pairs);
-	return any;
+	return any_running;
 }
 
 bool tb_measure_until_settled(struct tb_runner *runner, struct tb_report *report, size_t rounds,
 			      size_t max_rounds, struct tb_rules *rules)
 {
 	bool complete = tb_runner_measure(runner, rounds, report);
-	/* n pairs of rounds can give no p-value below 2^-n. */
-	double pairs = (double)count_pairs(report, rules->by);
-	while (rounds < max_rounds &&
-	       ldexp(rules->level, (int)rounds) < pairs * (double)count_looks(rounds, max_rounds))
+	size_t pairs = count_pairs(report, rules->by);
+	while (rounds < max_rounds && !could_fail(rounds, max_rounds, pairs, rules->level))
 		rounds++;
 	rules->level /= (double)count_looks(rounds, max_rounds);
-	complete = complete && tb_runner_measure(runner, rounds, report);
-	while (complete && rounds < max_rounds && stop_settled_cases(runner, report, rules)) {
+	if (!complete || !tb_runner_measure(runner, rounds, report))
+		return false;
+	while (rounds < max_rounds && stop_settled_cases(runner, report, rules)) {
 		rounds = TB_MIN(2 * rounds, max_rounds);
-		complete = tb_runner_measure(runner, rounds, report);
+		if (!tb_runner_measure(runner, rounds, report))
+			return false;
 	}
-	return complete;
+	return true;
 }

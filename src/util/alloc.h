@@ -24,6 +24,11 @@
 		size_t count;                                                 \
 	}
 
+struct tb_numbers {
+	double *items;
+	size_t count;
+};
+
 /* Appends a zeroed item and gives its address, which holds until the next push. */
 #define TB_PUSH(vector)                                                                           \
 	((vector)->items = (__typeof__((vector)->items))tb_grow((vector)->items, (vector)->count, \

@@ -23,7 +23,8 @@ cJSON *tb_json_parse(const char *text, struct tb_error *err)
 		return json;
 	size_t line = 1;
 	for (const char *at = text; at < end && *at; at++)
-		line += *at == '\n';
+		if (*at == '\n')
+			line++;
 	if (text[strspn(text, " \t\r\n")] == '\0')
 		tb_error_cause(err, "it is empty");
 	else
@@ -84,11 +85,10 @@ static void print_value(struct tb_text *out, const cJSON *json, int depth)
 		print_string(out, json->valuestring);
 	else if (cJSON_IsNumber(json) && isfinite(json->valuedouble))
 		tb_text_add(out, "%s", tb_show_exact(json->valuedouble).text);
+	else if (cJSON_IsBool(json))
+		tb_text_add(out, "%s", cJSON_IsTrue(json) ? "true" : "false");
 	else
-		tb_text_add(out, "%s",
-			    cJSON_IsTrue(json)	  ? "true"
-			    : cJSON_IsFalse(json) ? "false"
-						  : "null");
+		tb_text_add(out, "null");
 }
 
 char *tb_json_print(const cJSON *json)
@@ -141,50 +141,13 @@ const char *tb_json_text_or(const cJSON *object, const char *path, const char *f
 double tb_json_number(const cJSON *object, const char *path)
 {
 	const cJSON *value = tb_json_at(object, path);
-	return value && cJSON_IsNumber(value) && isfinite(value->valuedouble) ? value->valuedouble
-									      : NAN;
+	double number = cJSON_GetNumberValue(value);
+	return isfinite(number) ? number : NAN;
 }
 
 bool tb_json_true(const cJSON *object, const char *path)
 {
 	return cJSON_IsTrue(tb_json_at(object, path));
-}
-
-char *tb_json_show(const cJSON *value)
-{
-	if (!value || cJSON_IsNull(value))
-		return NULL;
-	if (cJSON_IsString(value))
-		return tb_strdup(value->valuestring);
-	if (cJSON_IsNumber(value))
-		return tb_strdup(tb_show_exact(value->valuedouble).text);
-	if (!cJSON_IsArray(value))
-		return tb_must(cJSON_PrintUnformatted(value));
-	struct tb_text list = { 0 };
-	TB_EACH_JSON(item, value) {
-		char *shown = tb_json_show(item);
-		tb_text_separate(&list, ", ");
-		tb_text_add(&list, "%s", shown ? shown : "null");
-		free(shown);
-	}
-	return tb_text_take(&list);
-}
-
-char *tb_json_substitute(const char *text, const cJSON *values, bool for_shell)
-{
-	struct tb_text result = { 0 };
-	while (*text) {
-		size_t length = *text == '{' ? strcspn(text + 1, "{}") : 0;
-		char *value = length && text[length + 1] == '}'
-				      ? tb_json_show(member(values, text + 1, length))
-				      : NULL;
-		if (value && for_shell)
-			tb_replace(&value, tb_shell_quote(value));
-		tb_text_bytes(&result, value ? value : text, value ? strlen(value) : 1);
-		text += value ? length + 2 : 1;
-		free(value);
-	}
-	return tb_text_take(&result);
 }
 
 cJSON *tb_json_set(cJSON *object, const char *name, cJSON *value)
@@ -212,24 +175,6 @@ void tb_json_take_text(cJSON *object, const char *name, char *owned)
 void tb_json_set_number(cJSON *object, const char *name, double number)
 {
 	tb_json_set(object, name, isfinite(number) ? cJSON_CreateNumber(number) : NULL);
-}
-
-void tb_json_set_bool(cJSON *object, const char *name, bool truth)
-{
-	tb_json_set(object, name, cJSON_CreateBool(truth));
-}
-
-void tb_json_set_strings(cJSON *object, const char *name, const struct tb_strings *list)
-{
-	cJSON *array = tb_json_set(object, name, cJSON_CreateArray());
-	TB_EACH(text, list)
-		cJSON_AddItemToArray(array, cJSON_CreateString(*text));
-}
-
-void tb_json_set_copy(cJSON *object, const char *name, const cJSON *value)
-{
-	if (value)
-		tb_json_set(object, name, cJSON_Duplicate(value, true));
 }
 
 cJSON *tb_json_push_object(cJSON *array)

@@ -30,20 +30,12 @@ const char *tb_json_text(const cJSON *object, const char *path);
 const char *tb_json_text_or(const cJSON *object, const char *path, const char *fallback);
 double tb_json_number(const cJSON *object, const char *path);
 bool tb_json_true(const cJSON *object, const char *path);
-/* A scalar as people would write it, an array as a list of them; NULL for null or absent. */
-char *tb_json_show(const cJSON *value);
-
-/* Replaces each {NAME} that `values` has, quoted if it is for a shell. Other braces stay. */
-char *tb_json_substitute(const char *text, const cJSON *values, bool for_shell);
 
 /* Setters replace a member of that name, and own `value`. NULL, NAN and infinity become null. */
 cJSON *tb_json_set(cJSON *object, const char *name, cJSON *value);
 void tb_json_set_text(cJSON *object, const char *name, const char *text);
+/* Frees `owned`. */
 void tb_json_take_text(cJSON *object, const char *name, char *owned);
 void tb_json_set_number(cJSON *object, const char *name, double number);
-void tb_json_set_bool(cJSON *object, const char *name, bool truth);
-void tb_json_set_strings(cJSON *object, const char *name, const struct tb_strings *list);
-/* Stores a copy of `value`, unless it is NULL. */
-void tb_json_set_copy(cJSON *object, const char *name, const cJSON *value);
 /* Appends a new object to an array. */
 cJSON *tb_json_push_object(cJSON *array);

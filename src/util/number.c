@@ -127,6 +127,17 @@ struct tb_shown tb_show_share(double fraction)
 	return shown;
 }
 
+struct tb_shown tb_show_spread(double fraction)
+{
+	const double rounds_to_one_percent = 0.0095;
+	struct tb_shown shown = { "" };
+	int decimals = fraction < rounds_to_one_percent ? 1 : 0;
+	if (isfinite(fraction))
+		snprintf(shown.text, sizeof(shown.text), "±%.*f%%", decimals,
+			 fmin(100 * fraction, 1e15));
+	return shown;
+}
+
 struct tb_shown tb_show_exact(double value)
 {
 	struct tb_shown shown = { "-" };

@@ -28,6 +28,8 @@ struct tb_shown tb_show_quantity(double value, const char *unit);
 struct tb_shown tb_show_bytes(double bytes);
 /* A fraction as a whole percentage. */
 struct tb_shown tb_show_share(double fraction);
+/* Half an interval, as a fraction of its middle: "±2%". Empty for NAN. */
+struct tb_shown tb_show_spread(double fraction);
 /* The shortest text that reads back as the same double. */
 struct tb_shown tb_show_exact(double value);
 /* Nanoseconds in one `unit`, or NAN if it is no unit of time. */

@@ -130,7 +130,9 @@ bool tb_has_word(const char *list, const char *separators, const char *word)
 		size_t length = strcspn(list, separators);
 		if (length == wanted && strncmp(list, word, length) == 0)
 			return true;
-		list += length + (list[length] != '\0');
+		list += length;
+		if (*list)
+			list++;
 	}
 	return false;
 }
@@ -172,8 +174,12 @@ char *tb_shell_quote(const char *word)
 		return tb_strdup(word);
 	struct tb_text quoted = { 0 };
 	tb_text_add(&quoted, "'");
-	for (; *word; word++)
-		tb_text_bytes(&quoted, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+	for (; *word; word++) {
+		if (*word == '\'')
+			tb_text_add(&quoted, "'\\''");
+		else
+			tb_text_bytes(&quoted, word, 1);
+	}
 	tb_text_add(&quoted, "'");
 	return tb_text_take(&quoted);
 }
@@ -204,23 +210,34 @@ static size_t edit_distance(const char *a, const char *b)
 	return cost[rows][columns];
 }
 
-void tb_error_suggest(struct tb_error *err, const char *typed, const char *const *known)
+const char *tb_near_miss(const char *typed, const char *const *known)
 {
+	enum { SHORT_WORD = 4 }; /* up to this length one edit is a near miss, and beyond it two */
 	const char *closest = NULL;
-	size_t least = strlen(typed) > 4 ? 3 : 2;
-	struct tb_text all = { 0 };
+	size_t least = strlen(typed) > SHORT_WORD ? 3 : 2;
 	for (; known && *known; known++) {
 		size_t distance = edit_distance(typed, *known);
 		if (distance < least) {
 			least = distance;
 			closest = *known;
 		}
+	}
+	return closest;
+}
+
+void tb_error_suggest(struct tb_error *err, const char *typed, const char *const *known)
+{
+	const char *closest = tb_near_miss(typed, known);
+	if (closest) {
+		tb_error_fix(err, "did you mean %s?", closest);
+		return;
+	}
+	struct tb_text all = { 0 };
+	for (; known && *known; known++) {
 		tb_text_separate(&all, ", ");
 		tb_text_add(&all, "%s", *known);
 	}
-	if (closest)
-		tb_error_fix(err, "did you mean %s?", closest);
-	else if (all.data)
+	if (all.data)
 		tb_error_fix(err, "choose from %s", all.data);
 	free(all.data);
 }

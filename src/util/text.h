@@ -1,4 +1,7 @@
-/* Strings: building, lists of them, and small tests. */
+/*
+ * Strings: building them, keeping lists of them, and small tests on them. A function that returns
+ * a `char *` returns a new string, which the caller frees, unless its comment says otherwise.
+ */
 #pragma once
 
 #include "util/alloc.h"
@@ -22,6 +25,7 @@ struct tb_strings {
 	size_t count;
 };
 
+/* The list frees `owned`. tb_strings_add() copies instead. */
 void tb_strings_take(struct tb_strings *list, char *owned);
 void tb_strings_add(struct tb_strings *list, const char *text);
 bool tb_strings_has(const struct tb_strings *list, const char *text);
@@ -29,6 +33,11 @@ void tb_strings_add_once(struct tb_strings *list, const char *text);
 struct tb_strings tb_strings_copy(const struct tb_strings *list);
 char *tb_strings_join(const struct tb_strings *list, const char *separator);
 void tb_strings_free(struct tb_strings *list);
+
+static inline const char *tb_text_or(const char *text, const char *fallback)
+{
+	return text ? text : fallback;
+}
 
 /* False when either is NULL. */
 bool tb_equal(const char *a, const char *b);
@@ -47,5 +56,7 @@ int tb_compare_naturally(const char *a, const char *b);
 /* One word for a POSIX shell, quoted only where it must be. */
 char *tb_shell_quote(const char *word);
 
+/* The one of `known` that `typed` is a near miss for, or NULL. */
+const char *tb_near_miss(const char *typed, const char *const *known);
 /* Sets the fix to "did you mean ...?" when one of `known` is close, else to the list of them. */
 void tb_error_suggest(struct tb_error *err, const char *typed, const char *const *known);

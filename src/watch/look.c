@@ -88,7 +88,7 @@ static void read_setup(struct look *look)
 	if (tb_read_mapped_runtimes(summary->pid, &summary->runtimes))
 		summary->readable = true;
 	if (env.count) {
-		cJSON_Delete(summary->variables);
+		tb_dict_free(&summary->variables);
 		summary->variables = tb_thread_variables(&env);
 	}
 	tb_strings_free(&env);

@@ -2,6 +2,7 @@
  * The trace shows each thread's activity in Chrome's trace event format. It is written sample by
  * sample, so that a long watch needs no memory for it.
  */
+#include "util/json.h"
 #include "watch/watch.h"
 
 /* A thread is shown as contended if it waited for a CPU for more than this part of its run time. */

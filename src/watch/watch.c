@@ -61,7 +61,7 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine, lo
 static void free_summary(struct tb_process_summary *summary)
 {
 	tb_mapped_runtimes_free(&summary->runtimes);
-	cJSON_Delete(summary->variables);
+	tb_dict_free(&summary->variables);
 	free(summary);
 }
 

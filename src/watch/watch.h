@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "probe/machine.h"
+#include "report/watch.h"
 #include "util/index.h"
 #include "watch/inspect.h"
 
@@ -29,7 +30,7 @@ struct tb_process_summary {
 	struct tb_mapped_runtimes runtimes;
 	bool has_openmp;
 	bool has_yielding_runtime; /* one whose idle threads call sched_yield() in a loop */
-	cJSON *variables;
+	struct tb_dict variables;
 	unsigned peak_threads, peak_running;
 	double peak_rss_bytes, main_cpu_ns, other_cpu_ns;
 	double main_waiting_ns;				  /* runnable, but without a CPU */
@@ -101,8 +102,8 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine, lo
 		    FILE *trace);
 /* Takes one sample. Returns the pause, in nanoseconds, that keeps watching cheap. */
 int64_t tb_watch_sample(struct tb_watch *watch);
-/* The report's "watch". */
-cJSON *tb_watch_json(const struct tb_watch *watch);
+/* The report's "watch", without the pid and the exit status. The report frees it. */
+struct tb_watch_facts tb_watch_facts_of(const struct tb_watch *watch);
 void tb_watch_end(struct tb_watch *watch);
 
 /* In look.c: the slower look at one process, which is taken less and less often. */

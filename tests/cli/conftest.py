@@ -21,6 +21,9 @@ EXPECTED_SKIPS = [
     "it takes AVX2",
     "it reads x86 code",
     "whether it reads this quota depends on its release",
+    # Only where tbench has measured that other work took the CPUs which the test needs.
+    "other processes kept both CPUs busy",
+    "other processes kept the launching thread off its CPU",
     # Privileges.
     "it takes root to be another user",
     "mount namespaces are not allowed here",

@@ -155,7 +155,7 @@ def test_process_that_may_not_be_read():
                                str(os.getpid()), "--duration=0.3"], user=65534, cwd="/", check=True,
                               pass_fds=[program.fileno()], capture_output=True,
                               env=environment({"ASAN_OPTIONS": "detect_leaks=0"}))
-    assert "may not be read" in done.stdout.decode()
+    assert "not allowed to read" in done.stdout.decode()
 
 
 def test_memory_stays_bounded_over_many_processes():

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "judge/compare.h"
+#include "judge/fleet.h"
 #include "os/file.h"
 #include "probe/cpu/x86_topology.h"
 #include "probe/limits/cgroup.h"
@@ -101,17 +102,22 @@ static void reports(const char *text)
 	REQUIRE(report || (err.cause[0] && err.fix[0]));
 	if (!report)
 		return;
-	struct tb_report *sides[] = { report, report },
-			 *into = tb_report_new("compare", &(struct tb_strings){ 0 }, NULL, NULL);
-	const struct tb_rules rules = { .margin = 0.05, .level = TB_LEVEL };
+	struct tb_report *sides[] = { report, report };
+	struct tb_reports both = { sides, TB_COUNT(sides) };
+	struct tb_report *outcomes[3];
+	struct tb_rules rules = { .margin = 0.05, .level = TB_LEVEL };
+	for (size_t i = 0; i < TB_COUNT(outcomes); i++)
+		outcomes[i] = tb_report_new(TB_COMPARE_REPORT, NULL, NULL);
 	render_every_way(report);
-	tb_compare(&(struct tb_reports){ sides, 2 }, &rules, into);
-	REQUIRE(!tb_equal(tb_json_text(into->json, "gate.status"), "fail"));
-	render_every_way(into);
-	tb_compare_by(report,
-		      &(struct tb_rules){ .margin = 0.05, .level = TB_LEVEL, .by = "threads" },
-		      into);
-	tb_report_free(into);
+	tb_compare(&both, &rules, outcomes[0]);
+	tb_compare_fleet(&both, &(struct tb_strings){ 0 }, &rules, outcomes[1]);
+	REQUIRE(outcomes[0]->gate.status != TB_GATE_FAIL &&
+		outcomes[1]->gate.status != TB_GATE_FAIL);
+	render_every_way(outcomes[0]);
+	rules.by = "threads";
+	tb_compare_by(report, &rules, outcomes[2]);
+	for (size_t i = 0; i < TB_COUNT(outcomes); i++)
+		tb_report_free(outcomes[i]);
 	tb_report_free(report);
 }
 

@@ -2,8 +2,27 @@
 #include <stdio.h>
 
 #include "advice/advice.h"
+#include "advice/recommend.h"
+#include "bench/support/bench.h"
 #include "render/formats.h"
 #include "report/read.h"
+
+/* A file does not store them, so they are found as a run would find them. */
+static void add_traits(struct tb_report *report)
+{
+	TB_EACH(row, &report->results) {
+		const struct tb_bench *bench = tb_bench_named(row->benchmark);
+		if (bench)
+			row->traits = tb_traits_of(bench, &row->axes);
+	}
+}
+
+static unsigned occasion_for(enum tb_kind kind)
+{
+	if (kind == TB_PROBE_REPORT)
+		return TB_ON_PROBE;
+	return kind == TB_WATCH_REPORT ? TB_ON_WATCH : TB_ON_RUN;
+}
 
 int main(int argc, char **argv)
 {
@@ -13,7 +32,9 @@ int main(int argc, char **argv)
 		fprintf(stderr, "%s\n", err.cause);
 		return TB_EXIT_USAGE;
 	}
-	tb_advise(report, tb_json_text_or(report->json, "kind", "run"));
+	add_traits(report);
+	tb_advise(report, occasion_for(report->kind));
+	tb_recommend(report);
 	char *text = tb_render_json(report, NULL);
 	fputs(text, stdout);
 	free(text);

@@ -2,17 +2,21 @@
 #include <stdio.h>
 
 #include "run/case_cpus.h"
+#include "run/protocol.h"
 
 static void print_case(const struct tb_machine *machine, const struct tb_case *item)
 {
 	struct tb_error err = { 0 };
 	const char *absent;
-	cJSON *context = cJSON_CreateObject();
-	bool placed = tb_place_case(machine, item, context, &absent, &err);
-	char *order = tb_json_show(tb_json_at(context, "cpu_order"));
-	printf("%s\t%s\n", item->id, placed ? order : "skipped");
-	free(order);
-	cJSON_Delete(context);
+	struct tb_request request = { 0 };
+	printf("%s\t", item->id);
+	if (tb_place_case(machine, item, &request, &absent, &err))
+		for (size_t i = 0; i < request.cpu_order.count; i++)
+			printf("%s%g", i ? ", " : "", request.cpu_order.items[i]);
+	else
+		printf("skipped");
+	printf("\n");
+	tb_record_free(&tb_request_type, &request);
 }
 
 int main(int argc, char **argv)

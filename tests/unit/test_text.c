@@ -5,6 +5,7 @@
 #include "os/file.h"
 #include "report/id.h"
 #include "unit.h"
+#include "util/json.h"
 #include "util/list.h"
 #include "util/number.h"
 #include "util/unicode.h"
@@ -81,11 +82,13 @@ END_TEST
 
 START_TEST(id_sorts_its_axes_and_encodes_their_values)
 {
-	cJSON *axes = cJSON_Parse("{\"threads\": 2, \"blas\": \"/a/5%\"}");
-	ASSERT_TAKEN(tb_id_make("gemm", axes), "gemm/blas=%2Fa%2F5%25/threads=2");
+	struct tb_dict axes = { 0 };
+	tb_dict_set_number(&axes, "threads", 2);
+	tb_dict_set_text(&axes, "blas", "/a/5%");
+	ASSERT_TAKEN(tb_id_make("gemm", &axes), "gemm/blas=%2Fa%2F5%25/threads=2");
 	ASSERT_TAKEN(tb_id_without("a/subthreads=1/threads=2/z=3", "threads"),
 		     "a/subthreads=1/z=3");
-	cJSON_Delete(axes);
+	tb_dict_free(&axes);
 }
 END_TEST
 

@@ -158,12 +158,3 @@ void tb_blas_warm_up(const struct tb_blas *blas, bool doubles)
 	free(product);
 	free(zeros);
 }
-
-void tb_blas_describe(const struct tb_blas *blas, cJSON *details)
-{
-	tb_json_set_text(details, "blas_path", blas->path);
-	tb_json_set_text(details, "blas_name", blas->vendor ? blas->vendor->name : NULL);
-	tb_json_set_text(details, "blas_version", blas->version);
-	tb_json_set_text(details, "blas_threading", blas->threading);
-	tb_json_set_text(details, "blas_kernel", blas->kernel);
-}

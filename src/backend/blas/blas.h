@@ -1,7 +1,6 @@
 /* Any CBLAS library, loaded by path: OpenBLAS, BLIS, MKL, or the one in a NumPy wheel. */
 #pragma once
-
-#include "util/json.h"
+#include "util/text.h"
 
 /* In place of a path: the system's OpenBLAS, and its OpenMP build. */
 #define TB_DEFAULT_BLAS "default"
@@ -17,7 +16,7 @@ struct tb_blas {
 	const char *threading; /* "serial", "pthread" or "openmp" */
 };
 
-/* What differs between the libraries, in blas_vendors.c. */
+/* What differs between the libraries, in vendors.c. */
 struct tb_blas_vendor {
 	const char *name;
 	const char *setter; /* the symbol that gives this vendor away */
@@ -41,4 +40,3 @@ void tb_blas_gemm(const struct tb_blas *blas, bool doubles, int m, int n, int k,
 		  const void *b, void *c);
 /* One wide product. Without it, small products run at less than half speed in a fresh process. */
 void tb_blas_warm_up(const struct tb_blas *blas, bool doubles);
-void tb_blas_describe(const struct tb_blas *blas, cJSON *details);

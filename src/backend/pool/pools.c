@@ -6,22 +6,24 @@
 #include "os/library.h"
 #include "os/os.h"
 
-const struct tb_pool_kind tb_pool_kinds[] = {
-	{ .name = "steal", .ops = &tb_pool_steal },
-	{ .name = "fifo", .ops = &tb_pool_fifo },
-	{ .name = "inline", .ops = &tb_pool_inline },
-	{ .name = "openmp", .remedy = "install libgomp1, and build with GCC" },
-	{ .name = "libomp", .remedy = "install libomp-dev, and build with GCC" },
-	{ .name = "tbb", .remedy = "install libtbb-dev, and build again" },
-	{ .name = "aten",
-	  .remedy = "install libtorch-dev, with ./dev build --with aten",
-	  .only_when_named = true },
+static const struct tb_pool_kind kinds[] = {
+#define POOL(name, standing) { #name, standing, &tb_pool_##name },
+#define MODULE(name, standing, ...) { #name, standing, __VA_ARGS__ },
+#include "backend/pool/pools.def"
 	{ 0 },
 };
 
+const struct tb_pool_kind *tb_pool_kind_named(const char *name)
+{
+	for (const struct tb_pool_kind *kind = kinds; kind->name; kind++)
+		if (tb_equal(kind->name, name))
+			return kind;
+	return NULL;
+}
+
 void tb_pool_names(struct tb_strings *names, bool defaults_only)
 {
-	for (const struct tb_pool_kind *kind = tb_pool_kinds; kind->name; kind++)
+	for (const struct tb_pool_kind *kind = kinds; kind->name; kind++)
 		if (!defaults_only || !kind->only_when_named)
 			tb_strings_add(names, kind->name);
 }
@@ -30,8 +32,9 @@ void tb_pool_names(struct tb_strings *names, bool defaults_only)
 static char *module_path(const char *name)
 {
 	static const char *const folders[] = { "src/backend/pool/modules", TB_MODULE_DIR };
-	char *executable = tb_os_executable(),
-	     *home = tb_folder_name(executable ? executable : "/"), *path = NULL;
+	char *executable = tb_os_executable();
+	char *home = tb_folder_name(tb_text_or(executable, "/"));
+	char *path = NULL;
 	for (size_t i = 0; !path && i < TB_COUNT(folders); i++) {
 		path = tb_format("%s/%s/%s.so", home, folders[i], name);
 		if (access(path, R_OK) != 0)
@@ -58,9 +61,10 @@ static const struct tb_pool_ops *load_module(const struct tb_pool_kind *kind, st
 
 const struct tb_pool_ops *tb_pool_find(const char *name, struct tb_error *err)
 {
-	for (const struct tb_pool_kind *kind = tb_pool_kinds; kind->name; kind++)
-		if (tb_equal(kind->name, name))
-			return kind->ops ? kind->ops : load_module(kind, err);
-	tb_error_cause(err, "there is no pool called %s", name);
-	return NULL;
+	const struct tb_pool_kind *kind = tb_pool_kind_named(name);
+	if (!kind) {
+		tb_error_cause(err, "there is no pool called %s", name);
+		return NULL;
+	}
+	return kind->ops ? kind->ops : load_module(kind, err);
 }

@@ -55,7 +55,7 @@ static bool measure_timer(struct tb_cuda_device *device, struct tb_error *err)
 	return measured;
 }
 
-static void describe(struct tb_cuda_device *device, cJSON *details)
+static void describe(struct tb_cuda_device *device)
 {
 	const struct tb_cuda *cuda = &device->cuda;
 	int gpu = device->gpu;
@@ -73,10 +73,10 @@ static void describe(struct tb_cuda_device *device, cJSON *details)
 	device->base.last_cache_bytes =
 		tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
 	device->base.capability = tb_cuda_capability(cuda, gpu);
-	tb_json_take_text(details, "gpu", tb_cuda_gpu_name(cuda, gpu));
-	tb_json_take_text(details, "cuda_version", tb_cuda_driver_version(cuda));
+	device->base.name = tb_cuda_gpu_name(cuda, gpu);
+	device->base.cuda_version = tb_cuda_driver_version(cuda);
 	if (device->cublas.cublasGemmEx)
-		tb_json_take_text(details, "cublas_version", tb_cublas_version(&device->cublas));
+		device->base.cublas_version = tb_cublas_version(&device->cublas);
 }
 
 static bool find_gpu(struct tb_cuda_device *device, const struct tb_cuda_options *options,
@@ -94,8 +94,8 @@ static bool find_gpu(struct tb_cuda_device *device, const struct tb_cuda_options
 		tb_cublas_load(&device->cublas, &device->cuda, device->gpu, err));
 }
 
-struct tb_device *tb_cuda_device_open(const struct tb_cuda_options *options, cJSON *details,
-				      bool *absent, struct tb_error *err)
+struct tb_device *tb_cuda_device_open(const struct tb_cuda_options *options, bool *absent,
+				      struct tb_error *err)
 {
 	struct tb_cuda_device *device = tb_alloc(1, sizeof(*device));
 	device->base.ops = &tb_cuda_ops;
@@ -105,7 +105,7 @@ struct tb_device *tb_cuda_device_open(const struct tb_cuda_options *options, cJS
 		tb_cuda_device_close(&device->base);
 		return NULL;
 	}
-	describe(device, details);
+	describe(device);
 	return &device->base;
 }
 
@@ -116,5 +116,8 @@ void tb_cuda_device_close(struct tb_device *base)
 		device->cuda.cuModuleUnload(device->module);
 	if (device->context)
 		device->cuda.cuDevicePrimaryCtxRelease_v2(device->gpu);
+	free(base->name);
+	free(base->cuda_version);
+	free(base->cublas_version);
 	free(device);
 }

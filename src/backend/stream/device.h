@@ -25,6 +25,8 @@ struct tb_device {
 	double timer_step_ns; /* of the clock in its stamps */
 	/* A GPU's; NAN if unknown. The capability 8.6 is 86. */
 	double peak_bytes_per_second, last_cache_bytes, capability;
+	/* A GPU's, which the device frees. Each is NULL if unknown, or if cuBLAS was not needed. */
+	char *name, *cuda_version, *cublas_version;
 };
 
 /* Streams, events, handles and graphs are opaque. Submitting returns before the work is done. */
@@ -90,6 +92,6 @@ struct tb_cuda_options {
 	bool needs_cublas;
 };
 
-/* On failure, *absent tells "not installed here" from "broken". Describes the GPU in `details`. */
-struct tb_device *tb_cuda_device_open(const struct tb_cuda_options *options, cJSON *details,
-				      bool *absent, struct tb_error *err);
+/* On failure, *absent tells "not installed here" from "broken".  */
+struct tb_device *tb_cuda_device_open(const struct tb_cuda_options *options, bool *absent,
+				      struct tb_error *err);

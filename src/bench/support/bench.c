@@ -1,12 +1,13 @@
 #include "bench/support/bench.h"
 
-#include <math.h>
-
-#include "util/number.h"
+#define BENCHMARK(name) extern const struct tb_bench tb_bench_##name;
+#include "bench/benchmarks.def"
+#undef BENCHMARK
 
 const struct tb_bench *const tb_benches[] = {
-	&tb_bench_launch,  &tb_bench_wake,    &tb_bench_forkjoin,  &tb_bench_gemm, &tb_bench_triad,
-	&tb_bench_callers, &tb_bench_streams, &tb_bench_workspace, NULL,
+#define BENCHMARK(name) &tb_bench_##name,
+#include "bench/benchmarks.def"
+	NULL,
 };
 
 const struct tb_bench *tb_bench_named(const char *name)
@@ -17,42 +18,28 @@ const struct tb_bench *tb_bench_named(const char *name)
 	return NULL;
 }
 
-uint64_t tb_trial_count(const struct tb_trial *trial, const char *axis)
+const struct tb_bench *tb_bench_with_role(enum tb_bench_role role)
 {
-	return (uint64_t)fmax(0, tb_json_number(trial->axes, axis));
+	const struct tb_bench *const *bench = tb_benches;
+	while (*bench && (*bench)->role != role)
+		bench++;
+	return *bench;
 }
 
-const char *tb_trial_text(const struct tb_trial *trial, const char *axis)
+void tb_suite_names(struct tb_strings *names)
 {
-	return tb_json_text(trial->axes, axis);
+	for (const struct tb_bench *const *bench = tb_benches; *bench; bench++)
+		if ((*bench)->role == TB_IN_SUITE)
+			tb_strings_add(names, (*bench)->name);
 }
 
-bool tb_trial_is(const struct tb_trial *trial, const char *axis, const char *value)
+struct tb_traits tb_traits_of(const struct tb_bench *bench, const struct tb_dict *axes)
 {
-	return tb_equal(tb_trial_text(trial, axis), value);
-}
-
-unsigned tb_trial_threads(const struct tb_trial *trial)
-{
-	return (unsigned)fmax(1, tb_json_number(trial->axes, "threads"));
-}
-
-bool tb_trial_is_first_round(const struct tb_trial *trial)
-{
-	return tb_json_number(trial->context, "round") == 0;
-}
-
-void tb_trial_counter(struct tb_trial *trial, const char *name, double value)
-{
-	tb_json_set_number(trial->counters, name, value);
-}
-
-bool tb_trial_fits_memory(const struct tb_trial *trial, double bytes, struct tb_error *err)
-{
-	double memory = tb_json_number(trial->context, "memory_bytes");
-	if (!(bytes > 0.9 * memory))
-		return true;
-	tb_error_cause(err, "the case needs %s of memory, and this process may use %s",
-		       tb_show_bytes(bytes).text, tb_show_bytes(memory).text);
-	return tb_fail_fix(err, "choose a smaller size, or raise the memory limit");
+	struct tb_traits traits = bench->traits;
+	for (const struct tb_axis *axis = bench->axes; axis->name; axis++) {
+		const struct tb_entry *value = tb_dict_find(axes, axis->name);
+		if (value && axis->describe)
+			axis->describe(axis, value, &traits);
+	}
+	return traits;
 }

@@ -9,14 +9,12 @@ enum { PEAK_ROUNDS = 300000, PEAK_ATTEMPTS = 4 };
 
 void tb_bind_to_nth(const struct tb_trial *trial, unsigned number)
 {
-	const cJSON *cpus = tb_json_at(trial->context, "cpu_order");
-	int count = cJSON_GetArraySize(cpus);
+	const struct tb_numbers *cpus = &trial->request->cpu_order;
+	if (cpus->count == 0)
+		return;
 	hwloc_bitmap_t one = tb_cpuset_new();
-	if (count > 0) {
-		hwloc_bitmap_set(one,
-				 (unsigned)cJSON_GetArrayItem(cpus, (int)number % count)->valueint);
-		tb_os_bind(one);
-	}
+	hwloc_bitmap_set(one, (unsigned)cpus->items[number % cpus->count]);
+	tb_os_bind(one);
 	hwloc_bitmap_free(one);
 }
 
@@ -63,12 +61,12 @@ double tb_measure_peak(struct tb_thread_set *thread_set, struct tb_trial *trial)
 		peak = fmax(peak,
 			    burst.flops * threads / (double)tb_thread_set_elapsed_ns(thread_set));
 	}
-	tb_json_set_text(trial->details, "peak_isa", burst.fma ? burst.fma->name : NULL);
+	tb_trial_detail(trial, TB_PEAK_ISA, burst.fma ? burst.fma->name : NULL);
 	return peak;
 }
 
 void tb_count_peak_share(struct tb_trial *trial, double gflops, double peak_gflops)
 {
-	tb_trial_counter(trial, "peak_gflops", peak_gflops);
-	tb_trial_counter(trial, "share_of_peak", gflops / peak_gflops);
+	tb_trial_counter(trial, TB_PEAK_GFLOPS, peak_gflops);
+	tb_trial_counter(trial, TB_SHARE_OF_PEAK, gflops / peak_gflops);
 }

@@ -53,12 +53,12 @@ bool tb_submitters_count_handle_memory(struct tb_submitters *submitters, struct 
 			     submitters->matrices.output_bytes, 0, &output, err) ||
 	    !weigh_handles(submitters, TB_BLAS_HANDLE, output, &each, &one_off, err))
 		return false;
-	tb_trial_counter(trial, "bytes_per_handle", each);
-	tb_trial_counter(trial, "one_off_bytes", one_off);
+	tb_trial_counter(trial, TB_BYTES_PER_HANDLE, each);
+	tb_trial_counter(trial, TB_ONE_OFF_BYTES, one_off);
 	/* cuDNN is optional, so any trouble with it only leaves its figure out. */
 	if (weigh_handles(submitters, TB_DNN_HANDLE, output, &each, &one_off,
 			  &(struct tb_error){ 0 }))
-		tb_trial_counter(trial, "bytes_per_cudnn_handle", each);
+		tb_trial_counter(trial, TB_BYTES_PER_CUDNN_HANDLE, each);
 	return true;
 }
 
@@ -79,6 +79,6 @@ bool tb_submitters_count_latency(struct tb_submitters *submitters, struct tb_tri
 			return false;
 		samples[i] = (double)(tb_now_ns() - start);
 	}
-	tb_trial_counter(trial, "latency_ns", tb_median(samples, LATENCY_SAMPLES));
+	tb_trial_counter(trial, TB_LATENCY_NS, tb_median(samples, LATENCY_SAMPLES));
 	return true;
 }

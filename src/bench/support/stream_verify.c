@@ -74,8 +74,8 @@ static bool count_overlap(struct tb_submitters *submitters, struct tb_trial *tri
 		busy += span->busy;
 	double kernel_ns = spans.count ? busy / (double)spans.count : NAN;
 	bool resolved = kernel_ns >= 4 * submitters->lease.device->timer_step_ns;
-	tb_trial_counter(trial, "kernel_ns", resolved ? kernel_ns : NAN);
-	tb_trial_counter(trial, "overlap", resolved ? tb_overlap(spans.items, spans.count) : NAN);
+	tb_trial_counter(trial, TB_KERNEL_NS, resolved ? kernel_ns : NAN);
+	tb_trial_counter(trial, TB_OVERLAP, resolved ? tb_overlap(spans.items, spans.count) : NAN);
 	free(spans.items);
 	return played;
 }

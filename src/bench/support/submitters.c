@@ -24,7 +24,7 @@ static bool open_cpu(struct tb_submitters *submitters, struct tb_trial *trial, s
 		return tb_trial_skip(trial, "blas");
 	submitters->lease.device = tb_cpu_device_open(
 		multiplies ? &submitters->blas : NULL, submitters->options.blas_threads,
-		(unsigned)fmax(1, tb_json_number(trial->context, "cpus")));
+		(unsigned)fmax(1, trial->request->max_threads));
 	return true;
 }
 
@@ -126,16 +126,16 @@ static void count_mapping(struct tb_submitters *submitters, struct tb_trial *tri
 {
 	const struct tb_submitters_options *options = &submitters->options;
 	unsigned real = tb_stream_pool_used(submitters->pool);
-	tb_trial_counter(trial, "logical_streams", options->threads * options->logical);
-	tb_trial_counter(trial, "real_streams", real);
-	tb_trial_counter(trial, "collisions", options->threads * options->logical - real);
-	tb_trial_counter(trial, "handles_made", tb_stream_pool_handles_made(submitters->pool));
+	tb_trial_counter(trial, TB_LOGICAL_STREAMS, options->threads * options->logical);
+	tb_trial_counter(trial, TB_REAL_STREAMS, real);
+	tb_trial_counter(trial, TB_COLLISIONS, options->threads * options->logical - real);
+	tb_trial_counter(trial, TB_HANDLES_MADE, tb_stream_pool_handles_made(submitters->pool));
 	if (!tb_trial_is(trial, "backend", "cuda"))
 		return;
 	double queues = tb_leading_number(getenv("CUDA_DEVICE_MAX_CONNECTIONS"));
-	tb_trial_counter(trial, "hardware_queues", queues >= 1 ? fmin(queues, 32) : 8);
+	tb_trial_counter(trial, TB_HARDWARE_QUEUES, queues >= 1 ? fmin(queues, 32) : 8);
 	if (options->grain)
-		tb_trial_counter(trial, "device_fill",
+		tb_trial_counter(trial, TB_DEVICE_FILL,
 				 (double)options->blocks / submitters->lease.device->full_blocks);
 }
 
@@ -203,10 +203,10 @@ bool tb_submitters_run(struct tb_submitters *submitters, struct tb_trial *trial,
 		submitting_ns += (double)submitters->scripts[i].submit_cpu_ns;
 	}
 	trial->value = 1e9 * kernels / elapsed_ns;
-	tb_trial_counter(trial, "submit_share",
+	tb_trial_counter(trial, TB_SUBMIT_SHARE,
 			 submitting_ns / submitters->options.threads / elapsed_ns);
 	if (submitters->options.work == TB_WORK_COPY)
-		tb_trial_counter(trial, "copied_bytes_per_second",
+		tb_trial_counter(trial, TB_COPIED_BYTES_PER_SECOND,
 				 2 * trial->value * (double)submitters->options.copy_bytes);
 	return true;
 }

@@ -3,10 +3,14 @@
 bool tb_use_blas(struct tb_blas *blas, struct tb_trial *trial, struct tb_error *err)
 {
 	const char *path = tb_trial_text(trial, "blas");
-	if (!tb_blas_open(blas, path, err))
-		return tb_equal(path, TB_DEFAULT_BLAS) || tb_equal(path, TB_OPENMP_BLAS)
-			       ? tb_trial_skip(trial, "blas")
-			       : false;
-	tb_blas_describe(blas, trial->details);
+	if (!tb_blas_open(blas, path, err)) {
+		bool is_systems = tb_equal(path, TB_DEFAULT_BLAS) || tb_equal(path, TB_OPENMP_BLAS);
+		return is_systems ? tb_trial_skip(trial, "blas") : false;
+	}
+	tb_trial_detail(trial, TB_BLAS_PATH, blas->path);
+	tb_trial_detail(trial, TB_BLAS_NAME, blas->vendor ? blas->vendor->name : NULL);
+	tb_trial_detail(trial, TB_BLAS_VERSION, blas->version);
+	tb_trial_detail(trial, TB_BLAS_THREADING, blas->threading);
+	tb_trial_detail(trial, TB_BLAS_KERNEL, blas->kernel);
 	return true;
 }

@@ -1,20 +1,45 @@
 #include "bench/support/use_device.h"
 
+void tb_describe_backend(const struct tb_axis *axis, const struct tb_entry *value,
+			 struct tb_traits *traits)
+{
+	(void)axis;
+	traits->on_gpu = tb_equal(value->text, "cuda");
+}
+
+void tb_describe_streams(const struct tb_axis *axis, const struct tb_entry *value,
+			 struct tb_traits *traits)
+{
+	(void)axis;
+	traits->streams = value->number;
+}
+
+static enum tb_wait_mode wait_mode_of(const struct tb_trial *trial)
+{
+	if (tb_trial_is(trial, "wait", "block"))
+		return TB_WAIT_BLOCK;
+	return tb_trial_is(trial, "wait", "yield") ? TB_WAIT_YIELD : TB_WAIT_SPIN;
+}
+
 bool tb_use_gpu(struct tb_device_lease *lease, struct tb_trial *trial, bool needs_cublas,
 		struct tb_error *err)
 {
 	struct tb_cuda_options options = {
-		.index = (int)tb_trial_count(trial, "device"),
-		.wait = tb_trial_is(trial, "wait", "block")   ? TB_WAIT_BLOCK
-			: tb_trial_is(trial, "wait", "yield") ? TB_WAIT_YIELD
-							      : TB_WAIT_SPIN,
+		.index = (int)tb_trial_count(trial, TB_DEVICE),
+		.wait = wait_mode_of(trial),
 		.needs_cublas = needs_cublas,
 	};
 	bool absent;
-	lease->device = tb_cuda_device_open(&options, trial->details, &absent, err);
-	if (lease->device)
-		return true;
-	return absent ? tb_trial_skip(trial, options.index ? "device" : "backend") : false;
+	lease->device = tb_cuda_device_open(&options, &absent, err);
+	if (!lease->device && absent)
+		return tb_trial_skip(trial, options.index ? TB_DEVICE : TB_BACKEND);
+	if (!lease->device)
+		return false;
+	tb_trial_detail(trial, TB_GPU_NAME, lease->device->name);
+	tb_trial_detail(trial, TB_CUDA_VERSION, lease->device->cuda_version);
+	if (needs_cublas)
+		tb_trial_detail(trial, TB_CUBLAS_VERSION, lease->device->cublas_version);
+	return true;
 }
 
 bool tb_lease_memory(struct tb_device_lease *lease, enum tb_memory kind, size_t bytes,

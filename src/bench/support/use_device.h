@@ -4,22 +4,26 @@
 #include "backend/stream/device.h"
 #include "bench/support/bench.h"
 
-#define TB_BACKEND_AXIS                                                             \
-	{                                                                           \
-		.name = "backend", .help = "where it runs", .defaults = "cpu,cuda", \
-		.words = "cpu,cuda"                                                 \
+#define TB_BACKEND_AXIS                                                              \
+	{                                                                            \
+		.name = TB_BACKEND, .help = "where it runs", .defaults = "cpu,cuda", \
+		.words = "cpu,cuda", .describe = tb_describe_backend                 \
 	}
-#define TB_DEVICE_AXIS                                                                    \
-	{                                                                                 \
-		.name = "device", .help = "which GPU", .defaults = "all", .neutral = "0", \
-		.max = 255, .words = "all", .only_when = "backend=cuda"                   \
+#define TB_DEVICE_AXIS                                                                     \
+	{                                                                                  \
+		.name = TB_DEVICE, .help = "which GPU", .defaults = "all", .neutral = "0", \
+		.max = 255, .words = "all", .each_word = "all", .each = TB_EACH_GPU,       \
+		.only_when = "backend=cuda"                                                \
 	}
 /* For work that one submitting thread is enough for. */
-#define TB_ONE_SUBMITTER_AXIS                                                               \
-	{                                                                                   \
-		.name = "threads", .help = "submitting threads", .defaults = "1", .min = 1, \
-		.max = TB_MAX_THREADS, .words = "auto,max", .only_when = "backend=cuda"     \
+#define TB_ONE_SUBMITTER_AXIS                                                                \
+	{                                                                                    \
+		.name = TB_THREADS, .help = "submitting threads", .defaults = "1", .min = 1, \
+		.max = TB_MAX_THREADS, .words = "auto,max", .only_when = "backend=cuda"      \
 	}
+
+/* For the `describe` of the axes that choose the back end and count the streams. */
+tb_describe_fn tb_describe_backend, tb_describe_streams;
 
 struct tb_device_buffer {
 	enum tb_memory kind;

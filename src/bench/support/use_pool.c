@@ -3,6 +3,14 @@
 #include "os/library.h"
 #include "os/thread.h"
 
+void tb_describe_pool(const struct tb_axis *axis, const struct tb_entry *value,
+		      struct tb_traits *traits)
+{
+	const struct tb_pool_kind *kind = tb_pool_kind_named(value->text);
+	traits->runtime_axis = axis->name;
+	traits->standing = kind ? kind->standing : TB_REFERENCE_LINE;
+}
+
 bool tb_use_pool(struct tb_pool **pool, struct tb_trial *trial, enum tb_pool_use use,
 		 struct tb_error *err)
 {
@@ -13,17 +21,19 @@ bool tb_use_pool(struct tb_pool **pool, struct tb_trial *trial, enum tb_pool_use
 	if (!*pool)
 		return false;
 	if ((*pool)->library_symbol) {
-		tb_json_take_text(trial->details, "runtime_path",
-				  tb_library_path((*pool)->library_symbol));
-		tb_json_set_text(trial->details, "runtime_version", (*pool)->version);
+		char *path = tb_library_path((*pool)->library_symbol);
+		tb_trial_detail(trial, TB_RUNTIME_PATH, path);
+		tb_trial_detail(trial, TB_RUNTIME_VERSION, (*pool)->version);
+		free(path);
 	}
 	if (!(*pool)->start_error)
 		return true;
 	/* The pool would still work, but its time would be filed under the wrong thread count. */
 	tb_fail_threads(err, (*pool)->threads_started, (*pool)->threads_wanted,
 			(*pool)->start_error);
-	return (*pool)->threads_started ? false
-					: tb_fail_in(err, "the pool would run every task inline");
+	if ((*pool)->threads_started == 0)
+		tb_error_context(err, "the pool would run every task inline");
+	return false;
 }
 
 void tb_end_pool(struct tb_pool **pool)

@@ -4,10 +4,13 @@
 #include "backend/pool/pools.h"
 #include "bench/support/bench.h"
 
-#define TB_POOL_AXIS                                                                 \
-	{                                                                            \
-		.name = "pool", .help = "the task pool", .list_words = tb_pool_names \
+#define TB_POOL_AXIS                                                                  \
+	{                                                                             \
+		.name = "pool", .help = "the task pool", .list_words = tb_pool_names, \
+		.describe = tb_describe_pool                                          \
 	}
+
+tb_describe_fn tb_describe_pool;
 
 /* Starts the case's pool. One that is not installed is a skip; too few threads are a failure. */
 bool tb_use_pool(struct tb_pool **pool, struct tb_trial *trial, enum tb_pool_use use,

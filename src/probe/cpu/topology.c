@@ -1,7 +1,5 @@
 #include "probe/cpu/topology.h"
 
-const char *const tb_core_kind_names[TB_CORE_KINDS] = { "performance", "efficiency", "low-power" };
-
 const char *const tb_notable_features[] = {
 	"sse2",	    "sse4_2",	"avx",	    "avx2",	   "fma",	  "f16c",	 "avx_vnni",
 	"avx512f",  "avx512bw", "avx512vl", "avx512_vnni", "avx512_bf16", "avx512_fp16", "amx_tile",

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "os/cpuset.h"
+#include "report/machine.h"
 #include "util/text.h"
-
-enum tb_core_kind { TB_PERFORMANCE, TB_EFFICIENCY, TB_LOW_POWER, TB_CORE_KINDS };
-
-extern const char *const tb_core_kind_names[TB_CORE_KINDS];
 
 struct tb_cpu {
 	int id;	  /* the kernel's number */

@@ -14,7 +14,8 @@ static const struct {
 	{ "mpich", "MPI_LOCALNRANKS", "PMI_RANK PMI_ID", "PMI_SIZE", "MPI_LOCALRANKID",
 	  "MPI_LOCALNRANKS" },
 	{ "torchrun", "LOCAL_WORLD_SIZE", "RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE" },
-	{ "slurm", "SLURM_PROCID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "" },
+	{ TB_SLURM_LAUNCHER, "SLURM_PROCID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS",
+	  "SLURM_LOCALID", "" },
 	{ "pmi", "PMI_RANK PMI_ID PMIX_RANK", "PMI_RANK PMI_ID PMIX_RANK", "PMI_SIZE", "", "" },
 };
 
@@ -56,9 +57,8 @@ struct tb_launcher tb_launcher_of(const struct tb_strings *env)
 						first_number(env, launchers[i].ranks),
 						first_number(env, launchers[i].local_rank),
 						first_number(env, launchers[i].local_ranks) };
-		/* Only a step's variables count: a batch script has SLURM_NTASKS but is one
-		 * process. */
-		if (tb_equal(launcher.name, "slurm"))
+		/* Not SLURM_NTASKS, which a batch script has although it is one process. */
+		if (tb_equal(launcher.name, TB_SLURM_LAUNCHER))
 			launcher.local_ranks =
 				tb_slurm_list_entry(tb_env_get(env, "SLURM_STEP_TASKS_PER_NODE"),
 						    first_number(env, "SLURM_NODEID"));

@@ -3,6 +3,8 @@
 
 #include "util/text.h"
 
+#define TB_SLURM_LAUNCHER "slurm"
+
 /* A number that the launcher does not give is NAN. */
 struct tb_launcher {
 	const char *name; /* NULL when there is none */

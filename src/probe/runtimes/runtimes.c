@@ -191,15 +191,19 @@ static void cap(struct tb_prediction *prediction, double bound, const char *by)
 	tb_replace(&prediction->because, tb_format("%s, capped by %s", prediction->because, by));
 }
 
+const struct tb_runtime *tb_runtime_named(const char *name)
+{
+	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+		if (tb_equal(runtime->name, name))
+			return runtime;
+	return NULL;
+}
+
 static const struct tb_runtime *row_for(const struct tb_runtime *runtime,
 					const struct tb_topology *topology)
 {
-	if (is_x86(topology))
-		return runtime;
-	for (const struct tb_runtime *other = tb_runtimes; other->name; other++)
-		if (tb_equal(other->name, runtime->off_x86))
-			return other;
-	return runtime;
+	const struct tb_runtime *off_x86 = tb_runtime_named(runtime->off_x86);
+	return off_x86 && !is_x86(topology) ? off_x86 : runtime;
 }
 
 struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct tb_machine *machine,

@@ -67,6 +67,8 @@ struct tb_runtime {
 
 /* Ends in a row with no name. */
 extern const struct tb_runtime tb_runtimes[];
+/* NULL if the table has no such row. */
+const struct tb_runtime *tb_runtime_named(const char *name);
 
 struct tb_prediction {
 	double threads;		/* NAN if it would fail */

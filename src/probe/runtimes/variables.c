@@ -75,36 +75,44 @@ static char *effect_of(const char *name, const struct tb_machine *machine)
 			continue;
 		struct tb_prediction prediction = tb_predict(runtime, machine, &machine->env);
 		tb_text_separate(&effect, ", ");
-		tb_text_add(&effect, "%s %s%s", runtime->name,
-			    isnan(prediction.threads) ? "can fail" : "uses ",
-			    isnan(prediction.threads) ? ""
-						      : tb_show_exact(prediction.threads).text);
+		if (isnan(prediction.threads))
+			tb_text_add(&effect, "%s can fail", runtime->name);
+		else
+			tb_text_add(&effect, "%s uses %s", runtime->name,
+				    tb_show_exact(prediction.threads).text);
 		free(prediction.because);
 		named++;
 	}
 	return tb_text_take(&effect);
 }
 
-static void add_bad(cJSON *list, const struct tb_machine *machine, const char *name, char *effect)
+/* The facts keep `effect`, which is a new string. */
+static void add_bad(struct tb_machine_facts *facts, const struct tb_machine *machine,
+		    const char *name, char *effect)
 {
-	cJSON *problem = tb_json_push_object(list);
-	tb_json_set_text(problem, "name", name);
-	tb_json_set_text(problem, "value", tb_env_get(&machine->env, name));
-	tb_json_take_text(problem, "effect", effect);
+	*TB_PUSH(&facts->bad_variables) =
+		(struct tb_bad_variable){ .name = tb_strdup(name),
+					  .value = tb_strdup(tb_env_get(&machine->env, name)),
+					  .effect = effect };
 }
 
-static void add_bad_budget_variables(cJSON *list, const struct tb_machine *machine)
+static void add_bad_budget_variables(struct tb_machine_facts *facts,
+				     const struct tb_machine *machine)
 {
-	static const char *const names[] = { "TBENCH_NUM_THREADS", "TBENCH_CPU_LIMIT",
-					     "SLURM_CPUS_PER_TASK" };
-	for (size_t i = 0; i < TB_COUNT(names); i++) {
-		const char *value = tb_env_get(&machine->env, names[i]);
-		bool is_limit = tb_equal(names[i], "TBENCH_CPU_LIMIT");
-		if (value &&
-		    isnan(is_limit ? tb_read_cpu_limit(value) : tb_read_num_threads(value)))
-			add_bad(list, machine, names[i],
-				tb_format("tbench ignores it, and wants %s",
-					  is_limit ? "CPUs like 2.5 or 2500m" : "a whole number"));
+	static const struct {
+		const char *name;
+		double (*read)(const char *value);
+		const char *wanted;
+	} variables[] = {
+		{ "TBENCH_NUM_THREADS", tb_read_num_threads, "a whole number" },
+		{ "TBENCH_CPU_LIMIT", tb_read_cpu_limit, "CPUs like 2.5 or 2500m" },
+		{ "SLURM_CPUS_PER_TASK", tb_read_num_threads, "a whole number" },
+	};
+	for (size_t i = 0; i < TB_COUNT(variables); i++) {
+		const char *value = tb_env_get(&machine->env, variables[i].name);
+		if (value && isnan(variables[i].read(value)))
+			add_bad(facts, machine, variables[i].name,
+				tb_format("tbench ignores it, and wants %s", variables[i].wanted));
 	}
 }
 
@@ -115,93 +123,100 @@ static unsigned count_for(const struct tb_runtime *runtime, unsigned threads, un
 	return runtime->most ? TB_MIN(count, runtime->ceiling) : count;
 }
 
+/* A new string with what to call, or what to export. */
 static char *advice_for(const struct tb_runtime *runtime, unsigned count)
 {
-	char *value = tb_with_count(runtime->setting ? runtime->setting : "#", count);
-	char *call = runtime->call ? tb_with_count(runtime->call, count) : NULL;
-	char *advice = !runtime->set_by ? tb_strdup(call)
-					: tb_format("%s%s%s=%s", call ? call : "",
-						    call ? " or " : "", runtime->set_by, value);
-	free(call);
-	free(value);
-	return advice;
+	struct tb_text advice = { 0 };
+	if (runtime->call) {
+		char *call = tb_with_count(runtime->call, count);
+		tb_text_add(&advice, "%s", call);
+		free(call);
+	}
+	if (runtime->set_by) {
+		char *value = tb_with_count(tb_text_or(runtime->setting, "#"), count);
+		tb_text_separate(&advice, " or ");
+		tb_text_add(&advice, "%s=%s", runtime->set_by, value);
+		free(value);
+	}
+	return tb_text_take(&advice);
 }
 
-static void add_runtime(cJSON *list, const struct tb_runtime *runtime,
-			const struct tb_machine *machine)
+static struct tb_runtime_facts runtime_facts(const struct tb_runtime *runtime,
+					     const struct tb_machine *machine)
 {
 	struct tb_prediction prediction = tb_predict(runtime, machine, &machine->env);
-	cJSON *json = tb_json_push_object(list);
-	tb_json_set_text(json, "name", runtime->name);
-	tb_json_set_number(json, "threads", prediction.threads);
-	tb_json_take_text(json, "because", prediction.because);
-	tb_json_set_bool(json, "confirmed", !runtime->unconfirmed);
-	tb_json_set_text(json, "variable", prediction.variable);
-	tb_json_set_text(json, "overridden", prediction.overridden);
-	tb_json_set_text(json, "set_by", runtime->set_by);
-	tb_json_take_text(json, "advice",
-			  advice_for(runtime, count_for(runtime, machine->budget.threads,
-							machine->budget.max_threads)));
-	tb_json_set_bool(json, "starts_threads", !runtime->only_counts);
-	tb_json_set_text(json, "note", runtime->note);
+	unsigned count = count_for(runtime, machine->budget.threads, machine->budget.max_threads);
+	return (struct tb_runtime_facts){
+		.name = tb_strdup(runtime->name),
+		.threads = prediction.threads,
+		.because = prediction.because,
+		.confirmed = !runtime->unconfirmed,
+		.variable = tb_strdup(prediction.variable),
+		.overridden = tb_strdup(prediction.overridden),
+		.set_by = tb_strdup(runtime->set_by),
+		.advice = advice_for(runtime, count),
+		.starts_threads = !runtime->only_counts,
+		.note = tb_strdup(runtime->note),
+	};
 }
 
-cJSON *tb_thread_variables(const struct tb_strings *env)
+struct tb_dict tb_thread_variables(const struct tb_strings *env)
 {
-	cJSON *set = cJSON_CreateObject();
+	struct tb_dict set = { 0 };
 	struct tb_strings names = count_variables();
 	for (size_t i = 0; i < TB_COUNT(other_variables); i++)
 		tb_strings_add(&names, other_variables[i]);
 	TB_EACH(name, &names)
 		if (tb_env_get(env, *name))
-			tb_json_set_text(set, *name, tb_env_get(env, *name));
+			tb_dict_set_text(&set, *name, tb_env_get(env, *name));
 	tb_strings_free(&names);
 	return set;
 }
 
-void tb_describe_variables(cJSON *json, const struct tb_machine *machine)
+void tb_describe_variables(struct tb_machine_facts *facts, const struct tb_machine *machine)
 {
-	tb_json_set(json, "variables", tb_thread_variables(&machine->env));
-	cJSON *bad = tb_json_set(json, "bad_variables", cJSON_CreateArray());
-	cJSON *runtimes = tb_json_set(json, "runtimes", cJSON_CreateArray());
 	struct tb_strings names = count_variables();
+	facts->variables = tb_thread_variables(&machine->env);
 	TB_EACH(name, &names)
 		if (is_bad(*name, tb_env_get(&machine->env, *name)))
-			add_bad(bad, machine, *name, effect_of(*name, machine));
-	add_bad_budget_variables(bad, machine);
+			add_bad(facts, machine, *name, effect_of(*name, machine));
+	add_bad_budget_variables(facts, machine);
 	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
-		add_runtime(runtimes, runtime, machine);
+		*TB_PUSH(&facts->runtimes) = runtime_facts(runtime, machine);
 	tb_strings_free(&names);
 }
 
-static void set_count(cJSON *settings, const struct tb_runtime *runtime,
+/* A variable that holds more than the count keeps what it had. */
+static void set_count(struct tb_dict *settings, const struct tb_runtime *runtime,
 		      const struct tb_strings *env, unsigned count)
 {
 	const char *earlier = runtime->setting ? tb_env_get(env, runtime->set_by) : NULL;
-	char *value = tb_with_count(runtime->setting ? runtime->setting : "#", count);
-	tb_json_take_text(settings, runtime->set_by,
-			  tb_format("%s%s%s", earlier ? earlier : "", earlier ? " " : "", value));
+	char *value = tb_with_count(tb_text_or(runtime->setting, "#"), count);
+	if (earlier)
+		tb_replace(&value, tb_format("%s %s", earlier, value));
+	tb_dict_set_text(settings, runtime->set_by, value);
 	free(value);
 }
 
-cJSON *tb_settings(const struct tb_machine *machine, unsigned threads, unsigned max_threads)
+struct tb_dict tb_settings(const struct tb_machine *machine, unsigned threads, unsigned max_threads)
 {
-	cJSON *settings = cJSON_CreateObject();
-	struct tb_strings names = count_variables(), valid = tb_strings_copy(&machine->env);
+	struct tb_dict settings = { 0 };
+	struct tb_strings names = count_variables();
+	struct tb_strings valid = tb_strings_copy(&machine->env);
 	TB_EACH(name, &names)
 		if (is_bad(*name, tb_env_get(&valid, *name)))
-			tb_json_set_text(settings, *name, NULL);
-	tb_apply_settings(&valid, settings);
+			tb_dict_set_text(&settings, *name, NULL);
+	tb_apply_settings(&valid, &settings);
+
 	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++) {
 		struct tb_prediction now = tb_predict(runtime, machine, &valid);
 		unsigned count = count_for(runtime, threads, max_threads);
 		bool decided = now.variable && !isnan(now.threads);
-		/* The JVM announces its variable on stderr, and Python's changes what programs see.
-		 */
+		/* The JVM prints its variable, and Python's changes what programs see. */
 		bool needless = (runtime->setting || runtime->only_counts) && now.threads <= count;
 		if (runtime->set_by && !decided && !needless &&
 		    (runtime->setting || !tb_env_get(&valid, runtime->set_by)))
-			set_count(settings, runtime, &valid, count);
+			set_count(&settings, runtime, &valid, count);
 		free(now.because);
 	}
 	tb_strings_free(&valid);
@@ -209,41 +224,46 @@ cJSON *tb_settings(const struct tb_machine *machine, unsigned threads, unsigned 
 	return settings;
 }
 
-void tb_force_threads(struct tb_strings *env, unsigned threads, const cJSON *spared)
+static bool reads_any(const struct tb_runtime *runtime, const struct tb_dict *variables)
 {
-	cJSON *settings = cJSON_CreateObject();
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++) {
-		bool is_spared = false;
-		TB_EACH_JSON(variable, spared)
-			is_spared |= reads(runtime, variable->string);
-		if (runtime->set_by && !runtime->only_counts && !is_spared)
-			set_count(settings, runtime, env, count_for(runtime, threads, threads));
-	}
-	tb_apply_settings(env, settings);
-	cJSON_Delete(settings);
+	TB_EACH(variable, variables)
+		if (reads(runtime, variable->name))
+			return true;
+	return false;
 }
 
-void tb_apply_settings(struct tb_strings *env, const cJSON *settings)
+void tb_force_threads(struct tb_strings *env, unsigned threads, const struct tb_dict *spared)
 {
-	TB_EACH_JSON(setting, settings) {
-		if (cJSON_IsString(setting))
-			tb_env_set(env, setting->string, setting->valuestring);
+	struct tb_dict settings = { 0 };
+	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+		if (runtime->set_by && !runtime->only_counts && !reads_any(runtime, spared))
+			set_count(&settings, runtime, env, count_for(runtime, threads, threads));
+	tb_apply_settings(env, &settings);
+	tb_dict_free(&settings);
+}
+
+void tb_apply_settings(struct tb_strings *env, const struct tb_dict *settings)
+{
+	TB_EACH(setting, settings) {
+		if (setting->text)
+			tb_env_set(env, setting->name, setting->text);
 		else
-			tb_env_unset(env, setting->string);
+			tb_env_unset(env, setting->name);
 	}
 }
 
-char *tb_settings_script(const cJSON *settings)
+char *tb_settings_script(const struct tb_dict *settings)
 {
 	struct tb_text script = { 0 };
 	/* First and with semicolons, so that the lines also survive an unquoted eval $(...). */
-	TB_EACH_JSON(setting, settings)
-		if (!cJSON_IsString(setting))
-			tb_text_add(&script, "unset %s;\n", setting->string);
-	TB_EACH_JSON(setting, settings) {
-		char *value = cJSON_IsString(setting) ? tb_shell_quote(setting->valuestring) : NULL;
-		if (value)
-			tb_text_add(&script, "export %s=%s\n", setting->string, value);
+	TB_EACH(setting, settings)
+		if (!setting->text)
+			tb_text_add(&script, "unset %s;\n", setting->name);
+	TB_EACH(setting, settings) {
+		if (!setting->text)
+			continue;
+		char *value = tb_shell_quote(setting->text);
+		tb_text_add(&script, "export %s=%s\n", setting->name, value);
 		free(value);
 	}
 	return tb_text_take(&script);

@@ -1,9 +1,10 @@
 /* A line for each comparison, else for each result, else for each fact of a probe or a watch. */
 #include <math.h>
 
+#include "render/comparisons.h"
 #include "render/escape.h"
 #include "render/formats.h"
-#include "render/views/view.h"
+#include "util/fields.h"
 #include "util/number.h"
 
 static void text(struct tb_text *out, const char *value)
@@ -25,17 +26,17 @@ static void end_line(struct tb_text *out)
 static void add_comparisons(struct tb_text *out, const struct tb_report *report)
 {
 	tb_text_add(out, "id,on,unit,base,new,ratio,low,high,verdict,reason\n");
-	TB_EACH_JSON(comparison, tb_json_at(report->json, "comparisons")) {
-		text(out, tb_json_text(comparison, "id"));
+	TB_EACH(comparison, &report->comparisons) {
+		text(out, comparison->id);
 		text(out, tb_comparison_side(report, comparison));
-		text(out, tb_json_text(comparison, "unit"));
-		number(out, tb_json_number(comparison, "base"));
-		number(out, tb_json_number(comparison, "new"));
-		number(out, tb_json_number(comparison, "ratio"));
-		number(out, tb_comparison_interval(comparison).low);
-		number(out, tb_comparison_interval(comparison).high);
-		text(out, tb_json_text(comparison, "verdict"));
-		text(out, tb_json_text(comparison, "reason"));
+		text(out, comparison->unit);
+		number(out, comparison->base);
+		number(out, comparison->new);
+		number(out, comparison->ratio);
+		number(out, comparison->interval.low);
+		number(out, comparison->interval.high);
+		text(out, tb_verdict_name(comparison->verdict));
+		text(out, comparison->reason);
 		end_line(out);
 	}
 }
@@ -46,15 +47,14 @@ static void add_results(struct tb_text *out, const struct tb_report *report)
 		out,
 		"id,label,benchmark,threads,status,unit,better,rounds,median,low,high,reason\n");
 	TB_EACH(row, &report->results) {
-		struct tb_interval interval =
-			tb_median_interval(row->samples.items, row->samples.count);
+		struct tb_interval interval = tb_row_interval(row);
 		text(out, row->id);
-		text(out, tb_json_text(report->json, "label"));
+		text(out, report->label);
 		text(out, row->benchmark);
-		number(out, tb_json_number(row->axes, "threads"));
+		number(out, tb_row_threads(row));
 		text(out, tb_status_names[row->status]);
 		text(out, row->unit);
-		text(out, row->higher_is_better ? "higher" : "lower");
+		text(out, tb_better_names[row->better]);
 		number(out, (double)row->samples.count);
 		number(out, tb_row_median(row));
 		number(out, interval.low);
@@ -64,40 +64,57 @@ static void add_results(struct tb_text *out, const struct tb_report *report)
 	}
 }
 
+static void add_value(struct tb_text *out, const cJSON *value)
+{
+	if (cJSON_IsNumber(value))
+		number(out, value->valuedouble);
+	else if (cJSON_IsBool(value))
+		text(out, cJSON_IsTrue(value) ? "true" : "false");
+	else
+		text(out, cJSON_GetStringValue(value));
+}
+
+/* A line for each value in the JSON, under its dotted path. */
 static void add_facts(struct tb_text *out, const char *path, const cJSON *json)
 {
 	size_t position = 0;
 	TB_EACH_JSON(item, json) {
-		char *name = item->string
-				     ? tb_format("%s%s%s", path, *path ? "." : "", item->string)
-				     : tb_format("%s.%zu", path, position++);
+		char *name;
+		if (item->string)
+			name = tb_format("%s%s%s", path, *path ? "." : "", item->string);
+		else
+			name = tb_format("%s.%zu", path, position);
+		position++;
 		if (item->child) {
 			add_facts(out, name, item);
 		} else {
 			text(out, name);
-			if (cJSON_IsNumber(item))
-				number(out, item->valuedouble);
-			else
-				text(out, cJSON_IsBool(item)
-						  ? (cJSON_IsTrue(item) ? "true" : "false")
-						  : cJSON_GetStringValue(item));
+			add_value(out, item);
 			end_line(out);
 		}
 		free(name);
 	}
 }
 
+static void add_all_but_rows(struct tb_text *out, const struct tb_report *report)
+{
+	cJSON *json = tb_record_write(&tb_report_type, report);
+	cJSON_DeleteItemFromObjectCaseSensitive(json, "results");
+	cJSON_DeleteItemFromObjectCaseSensitive(json, "references");
+	tb_text_add(out, "key,value\n");
+	add_facts(out, "", json);
+	cJSON_Delete(json);
+}
+
 char *tb_render_csv(const struct tb_report *report, const struct tb_terminal *terminal)
 {
 	(void)terminal;
 	struct tb_text out = { 0 };
-	if (tb_json_first(tb_json_at(report->json, "comparisons"))) {
+	if (report->comparisons.count)
 		add_comparisons(&out, report);
-	} else if (tb_report_is(report, "run")) {
+	else if (report->kind == TB_RUN_REPORT)
 		add_results(&out, report);
-	} else {
-		tb_text_add(&out, "key,value\n");
-		add_facts(&out, "", report->json);
-	}
+	else
+		add_all_but_rows(&out, report);
 	return tb_text_take(&out);
 }

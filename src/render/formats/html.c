@@ -1,8 +1,8 @@
 /* One page that needs no network and runs no script: the answer, the pictures, then the tables. */
-#include "render/charts.h"
+#include "render/charts/charts.h"
 #include "render/escape.h"
 #include "render/formats.h"
-#include "render/views/view.h"
+#include "render/view.h"
 
 /* The text of page.css. */
 extern const char tb_page_style[];
@@ -15,31 +15,37 @@ static void add_element(struct tb_text *out, const char *tag, const char *attrib
 	tb_text_add(out, "</%s>", tag);
 }
 
+static const char *attributes_of(const struct tb_column *column)
+{
+	return column->align == TB_RIGHT ? " class=\"right\"" : "";
+}
+
 static void add_table(struct tb_text *out, const struct tb_table *table)
 {
 	tb_text_add(out, "<div class=\"wide\"><table>");
-	for (size_t row = !tb_table_has_headings(table); row <= tb_table_rows(table); row++) {
+	if (tb_table_has_headings(table)) {
 		tb_text_add(out, "\n<tr>");
 		TB_EACH(column, &table->columns)
-			add_element(out, row ? "td" : "th",
-				    column->align == TB_RIGHT ? " class=\"right\"" : "",
-				    row ? tb_table_at(table, row - 1,
-						      (size_t)(column - table->columns.items))
-					: column->heading);
+			add_element(out, "th", attributes_of(column), column->heading);
+	}
+	for (size_t row = 0; row < tb_table_rows(table); row++) {
+		tb_text_add(out, "\n<tr>");
+		for (size_t column = 0; column < table->columns.count; column++)
+			add_element(out, "td", attributes_of(&table->columns.items[column]),
+				    tb_table_at(table, row, column));
 	}
 	tb_text_add(out, "</table></div>");
 }
 
-static void add_finding(struct tb_text *out, const cJSON *finding)
+static void add_finding(struct tb_text *out, const struct tb_finding *finding)
 {
-	int severity = tb_index_of(tb_severity_names, tb_json_text(finding, "severity"));
-	const char *name = tb_severity_names[TB_MAX(severity, TB_INFO)];
+	const char *name = tb_severity_names[finding->severity];
 	tb_text_add(out, "<div class=\"finding %s\"><b>%s:</b> ", name, name);
-	tb_add_markup_text(out, tb_json_text(finding, "message"));
+	tb_add_markup_text(out, finding->message);
 	tb_text_add(out, " ");
-	add_element(out, "small", "", tb_json_text(finding, "id"));
+	add_element(out, "small", "", finding->id);
 	tb_text_add(out, "<br><b>fix:</b> ");
-	tb_add_markup_text(out, tb_json_text(finding, "fix"));
+	tb_add_markup_text(out, finding->fix);
 	tb_text_add(out, "</div>");
 }
 
@@ -76,8 +82,8 @@ char *tb_render_html(const struct tb_report *report, const struct tb_terminal *t
 	(void)terminal;
 	struct tb_document document = tb_view(report);
 	struct tb_text out = { 0 };
-	const char *label = tb_json_text_or(report->json, "label", "");
-	char *title = tb_format("tbench %s%s%s", tb_json_text_or(report->json, "kind", ""),
+	const char *label = tb_text_or(report->label, "");
+	char *title = tb_format("tbench %s%s%s", tb_text_or(tb_kind_names[report->kind], "report"),
 				*label ? ": " : "", label);
 	tb_text_add(&out,
 		    "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
@@ -87,7 +93,7 @@ char *tb_render_html(const struct tb_report *report, const struct tb_terminal *t
 	add_element(&out, "title", "", title);
 	tb_text_add(&out, "\n<style>\n%s</style></head><body>\n", tb_page_style);
 	add_element(&out, "h1", "", title);
-	add_element(&out, "small", "", tb_json_text(report->json, "created"));
+	add_element(&out, "small", "", report->created);
 	add_blocks(&out, &document, true);
 	tb_chart_ratios(&out, report);
 	tb_chart_scaling(&out, report);

@@ -1,7 +1,7 @@
 /* GitHub's Markdown, with the answer first so that cutting the end loses least. */
 #include "render/escape.h"
 #include "render/formats.h"
-#include "render/views/view.h"
+#include "render/view.h"
 #include "util/unicode.h"
 
 static void add_table(struct tb_text *out, const struct tb_table *table)
@@ -22,16 +22,16 @@ static void add_table(struct tb_text *out, const struct tb_table *table)
 	tb_text_add(out, "|");
 }
 
-static void add_finding(struct tb_text *out, const cJSON *finding)
+static void add_finding(struct tb_text *out, const struct tb_finding *finding)
 {
 	tb_text_add(out, "- **");
-	tb_add_markdown_text(out, tb_json_text_or(finding, "severity", "info"));
+	tb_add_markdown_text(out, tb_severity_names[finding->severity]);
 	tb_text_add(out, "** (");
-	tb_add_markdown_text(out, tb_json_text(finding, "id"));
+	tb_add_markdown_text(out, finding->id);
 	tb_text_add(out, "): ");
-	tb_add_markdown_text(out, tb_json_text(finding, "message"));
+	tb_add_markdown_text(out, finding->message);
 	tb_text_add(out, ". **Fix:** ");
-	tb_add_markdown_text(out, tb_json_text(finding, "fix"));
+	tb_add_markdown_text(out, finding->fix);
 }
 
 /* Indented, since no text can end such a block early. */
@@ -65,10 +65,12 @@ char *tb_render_markdown(const struct tb_report *report, const struct tb_termina
 	(void)terminal;
 	struct tb_document document = tb_view(report);
 	struct tb_text out = { 0 };
-	for (int leading = 1; leading >= 0; leading--)
-		TB_EACH(block, &document)
-			if (block->leads == leading)
-				add_block(&out, block);
+	TB_EACH(block, &document)
+		if (block->leads)
+			add_block(&out, block);
+	TB_EACH(block, &document)
+		if (!block->leads)
+			add_block(&out, block);
 	tb_document_free(&document);
 	return tb_text_take(&out);
 }

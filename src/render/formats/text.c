@@ -1,17 +1,23 @@
 /* A document for a terminal or a log. */
+#include "advice/advice.h"
 #include "render/formats.h"
-#include "render/views/view.h"
+#include "render/view.h"
 #include "util/unicode.h"
 
 enum { GUTTER = 2, NARROWEST_WRAPPED = 16, PROSE_COLUMNS = 100 };
+
+/* ANSI styles. */
+#define PLAIN "0"
+#define BOLD "1"
+#define BOLD_RED "1;31"
+#define BOLD_YELLOW "1;33"
 
 struct page {
 	struct tb_text out;
 	const struct tb_terminal *terminal;
 };
 
-/* Continues the line from column `indent`, and breaks at spaces to stay within `limit`, if not 0.
- */
+/* Continues the line from column `indent`. Breaks at spaces to stay within `limit`, unless 0. */
 static void add_wrapped(struct page *page, const char *raw, size_t indent, size_t limit)
 {
 	char *text = tb_terminal_text(page->terminal, raw), *rest = text;
@@ -65,20 +71,27 @@ static const char *cell(const struct tb_table *table, size_t row, size_t column)
 	return text ? text : "";
 }
 
+/* Only text in the last column may go on in the next line. */
+static bool wraps(const struct tb_table *table, size_t column)
+{
+	return column + 1 == table->columns.count && table->columns.items[column].align == TB_LEFT;
+}
+
 static void add_line(struct page *page, const struct tb_table *table, const size_t *widths,
 		     size_t row)
 {
 	size_t start = 0;
-	for (size_t column = 0; column < table->columns.count; start += widths[column++] + GUTTER) {
+	for (size_t column = 0; column < table->columns.count; column++) {
 		const char *text = cell(table, row, column);
-		size_t width = shown_width(page, text),
-		       padding = widths[column] - TB_MIN(width, widths[column]);
-		bool right = table->columns.items[column].align == TB_RIGHT,
-		     last = column + 1 == table->columns.count;
-		tb_text_add(&page->out, "%*s", right ? (int)padding : 0, "");
-		add_wrapped(page, text, start, last && !right ? page->terminal->columns : 0);
-		if (!last)
-			tb_text_add(&page->out, "%*s", (int)(right ? 0 : padding) + GUTTER, "");
+		int padding =
+			(int)(widths[column] - TB_MIN(shown_width(page, text), widths[column]));
+		if (table->columns.items[column].align == TB_RIGHT) {
+			tb_text_add(&page->out, "%*s", padding, "");
+			padding = 0;
+		}
+		add_wrapped(page, text, start, wraps(table, column) ? page->terminal->columns : 0);
+		tb_text_add(&page->out, "%*s", padding + GUTTER, "");
+		start += widths[column] + GUTTER;
 	}
 	end_line(page);
 }
@@ -100,23 +113,31 @@ static void add_record(struct page *page, const struct tb_table *table, size_t r
 	free(record.data);
 }
 
-static void add_table(struct page *page, const struct tb_table *table)
+static size_t column_width(const struct page *page, const struct tb_table *table, size_t column)
 {
 	enum { WIDEST_PADDED = 200 }; /* so that one huge cell does not pad every row */
-	size_t columns = table->columns.count, rows = tb_table_rows(table), needed = 0;
+	size_t widest = 0;
+	for (size_t row = 0; row <= tb_table_rows(table); row++) {
+		size_t width = shown_width(page, cell(table, row, column));
+		widest = TB_MAX(widest, width);
+	}
+	return TB_MIN(widest, WIDEST_PADDED);
+}
+
+static void add_table(struct page *page, const struct tb_table *table)
+{
+	size_t columns = table->columns.count;
 	size_t *widths = tb_alloc(columns, sizeof(*widths));
+	size_t needed = GUTTER * (columns - 1);
 	for (size_t column = 0; column < columns; column++) {
-		for (size_t row = 0; row <= rows; row++) {
-			size_t width = shown_width(page, cell(table, row, column));
-			widths[column] = TB_MAX(widths[column], TB_MIN(width, WIDEST_PADDED));
-		}
-		bool last = column + 1 == columns,
-		     wraps = last && table->columns.items[column].align == TB_LEFT;
-		needed += (wraps ? TB_MIN(widths[column], NARROWEST_WRAPPED) : widths[column]) +
-			  (last ? 0 : GUTTER);
+		widths[column] = column_width(page, table, column);
+		needed += wraps(table, column) ? TB_MIN(widths[column], NARROWEST_WRAPPED)
+					       : widths[column];
 	}
 	bool fits = !page->terminal->columns || needed <= page->terminal->columns;
-	for (size_t row = fits && tb_table_has_headings(table) ? 0 : 1; row <= rows; row++) {
+	if (fits && tb_table_has_headings(table))
+		add_line(page, table, widths, 0);
+	for (size_t row = 1; row <= tb_table_rows(table); row++) {
 		if (fits)
 			add_line(page, table, widths, row);
 		else
@@ -125,30 +146,29 @@ static void add_table(struct page *page, const struct tb_table *table)
 	free(widths);
 }
 
-static void add_finding(struct page *page, const cJSON *finding)
+static void add_finding(struct page *page, const struct tb_finding *finding)
 {
-	enum { LABEL = 9 };
-	const char *severity = tb_json_text_or(finding, "severity", "info"),
-		   *fix = tb_json_text(finding, "fix");
-	int level = tb_index_of(tb_severity_names, severity);
-	char *message = tb_format("%s [%s]", tb_json_text_or(finding, "message", ""),
-				  tb_json_text_or(finding, "id", "?"));
-	set_style(page, level == TB_ERROR ? "1;31" : level == TB_WARNING ? "1;33" : "1");
-	tb_text_add(&page->out, "%7s:", tb_severity_names[TB_MAX(level, TB_INFO)]);
-	set_style(page, "0");
+	enum { LABEL = sizeof("warning: ") - 1 };
+	static const char *const styles[] = {
+		[TB_INFO] = BOLD, [TB_WARNING] = BOLD_YELLOW, [TB_ERROR] = BOLD_RED
+	};
+	char *message = tb_format("%s [%s]", tb_text_or(finding->message, ""),
+				  tb_text_or(finding->id, "?"));
+	set_style(page, styles[finding->severity]);
+	tb_text_add(&page->out, "%7s:", tb_severity_names[finding->severity]);
+	set_style(page, PLAIN);
 	tb_text_add(&page->out, " ");
 	add_prose(page, message, LABEL);
 	end_line(page);
-	if (fix && *fix) {
-		tb_text_add(&page->out, "%7s: ", "fix");
-		/* A shell line stays in one piece, to be pasted. */
-		add_wrapped(page, fix, LABEL,
-			    tb_after(fix, "export ") || tb_after(fix, "unset ")
-				    ? 0
-				    : TB_MIN(page->terminal->columns, PROSE_COLUMNS));
-		end_line(page);
-	}
 	free(message);
+	if (!finding->fix || !*finding->fix)
+		return;
+	tb_text_add(&page->out, "%7s: ", "fix");
+	if (tb_fix_is_for_shell(finding))
+		add_wrapped(page, finding->fix, LABEL, 0);
+	else
+		add_prose(page, finding->fix, LABEL);
+	end_line(page);
 }
 
 static void add_code(struct page *page, const char *code)
@@ -165,9 +185,9 @@ static void add_block(struct page *page, const struct tb_block *block)
 {
 	switch (block->kind) {
 	case TB_HEADING:
-		set_style(page, "1");
+		set_style(page, BOLD);
 		add_prose(page, block->text, 0);
-		set_style(page, "0");
+		set_style(page, PLAIN);
 		end_line(page);
 		break;
 	case TB_PARAGRAPH:

@@ -1,0 +1,81 @@
+#include "advice/program_recipe.h"
+
+#include <math.h>
+
+#include "advice/lookups.h"
+
+/* Amdahl's law by least squares: cost(n) / cost(1) - 1/n = f (1 - 1/n), for counts that fit. */
+static double serial_fraction(const struct tb_series *curve, double cpus)
+{
+	const struct tb_row *one = tb_series_first(curve);
+	double workers = fmax(1, tb_dict_number(&one->axes, TB_WORKERS));
+	double products = 0;
+	double squares = 0;
+	if (tb_row_threads(one) != 1)
+		return NAN;
+	TB_EACH(row, &curve->rows) {
+		double threads = tb_row_threads(*row);
+		if (threads * workers > cpus)
+			break;
+		double parallel = 1 - 1 / threads;
+		products += (tb_row_gain(one, *row) - 1 / threads) * parallel;
+		squares += parallel * parallel;
+	}
+	if (squares == 0)
+		return NAN;
+	return fmin(fmax(products / squares, 0), 1);
+}
+
+/* The row that did the curve's work with no count set, or NULL. */
+static const struct tb_row *inheriting_row(const struct tb_report *report,
+					   const struct tb_series *curve)
+{
+	TB_EACH(row, &report->results)
+		if (tb_equal(tb_dict_text(&row->axes, TB_THREADS), TB_INHERITED_THREADS) &&
+		    tb_same_but_for(row->id, curve->id, TB_THREADS))
+			return row;
+	return NULL;
+}
+
+/* The variables of the runtimes that were seen; with none seen, all of them through exec. */
+static void add_settings(struct tb_text *lines, const struct tb_machine_facts *machine,
+			 const struct tb_row *row)
+{
+	struct tb_strings variables = { 0 };
+	double threads = tb_row_threads(row);
+	TB_EACH(runtime, &machine->runtimes) {
+		const char *variable = tb_count_variable(machine, runtime->name);
+		if (variable && tb_row_loaded(row, runtime->name))
+			tb_strings_add_once(&variables, variable);
+	}
+	TB_EACH(variable, &variables)
+		tb_text_add(lines, "export %s=%g\n", *variable, threads);
+	if (variables.count == 0)
+		tb_text_add(lines, "TBENCH_NUM_THREADS=%g TBENCH_CPU_LIMIT=%g tbench exec -- ",
+			    threads, threads);
+	tb_strings_free(&variables);
+}
+
+static char *lines_to_paste(const struct tb_report *report, const struct tb_row *row)
+{
+	const struct tb_strings *command = &report->run.command;
+	struct tb_text lines = { 0 };
+	add_settings(&lines, &report->machine, row);
+	for (size_t i = 0; i < command->count; i++) {
+		char *word = tb_dict_substitute(&row->axes, command->items[i], false);
+		char *quoted = tb_shell_quote(word);
+		tb_text_add(&lines, "%s%s", i ? " " : "", quoted);
+		free(quoted);
+		free(word);
+	}
+	return tb_text_take(&lines);
+}
+
+void tb_add_program_recipe(struct tb_recommendation *advice, const struct tb_series *curve,
+			   const struct tb_report *report)
+{
+	const struct tb_row *enough = tb_series_enough(curve);
+	advice->serial_fraction = serial_fraction(curve, report->machine.budget.max_threads);
+	advice->gain_over_inherit = tb_row_gain(enough, inheriting_row(report, curve));
+	advice->paste = lines_to_paste(report, enough);
+}

@@ -1,0 +1,29 @@
+/*
+ * What the rules share. A rule reads a report and nothing else, and states what it finds through
+ * tb_found() and tb_fix(). It does not know its own id, which findings.def gives it.
+ */
+#pragma once
+
+#include "report/report.h"
+#include "util/number.h"
+
+/* Where a rule's findings go. Only the functions below look inside. */
+struct tb_finder {
+	struct tb_report *report;
+	const char *id;
+	struct tb_finding *last;
+};
+
+typedef void tb_rule_fn(const struct tb_report *report, struct tb_finder *out);
+
+#define FINDING(id, occasions, ...) TB_DECLARE_RULE(__VA_ARGS__, )
+#define TB_DECLARE_RULE(rule, ...) tb_rule_fn tb_rule_##rule;
+#include "advice/findings.def"
+#undef TB_DECLARE_RULE
+#undef FINDING
+
+/* Adds a finding, whose message should hold the numbers seen. */
+void tb_found(struct tb_finder *out, enum tb_severity severity, const char *format, ...)
+	TB_PRINTF(3);
+/* Adds to the fix of the last finding: something to paste or to do. */
+void tb_fix(struct tb_finder *out, const char *format, ...) TB_PRINTF(2);

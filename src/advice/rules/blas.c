@@ -1,0 +1,77 @@
+/* Findings about the BLAS that a run measured, or that a watched program uses. */
+#include <math.h>
+
+#include "advice/lookups.h"
+#include "advice/rule.h"
+#include "probe/runtimes/runtimes.h"
+
+static const char *const kernels_before_avx2[] = {
+	"Katmai",    "Prescott",   "Core2",	  "Penryn",    "Dunnington", "Nehalem",
+	"Atom",	     "Nano",	   "Opteron",	  "Barcelona", "Bobcat",     "Sandybridge",
+	"Bulldozer", "Piledriver", "Steamroller", "generic",   NULL
+};
+static const char *const kernels_with_avx2[] = { "Haswell", "Zen", NULL };
+
+void tb_rule_old_blas_kernel(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_machine_facts *machine = &report->machine;
+	bool has_avx2 = tb_strings_has(&machine->cpu.features, "avx2");
+	bool has_avx512 = tb_strings_has(&machine->cpu.features, "avx512vl");
+	bool is_forced = tb_dict_text(&machine->variables, "OPENBLAS_CORETYPE") != NULL;
+	TB_EACH(row, &report->results) {
+		if (!tb_equal(tb_row_detail(row, TB_BLAS_NAME), "OpenBLAS"))
+			continue;
+		const char *kernel = tb_row_detail(row, TB_BLAS_KERNEL);
+		bool lacks_avx2 = has_avx2 && tb_index_of(kernels_before_avx2, kernel) >= 0;
+		bool lacks_avx512 = has_avx512 && tb_index_of(kernels_with_avx2, kernel) >= 0;
+		if (!lacks_avx2 && !lacks_avx512)
+			continue;
+		tb_found(out, lacks_avx2 ? TB_WARNING : TB_INFO,
+			 "OpenBLAS runs its %s kernel%s, which leaves this CPU's %s unused", kernel,
+			 is_forced ? ", as OPENBLAS_CORETYPE tells it to" : "",
+			 lacks_avx2 ? "AVX2 and FMA" : "AVX-512");
+		if (is_forced)
+			tb_fix(out, "unset OPENBLAS_CORETYPE");
+		else
+			tb_fix(out, "upgrade OpenBLAS, or export OPENBLAS_CORETYPE=%s",
+			       has_avx512 ? "SkylakeX" : "Haswell");
+		return;
+	}
+}
+
+void tb_rule_blas_threads_clamped(const struct tb_report *report, struct tb_finder *out)
+{
+	TB_EACH(row, &report->results) {
+		double granted = tb_row_counter(row, TB_BLAS_THREADS);
+		if (!(granted < tb_row_threads(row)))
+			continue;
+		tb_found(out, TB_WARNING, "%s asked for %g threads, but %s took only %g", row->id,
+			 tb_row_threads(row),
+			 tb_text_or(tb_row_detail(row, TB_BLAS_PATH), "the BLAS"), granted);
+		tb_fix(out, "name a threaded build with a higher limit, with --axis blas=PATH");
+		return;
+	}
+}
+
+/* What a program sets in its own environment cannot be seen from outside, but its effect can. */
+void tb_rule_blas_default_pool(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_runtime *openblas = tb_runtime_named("openblas");
+	double pool = fmin(report->machine.budget.allowed_cpus, openblas->ceiling);
+	if (pool < 2)
+		return;
+	TB_EACH(process, &report->watch.processes) {
+		bool was_told = tb_variable_number(process, "OPENBLAS_NUM_THREADS") > 0 ||
+				tb_variable_number(process, "OMP_NUM_THREADS") > 0;
+		if (!tb_has_runtime(process, openblas->name) || was_told ||
+		    !(process->peak_threads >= pool))
+			continue;
+		tb_found(out, TB_INFO,
+			 "%s has OpenBLAS's full pool of %g threads: no variable was set when it "
+			 "started, and one set after the library has loaded has no effect",
+			 tb_process_name(process), pool);
+		tb_fix(out, "for fewer, OPENBLAS_NUM_THREADS must be exported before the process "
+			    "starts");
+		return;
+	}
+}

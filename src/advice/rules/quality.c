@@ -1,0 +1,80 @@
+/* Findings about how far a run's numbers can be trusted. */
+#include <math.h>
+
+#include "advice/lookups.h"
+#include "advice/rule.h"
+
+/* Twice the usual margin: a median this uncertain cannot show a change of that size. */
+static const double NOISY_SPREAD = 0.1;
+/* Four times the rounds halve an interval. */
+enum { MORE_ROUNDS = 4 };
+/* Other work counts from this many CPUs, and from this share of the allowed ones. */
+static const double LEAST_OTHER_CPUS = 0.3;
+static const double NOTICEABLE_SHARE = 0.05;
+
+static size_t count_rows(const struct tb_report *report, tb_score_fn *score, double least)
+{
+	size_t count = 0;
+	TB_EACH(row, &report->results)
+		if (row->status == TB_OK && score(row) >= least)
+			count++;
+	return count;
+}
+
+void tb_rule_noisy_samples(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_row *row = tb_top_row(report, tb_row_spread, NOISY_SPREAD);
+	if (!row)
+		return;
+	tb_found(out, TB_INFO,
+		 "%zu of %zu medians are uncertain by %s or more; the worst, by %s, is %s",
+		 count_rows(report, tb_row_spread, NOISY_SPREAD), report->results.count,
+		 tb_show_share(NOISY_SPREAD).text, tb_show_share(tb_row_spread(row)).text, row->id);
+	tb_fix(out, "use --rounds %zu, or a quieter machine", MORE_ROUNDS * row->samples.count);
+}
+
+static double peak_ratio(const struct tb_row *row)
+{
+	struct tb_interval peaks = tb_two_peaks(row->samples.items, row->samples.count);
+	return peaks.high / peaks.low;
+}
+
+void tb_rule_two_peaked_samples(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_row *row = tb_top_row(report, peak_ratio, 1);
+	if (!row)
+		return;
+	struct tb_interval peaks = tb_two_peaks(row->samples.items, row->samples.count);
+	size_t count = count_rows(report, peak_ratio, 1);
+	tb_found(
+		out, TB_INFO,
+		"%zu case%s ran at one of two speeds, which a median hides; %s gave about %s or %s",
+		count, tb_plural((double)count), row->id,
+		tb_show_quantity(peaks.low, row->unit).text,
+		tb_show_quantity(peaks.high, row->unit).text);
+	tb_fix(out, "read the samples in the JSON, and try --axis placement=compact,spread");
+}
+
+static double cpus_wanted(const struct tb_row *row)
+{
+	return fmax(tb_row_threads(row), tb_row_counter(row, TB_CPUS_USED));
+}
+
+void tb_rule_other_load(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_row *widest = tb_top_row(report, cpus_wanted, 0);
+	double others = report->run.other_cpus;
+	double cpus = report->machine.budget.allowed_cpus;
+	bool is_noticeable = others >= fmax(LEAST_OTHER_CPUS, NOTICEABLE_SHARE * cpus);
+	if (widest && is_noticeable && others + cpus_wanted(widest) > cpus) {
+		tb_found(out, TB_WARNING,
+			 "other processes kept %.1f of the %g CPUs busy during the run", others,
+			 cpus);
+		tb_fix(out, "stop them, or compare within one run, with --by");
+	} else if (report->run.steal_share >= NOTICEABLE_SHARE) {
+		tb_found(out, TB_WARNING,
+			 "the hypervisor took %s of the CPUs' time for other guests",
+			 tb_show_share(report->run.steal_share).text);
+		tb_fix(out, "use a dedicated instance, or compare within one run, with --by");
+	}
+}

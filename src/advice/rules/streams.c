@@ -1,0 +1,132 @@
+/* Findings about why streams do not overlap. */
+#include <math.h>
+
+#include "advice/lookups.h"
+#include "advice/rule.h"
+#include "report/series.h"
+
+/* The largest CUDA_DEVICE_MAX_CONNECTIONS. */
+enum { MOST_QUEUES = 32 };
+static const double LAUNCH_BOUND_SHARE = 0.8;
+/* CPUs that are this busy have no room for another stream. */
+static const double FULL_SHARE = 0.8;
+/* More streams that give less than this have not helped. */
+static const double USEFUL_GAIN = 1.1;
+
+static double collisions(const struct tb_row *row)
+{
+	return tb_row_counter(row, TB_COLLISIONS);
+}
+
+void tb_rule_streams_collide(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_row *row = tb_top_row(report, collisions, 1);
+	if (!row)
+		return;
+	double logical = tb_row_counter(row, TB_LOGICAL_STREAMS);
+	double real = tb_row_counter(row, TB_REAL_STREAMS);
+	tb_found(out, TB_INFO,
+		 "%s: %g logical streams wrapped onto %g real one%s, and those that share one run "
+		 "in turn",
+		 row->id, logical, real, tb_plural(real));
+	tb_fix(out, "use a pool of %g streams, or fewer stream ids; PyTorch's pool has 32",
+	       logical);
+}
+
+static double streams_beyond_queues(const struct tb_row *row)
+{
+	return tb_row_counter(row, TB_REAL_STREAMS) - tb_row_counter(row, TB_HARDWARE_QUEUES);
+}
+
+void tb_rule_streams_exceed_queues(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_row *row = tb_top_row(report, streams_beyond_queues, 1);
+	if (!row)
+		return;
+	double streams = tb_row_counter(row, TB_REAL_STREAMS);
+	double queues = tb_row_counter(row, TB_HARDWARE_QUEUES);
+	tb_found(out, TB_INFO,
+		 "%s: %g streams share %g hardware queues, so one can wait behind another", row->id,
+		 streams, queues);
+	if (queues < MOST_QUEUES)
+		tb_fix(out, "export CUDA_DEVICE_MAX_CONNECTIONS=%g", fmin(streams, MOST_QUEUES));
+	else
+		tb_fix(out, "use at most %d streams", MOST_QUEUES);
+}
+
+static double submit_share(const struct tb_row *row)
+{
+	return row->traits.is_launch_bound ? NAN : tb_row_counter(row, TB_SUBMIT_SHARE);
+}
+
+void tb_rule_launch_bound(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_row *row = tb_top_row(report, submit_share, LAUNCH_BOUND_SHARE);
+	if (!row)
+		return;
+	tb_found(out, TB_INFO,
+		 "%s: the threads spent %s of the time launching, so kernels ended as fast as they "
+		 "came and more streams cannot help",
+		 row->id, tb_show_share(submit_share(row)).text);
+	if (row->traits.on_gpu)
+		tb_fix(out,
+		       "fuse the kernels, or capture a graph: compare --axis submit=launch,graph");
+	else
+		tb_fix(out, "give each kernel more work");
+}
+
+/* These give a new string with the evidence that the curve's last row had no room, or NULL. */
+static char *why_cpus_are_full(const struct tb_report *report, const struct tb_series *curve)
+{
+	const struct tb_row *last = tb_series_last(curve);
+	double cpus = report->machine.budget.max_threads;
+	double streams = tb_row_counter(last, TB_REAL_STREAMS);
+	double used = tb_row_counter(last, TB_CPUS_USED);
+	if (!(streams > cpus && used >= FULL_SHARE * cpus))
+		return NULL;
+	return tb_format("%g streams kept %.1f of %g CPUs busy", streams, used, cpus);
+}
+
+static char *why_gpu_is_full(const struct tb_series *curve)
+{
+	const struct tb_row *first = tb_series_first(curve);
+	const struct tb_row *last = tb_series_last(curve);
+	double streams = tb_row_counter(last, TB_REAL_STREAMS);
+	if (tb_row_counter(last, TB_DEVICE_FILL) >= 1)
+		return tb_format("one kernel fills every SM, and %g streams overlapped %s times",
+				 streams, tb_show_number(tb_row_counter(last, TB_OVERLAP)).text);
+	bool multiplies = tb_row_detail(last, TB_CUBLAS_VERSION) != NULL;
+	if (multiplies && tb_row_counter(first, TB_REAL_STREAMS) == 1 &&
+	    tb_row_gain(tb_series_best(curve), first) < USEFUL_GAIN)
+		return tb_format("the threads were waiting for the GPU, yet %g streams gave %.2f "
+				 "times the rate of one",
+				 streams, tb_row_gain(last, first));
+	return NULL;
+}
+
+static void find_first_full(const struct tb_report *report, const struct tb_series_list *curves,
+			    bool on_gpu, struct tb_finder *out)
+{
+	TB_EACH(curve, curves) {
+		const struct tb_row *last = tb_series_last(curve);
+		if (last->traits.on_gpu != on_gpu || !(tb_row_counter(last, TB_REAL_STREAMS) > 1) ||
+		    !(submit_share(last) < LAUNCH_BOUND_SHARE))
+			continue;
+		char *evidence = on_gpu ? why_gpu_is_full(curve) : why_cpus_are_full(report, curve);
+		if (!evidence)
+			continue;
+		tb_found(out, TB_INFO, "%s: the device is already full: %s", curve->id, evidence);
+		tb_fix(out, "use fewer streams for this work: more only add queues and memory");
+		free(evidence);
+		return;
+	}
+}
+
+/* Once for the CPU, and once for GPUs. */
+void tb_rule_device_full(const struct tb_report *report, struct tb_finder *out)
+{
+	struct tb_series_list curves = tb_series_along(&report->results, TB_STREAMS);
+	find_first_full(report, &curves, false, out);
+	find_first_full(report, &curves, true, out);
+	tb_series_list_free(&curves);
+}

@@ -1,0 +1,26 @@
+/*
+ * The axes that all of tbench knows, because an option or the report's format gives them a meaning.
+ * Any other axis is known only to its benchmark, which describes it through traits.h.
+ */
+#pragma once
+
+#define TB_THREADS "threads"
+#define TB_STREAMS "streams"
+#define TB_BACKEND "backend"
+/* Which GPU. */
+#define TB_DEVICE "device"
+#define TB_PLACEMENT "placement"
+#define TB_WORKERS "workers"
+/* Which of a command's figures a row holds. */
+#define TB_METRIC "metric"
+
+/* The values of `threads` that are no count. */
+#define TB_AUTO_THREADS "auto"
+#define TB_MAX_BUDGET_THREADS "max"
+#define TB_INHERITED_THREADS "inherit"
+
+/* The axis of the report's references, and its values. */
+#define TB_REFERENCE_WORK "work"
+#define TB_COMPUTE_REFERENCE "compute"
+#define TB_MEMORY_REFERENCE "memory"
+#define TB_WAKE_REFERENCE "wake"

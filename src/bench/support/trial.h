@@ -1,0 +1,74 @@
+/*
+ * A trial is one observation of one case, as its benchmark sees it inside the child process. It
+ * holds what the parent asked for, and collects the sample, the counters and the details.
+ */
+#pragma once
+
+#include "report/counters.h"
+#include "report/details.h"
+#include "util/record.h"
+
+/* How much of a program's output the parent needs, to take its figures from. */
+enum tb_capture { TB_CAPTURE_NOTHING, TB_CAPTURE_TEXT, TB_CAPTURE_GBENCH };
+
+struct tb_program_request {
+	struct tb_record record;
+	struct tb_strings argv; /* with its placeholders */
+	char *prepare;		/* a shell line, or NULL */
+	double warmup, timeout_seconds;
+	bool echo;
+	enum tb_capture capture;
+};
+
+struct tb_request {
+	struct tb_record record;
+	char *benchmark;
+	struct tb_dict axes;
+	double round; /* from 0 */
+	/* The budget's two counts, and the machine's sizes. */
+	double threads, max_threads, last_cache_bytes, memory_bytes;
+	struct tb_numbers cpu_order; /* for benchmarks that bind each thread */
+	char *bound_cpus;	     /* NULL where the operating system places the threads */
+	struct tb_program_request program;
+};
+
+/* What one copy of a program printed. */
+struct tb_printed {
+	struct tb_record record;
+	char *out, *err;
+};
+
+struct tb_outputs {
+	struct tb_printed *items;
+	size_t count;
+};
+
+struct tb_trial {
+	const struct tb_request *request;
+	double value; /* the sample */
+	struct tb_counters counters;
+	struct tb_details details;
+	struct tb_outputs outputs;
+	const char *absent; /* the axis whose value cannot be had here: a skip, not a failure */
+};
+
+/* The value of an axis; 0 or NULL if the case has no such axis. */
+uint64_t tb_trial_count(const struct tb_trial *trial, const char *axis);
+const char *tb_trial_text(const struct tb_trial *trial, const char *axis);
+bool tb_trial_is(const struct tb_trial *trial, const char *axis, const char *value);
+unsigned tb_trial_threads(const struct tb_trial *trial);
+/* For slow looks that need not be repeated. */
+bool tb_trial_is_first_round(const struct tb_trial *trial);
+
+void tb_trial_counter(struct tb_trial *trial, enum tb_counter counter, double value);
+/* Copies `text`, which may be NULL. */
+void tb_trial_detail(struct tb_trial *trial, enum tb_detail detail, const char *text);
+/* Refuses a case that would end in the out-of-memory killer. */
+bool tb_trial_fits_memory(const struct tb_trial *trial, double bytes, struct tb_error *err);
+
+/* Turns the error that was just set into a skip. Returns false. */
+static inline bool tb_trial_skip(struct tb_trial *trial, const char *axis)
+{
+	trial->absent = axis;
+	return false;
+}

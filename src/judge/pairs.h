@@ -1,0 +1,44 @@
+/*
+ * The first step of judging: each row is paired with the base's row for the same work. Two reports,
+ * the sides of one run, and the nodes of a fleet are all paired here.
+ */
+#pragma once
+
+#include "report/report.h"
+#include "stats/rank.h"
+
+/* How the samples of the two rows relate, which decides the test. */
+enum tb_design {
+	TB_SEPARATE_RUNS,
+	TB_SAME_ROUNDS,	  /* sample i of each was measured in the same round */
+	TB_AGAINST_FLEET, /* the base's one sample is the median of many nodes */
+};
+
+struct tb_pair {
+	const struct tb_row *base, *other; /* borrowed; one of them may be NULL */
+	enum tb_design design;
+	double report;	  /* the position of the other's report among the compared ones, or NAN */
+	const char *node; /* the other's, in a fleet */
+	double drift;	  /* how far the machine itself moved, as the log of a cost */
+
+	/* The judge sets the rest. */
+	enum tb_verdict verdict;
+	char *reason;	       /* may be NULL */
+	struct tb_shift shift; /* of the log of the cost; all NAN if the rows were not tested */
+	double rounds_needed;  /* to settle an unresolved pair; else NAN */
+};
+
+struct tb_pairs {
+	struct tb_pair *items;
+	size_t count;
+};
+
+/*
+ * Appends a pair for each row of `base`, then one for each row that only `other` has. Each starts
+ * as a copy of `like`.
+ */
+void tb_pair_rows(struct tb_pairs *pairs, const struct tb_rows *base, const struct tb_rows *other,
+		  const struct tb_pair *like);
+/* Pairs each row that has `axis` with the one that has the first value of it. */
+struct tb_pairs tb_pair_along(const struct tb_report *report, const char *axis);
+void tb_pairs_free(struct tb_pairs *pairs);

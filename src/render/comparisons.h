@@ -1,0 +1,15 @@
+/* What the tables, charts and formats share when they list a report's comparisons. */
+#pragma once
+
+#include "report/report.h"
+
+struct tb_comparison_list {
+	const struct tb_comparison **items;
+	size_t count;
+};
+
+/* The worst first; of a fleet's many, only those that call for action. Free `items`. */
+struct tb_comparison_list tb_sorted_comparisons(const struct tb_report *report);
+/* The node or the report that a comparison is about; NULL where there is only one. */
+const char *tb_comparison_side(const struct tb_report *report,
+			       const struct tb_comparison *comparison);

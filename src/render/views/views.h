@@ -1,0 +1,13 @@
+/*
+ * A view adds one part of a report to a document, and nothing if the report lacks that part. Each
+ * has a file of its own in this folder.
+ */
+#pragma once
+
+#include "render/document.h"
+#include "report/report.h"
+
+typedef void tb_view_fn(struct tb_document *document, const struct tb_report *report);
+
+tb_view_fn tb_view_probe, tb_view_runtimes, tb_view_results, tb_view_watch, tb_view_comparison,
+	tb_view_fleet, tb_view_recommendations, tb_view_findings;

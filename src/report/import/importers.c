@@ -1,0 +1,42 @@
+#include "report/import/importers.h"
+
+#include "util/json.h"
+
+#define IMPORTER(name) extern const struct tb_importer tb_importer_##name;
+#include "report/import/importers.def"
+#undef IMPORTER
+
+static const struct tb_importer *const importers[] = {
+#define IMPORTER(name) &tb_importer_##name,
+#include "report/import/importers.def"
+#undef IMPORTER
+};
+
+const struct tb_importer *tb_importer_for(const cJSON *json)
+{
+	/* Only tbench's own reports have this key. */
+	if (tb_json_member(json, "format"))
+		return NULL;
+	for (size_t i = 0; i < TB_COUNT(importers); i++)
+		if (importers[i]->recognises(json))
+			return importers[i];
+	return NULL;
+}
+
+bool tb_row_is_imported(const struct tb_row *row)
+{
+	for (size_t i = 0; i < TB_COUNT(importers); i++)
+		if (tb_equal(importers[i]->name, row->benchmark))
+			return true;
+	return false;
+}
+
+char *tb_importer_titles(void)
+{
+	struct tb_text titles = { 0 };
+	for (size_t i = 0; i < TB_COUNT(importers); i++) {
+		tb_text_separate(&titles, i + 1 < TB_COUNT(importers) ? ", " : " or ");
+		tb_text_add(&titles, "%s", importers[i]->title);
+	}
+	return tb_text_take(&titles);
+}

@@ -1,0 +1,165 @@
+#include "report/row.h"
+
+#include <math.h>
+
+#include "util/fields.h"
+
+const char *const tb_status_names[] = { "ok", "skipped", "failed", NULL };
+const char *const tb_better_names[] = { "lower", "higher", NULL };
+
+/* Anything but a finite number reads as NAN, so that tb_row_accept() can say which one is bad. */
+static bool read_sample(const struct tb_type *type, const cJSON *json, void *value)
+{
+	(void)type;
+	*(double *)value = cJSON_GetNumberValue(json);
+	return true;
+}
+
+static cJSON *write_sample(const struct tb_type *type, const void *value)
+{
+	(void)type;
+	return cJSON_CreateNumber(*(const double *)value);
+}
+
+static const struct tb_type_ops sample_ops = { .read = read_sample, .write = write_sample };
+static const struct tb_type sample_type = { &sample_ops, sizeof(double) };
+static const struct tb_type samples_type = TB_LIST_TYPE(&sample_type);
+
+/* The median is only written, for scripts. Its "member" is the whole row. */
+static bool ignore_median(const struct tb_type *type, const cJSON *json, void *row)
+{
+	(void)type, (void)json, (void)row;
+	return true;
+}
+
+static cJSON *write_median(const struct tb_type *type, const void *row)
+{
+	(void)type;
+	return cJSON_CreateNumber(tb_row_median(row));
+}
+
+static bool has_median(const struct tb_type *type, const void *row)
+{
+	(void)type;
+	return ((const struct tb_row *)row)->status == TB_OK;
+}
+
+static const struct tb_type_ops median_ops = { .read = ignore_median,
+					       .write = write_median,
+					       .is_known = has_median };
+static const struct tb_type median_type = { &median_ops };
+
+static bool when_ok(const void *row)
+{
+	return ((const struct tb_row *)row)->status == TB_OK;
+}
+
+static const struct tb_field row_fields[] = {
+	{ TB_FIELD(tb_row, id) },
+	{ TB_FIELD(tb_row, benchmark) },
+	{ TB_FIELD(tb_row, workload_version) },
+	{ TB_FIELD(tb_row, axes) },
+	{ TB_FIELD_AS(tb_row, status, TB_ENUM_OF(tb_status_names, TB_BAD_STATUS)) },
+	{ TB_FIELD(tb_row, reason), when_ok },
+	{ TB_FIELD(tb_row, fix), when_ok },
+	{ TB_FIELD(tb_row, metric) },
+	{ TB_FIELD(tb_row, unit) },
+	{ TB_FIELD_AS(tb_row, better, TB_ENUM_OF(tb_better_names, TB_BAD_BETTER)) },
+	{ TB_FIELD_AS(tb_row, samples, &samples_type) },
+	{ "median", 0, &median_type },
+	{ TB_FIELD_AS(tb_row, counters, &tb_dict_type) },
+	{ TB_FIELD_AS(tb_row, details, &tb_dict_type) },
+	{ 0 },
+};
+const struct tb_type tb_row_type = TB_RECORD_TYPE(tb_row, row_fields);
+
+static bool check_row(const struct tb_row *row, struct tb_error *err)
+{
+	if (!row->id)
+		return tb_fail(err, "it has no \"id\"");
+	if (row->status == TB_BAD_STATUS)
+		return tb_fail(err, "its \"status\" is not ok, skipped or failed");
+	if (row->status == TB_OK && row->better == TB_BAD_BETTER)
+		return tb_fail(err, "its \"better\" is not lower or higher");
+	for (size_t i = 0; i < row->samples.count; i++)
+		if (!isfinite(row->samples.items[i]))
+			return tb_fail(err, "sample %zu is not a finite number", i + 1);
+	if (row->status == TB_OK && row->samples.count == 0)
+		return tb_fail(err, "it is ok but has no \"samples\"");
+	return true;
+}
+
+bool tb_row_accept(struct tb_row *row, struct tb_error *err)
+{
+	if (!check_row(row, err))
+		return false;
+	tb_record_forget_file(&row->record);
+	if (!row->benchmark)
+		row->benchmark = tb_strndup(row->id, strcspn(row->id, "/"));
+	if (!row->unit)
+		row->unit = tb_strdup("");
+	if (row->better == TB_BAD_BETTER)
+		row->better = TB_LOWER;
+	row->workload_version = fmax(1, row->workload_version);
+	if (row->status == TB_OK) {
+		tb_replace(&row->reason, NULL);
+		tb_replace(&row->fix, NULL);
+	} else if (!row->reason) {
+		row->reason = tb_strdup("no reason was given");
+	}
+	return true;
+}
+
+void tb_row_spoil(struct tb_row *row, enum tb_status status, const char *reason)
+{
+	row->status = status;
+	row->samples.count = 0;
+	tb_replace(&row->reason, tb_strdup(reason));
+}
+
+struct tb_row tb_row_copy(const struct tb_row *row)
+{
+	struct tb_row copy;
+	tb_record_copy(&tb_row_type, &copy, row);
+	return copy;
+}
+
+void tb_row_free(struct tb_row *row)
+{
+	tb_record_free(&tb_row_type, row);
+}
+
+void tb_rows_free(struct tb_rows *rows)
+{
+	TB_EACH(row, rows)
+		tb_row_free(row);
+	free(rows->items);
+	*rows = (struct tb_rows){ 0 };
+}
+
+double tb_row_median(const struct tb_row *row)
+{
+	if (!row || row->status != TB_OK)
+		return NAN;
+	return tb_median(row->samples.items, row->samples.count);
+}
+
+double tb_row_gain(const struct tb_row *row, const struct tb_row *other)
+{
+	double ratio = tb_row_median(row) / tb_row_median(other);
+	return row && row->better == TB_HIGHER ? ratio : 1 / ratio;
+}
+
+struct tb_interval tb_row_interval(const struct tb_row *row)
+{
+	return tb_median_interval(row->samples.items, row->samples.count);
+}
+
+double tb_row_spread(const struct tb_row *row)
+{
+	double median = tb_row_median(row);
+	if (isnan(median))
+		return NAN;
+	struct tb_interval interval = tb_row_interval(row);
+	return fmax(interval.high - median, median - interval.low) / fabs(median);
+}

@@ -1,0 +1,80 @@
+/*
+ * A row is what a report knows of one case: a sample from each round, with its counters and
+ * details. The samples are the truth, and every summary is computed from them.
+ */
+#pragma once
+
+#include "backend/axis_names.h"
+#include "backend/traits.h"
+#include "report/counters.h"
+#include "report/details.h"
+#include "stats/summary.h"
+#include "util/record.h"
+
+/* The last value of each stands for a word that a file may not have. */
+enum tb_status { TB_OK, TB_SKIPPED, TB_FAILED, TB_BAD_STATUS };
+enum tb_better { TB_LOWER, TB_HIGHER, TB_BAD_BETTER };
+/* Each in the order of its enum, then NULL. */
+extern const char *const tb_status_names[], *const tb_better_names[];
+
+struct tb_row {
+	struct tb_record record;
+	char *id;
+	char *benchmark;
+	double workload_version;
+	struct tb_dict axes;
+	enum tb_status status;
+	char *reason; /* set unless the row is ok */
+	char *fix;    /* may be NULL */
+	char *metric; /* what the samples measure, in words; may be NULL */
+	char *unit;
+	enum tb_better better;
+	struct tb_numbers samples;
+	struct tb_counters counters;
+	struct tb_details details;
+
+	/* These are not stored. */
+	struct tb_traits traits; /* set by the run that measured it */
+	double between_runs;	 /* of a base made from several reports: their spread, as a log */
+};
+
+struct tb_rows {
+	struct tb_row *items;
+	size_t count;
+};
+
+extern const struct tb_type tb_row_type;
+
+/* Checks a row that was just read, and fills in what a file may leave out. */
+bool tb_row_accept(struct tb_row *row, struct tb_error *err);
+/* Makes it a failed or a skipped row, which has no samples. Copies `reason`. */
+void tb_row_spoil(struct tb_row *row, enum tb_status status, const char *reason);
+struct tb_row tb_row_copy(const struct tb_row *row);
+void tb_row_free(struct tb_row *row);
+void tb_rows_free(struct tb_rows *rows);
+
+/* These are NAN unless the rows are there and ok. */
+double tb_row_median(const struct tb_row *row);
+/* How many times better `row` is than `other`. */
+double tb_row_gain(const struct tb_row *row, const struct tb_row *other);
+/* The wider half of the median's 95% interval, as a share of the median. */
+double tb_row_spread(const struct tb_row *row);
+
+/* The 95% interval of the median; NAN if there are too few samples. */
+struct tb_interval tb_row_interval(const struct tb_row *row);
+
+static inline double tb_row_counter(const struct tb_row *row, enum tb_counter counter)
+{
+	return tb_counter(&row->counters, counter);
+}
+
+static inline const char *tb_row_detail(const struct tb_row *row, enum tb_detail detail)
+{
+	return tb_detail(&row->details, detail);
+}
+
+/* NAN if the row has no count of threads. */
+static inline double tb_row_threads(const struct tb_row *row)
+{
+	return tb_dict_number(&row->axes, TB_THREADS);
+}

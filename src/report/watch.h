@@ -1,0 +1,52 @@
+/*
+ * What a report says of a watched process tree: totals, then each group of threads and each
+ * process. data/report.schema.json describes each field.
+ */
+#pragma once
+
+#include "util/dict.h"
+#include "util/record.h"
+
+/* Follows the name of an OpenMP runtime that a process has loaded from a second file. */
+#define TB_SECOND_COPY " again"
+
+/* The threads of one name in one process. */
+struct tb_thread_facts {
+	struct tb_record record;
+	double pid;
+	char *process, *name;
+	double peak, seen, cpu_seconds, waiting_seconds, migrations;
+};
+
+struct tb_process_facts {
+	struct tb_record record;
+	double pid;
+	char *name;
+	bool readable;
+	double peak_threads, peak_running, peak_rss_bytes, bytes_per_thread;
+	struct tb_dict runtimes; /* each one's library */
+	struct tb_dict variables;
+	double openmp_workers, openmp_teams, main_cpus, other_cpus, spinning_cpus;
+};
+
+/* The most runnable threads that were confined to one part of the allowed CPUs. */
+struct tb_pinned_facts {
+	struct tb_record record;
+	double threads, cpus, first_cpu, samples;
+};
+
+struct tb_watch_facts {
+	struct tb_record record;
+	double seconds, samples, own_cpu_share;
+	double peak_threads, peak_runnable, mean_runnable, crowded_samples;
+	double cpus_used, peak_rss_bytes, threads_started;
+	double efficiency_share, throttled_share, throttled_seconds;
+	struct tb_pinned_facts pinned;
+	struct tb_numbers timeline;
+	TB_VECTOR(struct tb_thread_facts) threads;
+	double cpu_wait_share, migrations;
+	TB_VECTOR(struct tb_process_facts) processes;
+	double pid, exit_status;
+};
+
+extern const struct tb_type tb_watch_type;

@@ -1,0 +1,37 @@
+#include "run/case.h"
+
+#include "report/id.h"
+
+char *tb_case_id(const struct tb_case *of, const char *figure)
+{
+	struct tb_dict axes = { 0 };
+	TB_EACH(label, &of->labels)
+		if (!tb_strings_has(&of->neutral_axes, label->name))
+			tb_dict_set(&axes, label);
+	if (figure)
+		tb_dict_set_text(&axes, TB_METRIC, figure);
+	const char *name = of->program && of->program->name ? of->program->name : of->bench->name;
+	char *id = tb_id_make(name, &axes);
+	tb_dict_free(&axes);
+	return id;
+}
+
+void tb_case_free(struct tb_case *of)
+{
+	free(of->id);
+	tb_dict_free(&of->values);
+	tb_dict_free(&of->labels);
+	tb_dict_free(&of->variables);
+	tb_strings_free(&of->neutral_axes);
+}
+
+bool tb_program_mentions(const struct tb_program *program, const char *axis)
+{
+	char *placeholder = tb_format("{%s}", axis);
+	bool mentioned = program->prepare && strstr(program->prepare, placeholder);
+	TB_EACH(word, &program->argv)
+		if (strstr(*word, placeholder))
+			mentioned = true;
+	free(placeholder);
+	return mentioned;
+}

@@ -1,0 +1,31 @@
+/* A case is one benchmark with one value for each of its axes. It becomes one row of the report. */
+#pragma once
+
+#include "bench/support/bench.h"
+#include "run/metrics.h"
+
+/* The user's program, and how to measure it. */
+struct tb_program {
+	struct tb_strings argv; /* empty when there is none */
+	const char *name, *prepare;
+	struct tb_metrics metrics;
+	uint64_t warmup;
+	bool show_output;
+};
+
+struct tb_case {
+	const struct tb_bench *bench;
+	const struct tb_program *program; /* NULL for a built-in benchmark */
+	char *id;
+	struct tb_traits traits;
+	struct tb_dict values;		/* of every axis, for the benchmark */
+	struct tb_dict labels;		/* of the axes that the report shows */
+	struct tb_dict variables;	/* from --env */
+	struct tb_strings neutral_axes; /* which its id leaves out */
+};
+
+/* A new string: the id of one of the program's figures, or for NULL the case's own. */
+char *tb_case_id(const struct tb_case *of, const char *figure);
+void tb_case_free(struct tb_case *of);
+/* Whether the command or its --prepare line has {AXIS}. */
+bool tb_program_mentions(const struct tb_program *program, const char *axis);

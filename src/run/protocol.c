@@ -1,0 +1,50 @@
+#include "run/protocol.h"
+
+#include "util/fields.h"
+
+static const char *const capture_names[] = { "nothing", "text", "gbench", NULL };
+
+static const struct tb_field program_fields[] = {
+	{ TB_FIELD(tb_program_request, argv) },
+	{ TB_FIELD(tb_program_request, prepare) },
+	{ TB_FIELD(tb_program_request, warmup) },
+	{ TB_FIELD(tb_program_request, timeout_seconds) },
+	{ TB_FIELD(tb_program_request, echo) },
+	{ TB_FIELD_AS(tb_program_request, capture, TB_ENUM_OF(capture_names, TB_CAPTURE_NOTHING)) },
+	{ 0 },
+};
+static const struct tb_type program_type = TB_RECORD_TYPE(tb_program_request, program_fields);
+
+static const struct tb_field request_fields[] = {
+	{ TB_FIELD(tb_request, benchmark) },
+	{ TB_FIELD(tb_request, axes) },
+	{ TB_FIELD(tb_request, round) },
+	{ TB_FIELD(tb_request, threads) },
+	{ TB_FIELD(tb_request, max_threads) },
+	{ TB_FIELD(tb_request, last_cache_bytes) },
+	{ TB_FIELD(tb_request, memory_bytes) },
+	{ TB_FIELD(tb_request, cpu_order) },
+	{ TB_FIELD(tb_request, bound_cpus) },
+	{ TB_FIELD_AS(tb_request, program, &program_type) },
+	{ 0 },
+};
+const struct tb_type tb_request_type = TB_RECORD_TYPE(tb_request, request_fields);
+
+static const struct tb_field printed_fields[] = {
+	{ TB_FIELD(tb_printed, out) },
+	{ TB_FIELD(tb_printed, err) },
+	{ 0 },
+};
+
+static const struct tb_field reply_fields[] = {
+	{ TB_FIELD_AS(tb_reply, status, TB_ENUM_OF(tb_status_names, TB_FAILED)) },
+	{ TB_FIELD(tb_reply, value) },
+	{ TB_FIELD(tb_reply, reason) },
+	{ TB_FIELD(tb_reply, fix) },
+	{ TB_FIELD(tb_reply, absent) },
+	{ TB_FIELD_AS(tb_reply, counters, &tb_dict_type) },
+	{ TB_FIELD_AS(tb_reply, details, &tb_dict_type) },
+	{ TB_FIELD_AS(tb_reply, outputs, TB_LIST_OF(tb_printed, printed_fields)) },
+	{ 0 },
+};
+const struct tb_type tb_reply_type = TB_RECORD_TYPE(tb_reply, reply_fields);

@@ -1,0 +1,23 @@
+/*
+ * What the runner and a child process say to each other for one observation: a request (see
+ * trial.h) and a reply. They are JSON only on the way.
+ */
+#pragma once
+
+#include "bench/support/trial.h"
+#include "report/row.h"
+
+#define TB_OBSERVE_ROLE "observe"
+
+struct tb_reply {
+	struct tb_record record;
+	enum tb_status status;
+	double value;
+	char *reason, *fix; /* unless it is ok */
+	char *absent;	    /* of a skip: the axis whose value cannot be had here */
+	struct tb_counters counters;
+	struct tb_details details;
+	struct tb_outputs outputs;
+};
+
+extern const struct tb_type tb_request_type, tb_reply_type;

@@ -1,0 +1,120 @@
+/* A watch as the report holds it. */
+#include <math.h>
+
+#include "os/clock.h"
+#include "watch/watch.h"
+
+static int busiest_first(const void *a, const void *b)
+{
+	const struct tb_thread_facts *x = a;
+	const struct tb_thread_facts *y = b;
+	if (x->cpu_seconds != y->cpu_seconds)
+		return x->cpu_seconds < y->cpu_seconds ? 1 : -1;
+	return (int)(y->peak - x->peak);
+}
+
+static void add_threads(struct tb_watch_facts *facts, const struct tb_watch *watch)
+{
+	double waiting_ns = 0;
+	TB_EACH(group, &watch->groups) {
+		*TB_PUSH(&facts->threads) = (struct tb_thread_facts){
+			.pid = (double)group->pid,
+			.process = tb_strdup(group->process),
+			.name = tb_strdup(group->name),
+			.peak = group->peak,
+			.seen = group->seen,
+			.cpu_seconds = group->cpu_ns / 1e9,
+			.waiting_seconds = group->waiting_ns / 1e9,
+			.migrations = group->migrations,
+		};
+		waiting_ns += group->waiting_ns;
+		if (!isnan(group->migrations))
+			facts->migrations = fmax(facts->migrations, 0) + group->migrations;
+	}
+	facts->cpu_wait_share = waiting_ns / (waiting_ns + watch->thread_cpu_ns);
+	if (facts->threads.items)
+		qsort(facts->threads.items, facts->threads.count, sizeof(*facts->threads.items),
+		      busiest_first);
+}
+
+static struct tb_dict libraries_of(const struct tb_mapped_runtimes *runtimes)
+{
+	struct tb_dict libraries = { 0 };
+	TB_EACH(runtime, runtimes) {
+		/* Wheels bring second copies of OpenMP, which are as bad as another runtime. */
+		bool is_second = tb_dict_find(&libraries, runtime->name) &&
+				 tb_is_openmp_runtime(runtime->name);
+		char *name = tb_format("%s%s", runtime->name, is_second ? TB_SECOND_COPY : "");
+		tb_dict_set_text(&libraries, name, runtime->path);
+		free(name);
+	}
+	return libraries;
+}
+
+/* NAN where nothing has been counted to divide by. */
+static double ratio(double amount, double base)
+{
+	return base > 0 ? amount / base : NAN;
+}
+
+static struct tb_process_facts process_facts(const struct tb_process_summary *summary)
+{
+	double ns = (double)(summary->last_ns - summary->first_ns);
+	return (struct tb_process_facts){
+		.pid = (double)summary->pid,
+		.name = tb_strdup(summary->name),
+		.readable = summary->readable,
+		.peak_threads = summary->peak_threads,
+		.peak_running = summary->peak_running,
+		.peak_rss_bytes = summary->peak_rss_bytes,
+		.bytes_per_thread = ratio(summary->peak_rss_bytes, summary->peak_threads),
+		.runtimes = libraries_of(&summary->runtimes),
+		.variables = tb_dict_copy(&summary->variables),
+		.openmp_workers = summary->openmp_workers,
+		.openmp_teams = summary->openmp_teams,
+		.main_cpus = ratio(summary->main_cpu_ns, ns),
+		.other_cpus = ratio(summary->other_cpu_ns, ns),
+		.spinning_cpus = ratio(summary->spinning_ns, ns),
+	};
+}
+
+static void add_totals(struct tb_watch_facts *facts, const struct tb_watch *watch, double ns)
+{
+	const struct tb_topology *topology = &watch->machine->topology;
+	struct tb_throttling throttling = tb_throttling_read("", &watch->machine->limits);
+	facts->seconds = ns / 1e9;
+	facts->samples = (double)watch->tree.samples;
+	facts->own_cpu_share = ratio((double)tb_process_cpu_ns() - watch->own_cpu_ns, ns);
+	facts->peak_threads = watch->peak_threads;
+	facts->peak_runnable = watch->peak_runnable;
+	facts->mean_runnable = ratio(watch->runnable_sum, facts->samples);
+	facts->crowded_samples = (double)watch->crowded_samples;
+	facts->cpus_used = ratio(watch->cpu_ns, ns);
+	facts->peak_rss_bytes = watch->peak_rss_bytes;
+	facts->threads_started = (double)watch->threads_started;
+	if (tb_topology_cores_of_kind(topology, TB_PERFORMANCE) < topology->cores)
+		facts->efficiency_share = ratio(watch->efficiency_cpu_ns, watch->thread_cpu_ns);
+	facts->throttled_share = tb_throttled_share(&watch->throttling, &throttling);
+	facts->throttled_seconds =
+		throttling.throttled_seconds - watch->throttling.throttled_seconds;
+}
+
+struct tb_watch_facts tb_watch_facts_of(const struct tb_watch *watch)
+{
+	int64_t ns = watch->last_ns - watch->start_ns;
+	struct tb_watch_facts facts;
+	tb_record_start(&tb_watch_type, &facts);
+	add_totals(&facts, watch, (double)ns);
+	if (watch->pinned.threads)
+		facts.pinned = (struct tb_pinned_facts){ .threads = watch->pinned.threads,
+							 .cpus = watch->pinned.cpus,
+							 .first_cpu = watch->pinned.first_cpu,
+							 .samples = (double)watch->pinned_samples };
+	for (int64_t step = 0; step <= ns / watch->step_ns; step++)
+		*TB_PUSH(&facts.timeline) =
+			ratio(watch->timeline[step].sum, watch->timeline[step].samples);
+	add_threads(&facts, watch);
+	TB_EACH(summary, &watch->processes)
+		*TB_PUSH(&facts.processes) = process_facts(*summary);
+	return facts;
+}
