@@ -13,7 +13,7 @@ def curve(name, rates, **counters):
                 counters={"cpus_used": threads, **counters}) for threads, rate in rates.items()]
 
 
-def test_c15_measurement_overrules_the_rule_of_thumb_across_a_dip():
+def test_measurement_overrules_the_rule_of_thumb_across_a_dip():
     document = advise(curve("gemm", {8: 100, 16: 85, 31: 120}), machine=HYBRID)
     [advice] = document["recommendations"]
     assert (advice["value"], advice["rule_of_thumb"]) == (31, 8)
@@ -84,14 +84,14 @@ def watched(**changes):
         "peak_rss_bytes": 1, "threads": [], **changes})
 
 
-def test_c9_throttling_during_a_watch():
+def test_throttling_during_a_watch_is_a_finding():
     assert "5% of the periods" in findings(watched(throttled_share=0.05))["throttled"]["message"]
     assert not findings(watched(throttled_share=None))
 
 
 @pytest.mark.parametrize("other, severity, fix", [
     ("libgomp", "warning", "export MKL_THREADING_LAYER=GNU"), ("libomp", "error", "one OpenMP")])
-def test_c19_two_openmp_runtimes(other, severity, fix):
+def test_two_openmp_runtimes_get_the_fix_that_suits_them(other, severity, fix):
     process = {"pid": 1, "name": "p", "readable": True, "peak_threads": 1, "peak_running": 1,
                "peak_rss_bytes": 1, "bytes_per_thread": 1, "variables": {}, "openmp_workers": 0,
                "openmp_teams": None, "main_cpus": 1, "other_cpus": 0, "spinning_cpus": None,
@@ -100,3 +100,16 @@ def test_c19_two_openmp_runtimes(other, severity, fix):
     assert "/a/first.so and /b/libiomp5.so" in finding["message"]
     assert finding["severity"] == severity and fix in finding["fix"]
     assert "KMP_DUPLICATE" not in finding["fix"]
+
+
+def test_pool_that_is_not_declared_deployable_is_never_recommended():
+    document = advise([row(f"launch/pool={pool}/threads={threads}", cost)
+                       for pool, cost in (("new", 1), ("fifo", 9)) for threads in (1, 2)])
+    assert [each["pool"] for each in document["recommendations"]] == ["fifo"]
+
+
+def test_programs_own_axis_called_pool_is_no_runtime():
+    document = advise([row(f"command/pool={pool}/threads={threads}", 100 / threads)
+                       for pool in ("steal", "fifo") for threads in (1, 2)], run={"command": ["p"]})
+    assert [(each["id"], each["pool"]) for each in document["recommendations"]] == [
+        ("command/pool=steal", None), ("command/pool=fifo", None)]

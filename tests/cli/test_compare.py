@@ -93,3 +93,28 @@ def test_bad_report_gets_status_2(damage, message):
     Path("bad.json").write_text(damage(Path("good.json").read_text()))
     stderr = tbench("compare", "good.json", "bad.json", status=2).stderr
     assert "bad.json" in stderr and message in stderr and "fix: " in stderr
+
+
+@pytest.mark.parametrize("cost, verdict", [(130, "slower"), (70, "faster")])
+def test_chance_of_a_false_verdict_is_shared_among_the_rows(cost, verdict):
+    """Four samples a side give p = 1/70 at best: enough for one row, but not for one of ten."""
+    base, new = row("a", tight(100, 4)), row("a", tight(cost, 4))
+    others = [row(f"other-{i}", 100) for i in range(9)]
+    assert compare([base], [new])["a"]["verdict"] == verdict
+    assert compare([base, *others], [new, *others])["a"]["verdict"] == "unresolved"
+
+
+def test_sides_of_one_run_are_paired_by_round():
+    rounds = [100 * 2 ** i for i in range(10)]
+    path = write("r.json", [row("a/build=old", rounds), row("b/build=old", 1),
+                            row("a/build=new", [1.2 * each for each in rounds]),
+                            row("a/build=same", rounds), row("c/build=new", 1)])
+    assert [(each["id"], each.get("base_id"), each["verdict"])
+            for each in report("compare", path, "--by=build")["comparisons"]] == [
+        ("a/build=new", "a/build=old", "slower"), ("a/build=same", "a/build=old", "same"),
+        ("c/build=new", None, "added"), ("b/build=old", "b/build=old", "missing")]
+
+
+def test_new_median_is_given_in_the_bases_unit():
+    result = compare([row("a", 2000)], [row("a", 4, unit="us")])["a"]
+    assert (result["unit"], result["new"]) == ("ns", pytest.approx(4000))

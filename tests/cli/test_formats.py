@@ -107,7 +107,7 @@ def test_page_renders_within_a_phones_width():
     assert "<title>true,true,true,true,true,true</title>" in dom
 
 
-def test_c28_fast_because_it_failed():
+def test_command_that_is_fast_because_it_failed_does_not_pass():
     def hyperfine(path, time, codes):
         Path(path).write_text(json.dumps({"results": [
             {"command": "app", "mean": time, "times": [time] * 3, "exit_codes": codes}]}))
@@ -119,7 +119,7 @@ def test_c28_fast_because_it_failed():
 
 
 @needs_shared
-def test_c29_odd_google_benchmark_rows():
+def test_google_benchmarks_errors_and_aggregates_are_no_samples():
     sample = SHARED / "samples/gbench-1.7.1-mixed.json"
     found = report("show", sample)["results"]
     assert [(each["id"].split("/")[0], len(each["samples"])) for each in found] == [
@@ -187,3 +187,32 @@ def test_terminal_width_colour_and_locale():
     plain = on_terminal("show", V1, columns=50, env={"NO_COLOR": "1", "LANG": "C"})
     assert plain.isascii() and b"\x1b" not in plain and b"+-" in plain
     assert all(len(line) <= 50 or line.strip().count(b" ") <= 2 for line in plain.splitlines())
+
+
+def with_unknown_keys(value):
+    if isinstance(value, list):
+        return [with_unknown_keys(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    members = {key: with_unknown_keys(each) for key, each in value.items()}
+    is_row = "samples" in value and "id" in value
+    return members if is_row else {**members, "later": {"a": [1, None, "z", 0.1 + 0.2]}}
+
+
+@pytest.mark.parametrize("command", [
+    ["show", V1], ["probe", "--workers=2"], ["watch", "--", "sleep", "0.1"], ["compare", V1, V1],
+    ["compare", "--fleet", V1, V1]], ids=lambda command: command[0])
+def test_keys_of_a_later_tbench_survive(command):
+    tbench(command[0], "-o", "now.json", *command[1:])
+    later = with_unknown_keys(load("now.json"))
+    Path("later.json").write_text(json.dumps(later))
+    assert json.loads(tbench("show", "later.json", "--json").stdout) == later
+
+
+def test_values_and_words_of_a_later_tbench_survive_and_absent_keys_stay_absent():
+    finding = {"id": "x", "severity": "fatal", "message": "m"}
+    changes = {"kind": "tune", "label": ["a"], "machine": {"cpu": {"features": [1]}, "cuda": None},
+               "findings": [finding]}
+    document = json.loads(shown("json", **changes))
+    assert {key: document[key] for key in changes} == changes
+    assert "info: m [x]" in shown("text", **changes)

@@ -28,7 +28,7 @@ def references(compute=100, wake=100):
             row("reference/work=wake", wake)]
 
 
-def test_c31_exit_statuses():
+def test_gate_fails_a_slowdown_and_passes_a_speed_up():
     gate([row(name, 70) for name in "ABC"], status=0)
     gate([*ABC[:2], row("C", 130)], "-o", "j.xml", "-o", "s.md", status=1)
     assert "<failure" in Path("j.xml").read_text() and "gate fails" in Path("s.md").read_text()
@@ -44,7 +44,7 @@ def test_margin_and_filters(margin):
     assert verdicts(gate(slow, "--filter=^[BC]$", status=1)) == ["same", "slower"]
 
 
-def test_c32_missing_rows():
+def test_missing_row_does_not_pass_unless_allowed():
     new = [*ABC[:2], row("D", 100)]
     assert verdicts(gate(new, status=3)) == ["same", "same", "missing", "added"]
     gate(new, "--allow=missing", status=0)
@@ -62,7 +62,7 @@ def test_failed_skipped_incomplete_and_short_reports_do_not_pass():
     gate([row("A", [900])], base=[row("A", tight(100, 3))], status=3)
 
 
-def test_c30_different_machine():
+def test_another_machine_does_not_pass_unless_allowed():
     slower = [row(name, 126) for name in "ABC"]
     document = gate(slower, machine=machine(model="Other CPU"), status=3)
     assert set(verdicts(document)) == {"incomparable"}
@@ -73,7 +73,7 @@ def test_c30_different_machine():
     gate(slower, machine=machine(threads=2), status=3)
 
 
-def test_c30_what_is_shown_and_what_is_no_difference():
+def test_software_differences_are_shown_and_an_unknown_is_none():
     def with_kernel(kernel):
         return [row("A", 100, details={"blas_name": "OpenBLAS", "blas_kernel": kernel})]
     document = gate(with_kernel("Zen"), base=with_kernel("Prescott"), status=0,
@@ -188,3 +188,50 @@ def test_real_mpirun():
 def test_an_empty_list_of_hosts_is_refused():
     Path("hosts").write_text("\n")
     assert "names no host" in tbench("compare", "--fleet", "--hosts=hosts", "r", status=2).stderr
+
+
+@pytest.mark.parametrize("order", [("old", "newer"), ("newer", "old")])
+def test_newest_baseline_decides_which_rows_must_be_there(order):
+    write("old", [row("A", 100), row("retired", 100)], created="2026-01-01T00:00:00Z")
+    write("newer", [row("A", 100), row("B", 100)], created="2026-02-01T00:00:00Z")
+    write("cut", [row("A", 100)], created="2026-03-01T00:00:00Z", complete=False)
+    document = report("compare", *(f"--baseline={name}" for name in (*order, "cut")),
+                      write("new", [row("A", 100)]))
+    assert {each["id"]: each["verdict"] for each in document["comparisons"]} == {
+        "A": "same", "B": "missing"}
+
+
+def test_baselines_in_another_unit_are_pooled_and_those_of_older_work_are_not():
+    write("1", [row("A", 900, workload_version=1)], created="2026-01-01T00:00:00Z")
+    for name in "23":
+        write(name, [row("A", 0.1, unit="us", workload_version=2)], created="2026-01-02T00:00:00Z")
+    write("4", [row("A", 102, workload_version=2)])
+    [result] = report("compare", *(f"--baseline={name}" for name in "1234"),
+                      write("new", [row("A", 130, workload_version=2)]))["comparisons"]
+    assert (result["verdict"], result["base"]) == ("slower", pytest.approx(100, abs=0.2))
+
+
+def fleet_verdicts(*nodes):
+    paths = [write(f"{i}.json", [each], machine=machine(hostname=f"n{i}"))
+             for i, each in enumerate(nodes)]
+    return verdicts(report("compare", "--fleet", *paths))
+
+
+def test_node_beyond_the_margin_is_slow_only_if_it_is_an_outlier():
+    costs = [80, 87, 93, 100, 100, 107, 113, 120]
+    assert "slower" not in fleet_verdicts(*(row("A", cost) for cost in costs))
+    assert fleet_verdicts(*(row("A", cost) for cost in (*costs, 300)))[-1] == "slower"
+
+
+def test_fleet_converts_units():
+    assert fleet_verdicts(*[row("A", 100, unit="ms")] * 4, row("A", 0.1, unit="s"),
+                          row("A", 0.2, unit="s")) == [*["same"] * 5, "slower"]
+
+
+@pytest.mark.parametrize("position", [0, 4])
+def test_fleet_is_judged_by_the_work_that_most_nodes_did(position):
+    nodes = [row("A", cost, workload_version=2) for cost in (100, 100, 100, 200)]
+    wanted = ["same", "same", "same", "slower"]
+    nodes.insert(position, row("A", 5))
+    wanted.insert(position, "incomparable")
+    assert fleet_verdicts(*nodes) == wanted

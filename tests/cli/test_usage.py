@@ -1,9 +1,10 @@
 """Bad input gets status 2 and a remedy."""
+import re
 import subprocess
 
 import pytest
 
-from harness import TBENCH, not_sanitized, tbench
+from harness import TBENCH, needs_two_cpus, not_sanitized, report, tbench
 
 
 @pytest.mark.parametrize("args, remedy", [
@@ -55,3 +56,34 @@ def test_executable_links_no_runtime():
     needed = subprocess.check_output(["readelf", "-d", TBENCH], text=True)
     assert "libhwloc" in needed
     assert not any(name in needed for name in ("blas", "omp", "stdc++", "cuda", "tbb"))
+
+
+def test_help_shows_the_defaults_that_a_run_takes():
+    text = tbench("run", "--help").stdout
+    rounds, margin = (float(re.search(rf"{option} \w+\n.*\(default: ([\d.]+)", text)[1])
+                      for option in ("--rounds", "--margin"))
+    document = report("run", "--threads=1", "--", "true")
+    assert document["run"]["rounds"] == rounds == 10
+    tbench("probe", "-o", "p.json")
+    assert 100 * report("compare", "p.json", "p.json")["judging"]["margin"] == margin == 5
+
+
+def planned(*args):
+    return tbench("run", "--list", *args).stdout.split()
+
+
+def test_variable_is_never_taken_for_an_axis_of_the_same_name():
+    launch = ["launch", "--threads=1", "--axis=shape=chain"]
+    assert planned(*launch, "--env=pool=fifo") == [
+        name.replace("launch/", "launch/env.pool=fifo/") for name in planned(*launch)]
+    [row] = report("run", "--threads=1", "--rounds=1", "--env=workers=7", "--metric=n::higher=.+",
+                   "--", "printenv", "workers")["results"]
+    assert (row["id"], row["median"]) == ("command/env.workers=7/metric=n/threads=1", 7)
+
+
+@needs_two_cpus
+@pytest.mark.parametrize("axis", ["streams", "callers", "numa"])
+def test_programs_own_axis_does_not_change_its_cpus(axis):
+    [row] = report("run", "--threads=1", "--rounds=1", "--axis=placement=compact",
+                   f"--axis={axis}=2", "--", "true")["results"]
+    assert row["details"]["cpus"].isdigit()
