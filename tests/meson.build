@@ -18,6 +18,7 @@ subdir('fuzz')
 # Each unit/test_NAME.c defines the suite that unit/main.c runs.
 unit_tests = [
   'text', 'stats', 'pools', 'matrices', 'stream_pool', 'workspace', 'sysctl', 'watch', 'properties',
+  'tally',
 ]
 foreach name : unit_tests
   program = executable(
@@ -55,7 +56,7 @@ endif
 cli_tests = [
   'usage', 'probe', 'machines', 'budget', 'settings', 'real_runtimes', 'run', 'faults', 'streams',
   'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'formats',
-  'manual', 'structure', 'skips',
+  'manual', 'structure', 'extending', 'skips',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch']
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.

@@ -96,7 +96,8 @@ static bool take_steps(struct tb_trial *trial, struct tb_error *err)
 	void *state = tb_alloc_aligned(1, bench->state_size);
 	bool ok = bench->setup(state, trial, err) && run_and_count(bench, state, trial, err) &&
 		  bench->verify(state, trial, err);
-	bench->teardown(state);
+	if (bench->teardown)
+		bench->teardown(state);
 	free(state);
 	return ok;
 }

@@ -113,3 +113,32 @@ def test_programs_own_axis_called_pool_is_no_runtime():
                        for pool in ("steal", "fifo") for threads in (1, 2)], run={"command": ["p"]})
     assert [(each["id"], each["pool"]) for each in document["recommendations"]] == [
         ("command/pool=steal", None), ("command/pool=fifo", None)]
+
+
+def test_time_that_the_hypervisor_took_is_other_load():
+    finding = findings(advise([row("a", 100)], run={"steal_share": 0.2}))["other-load"]
+    assert "hypervisor took 20%" in finding["message"]
+
+
+@pytest.mark.parametrize("waiting, found", [(0.5, True), (None, True), (0.02, False)])
+def test_many_runnable_threads_are_oversubscribed_unless_they_hardly_waited(waiting, found):
+    document = watched(peak_runnable=16, crowded_samples=40, cpu_wait_share=waiting)
+    assert ("oversubscribed" in findings(document)) == found
+
+
+@pytest.mark.parametrize("work, found", [("spin", True), ("empty", False), ("nested", False)])
+def test_kernels_that_are_short_by_design_are_not_called_launch_bound(work, found):
+    document = advise([row(f"streams/work={work}", 1, counters={"submit_share": 0.9})])
+    assert ("launch-bound" in findings(document)) == found
+
+
+def test_curve_with_the_middle_count_stands_for_its_benchmark():
+    document = advise([each for size, best in ((1, 4), (2, 1), (3, 2))
+                       for each in curve(f"gemm/size={size}", {1: 1, 2: 1, 4: 1, best: 2})])
+    assert [each["value"] for each in document["recommendations"] if each["headline"]] == [2]
+
+
+def test_runtimes_are_ranked_by_chains_of_tasks_and_not_by_trees():
+    costs = {"pool=tbb/shape=tree": 1, "pool=openmp/shape=tree": 2, "pool=tbb": 9, "pool=openmp": 8}
+    document = advise([row(f"launch/{axes}/threads=2", cost) for axes, cost in costs.items()])
+    assert "openmp launches" in findings(document)["fastest-runtime"]["message"]

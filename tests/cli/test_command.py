@@ -167,3 +167,8 @@ def test_by_adds_rounds_to_unresolved_pairs_up_to_the_limit():
 def test_by_starts_with_enough_rounds_to_fail_and_says_when_it_cannot():
     assert len(by_build("--rounds=2", head="130", status=1)["results"][0]["samples"]) > 5
     assert "too few" in by_build("--max-rounds=3", head="130", status=3)["gate"]["reasons"][0]
+
+
+def test_costs_of_workers_are_averaged():
+    document = sweep("--workers=3", *ONCE, "--metric=cost:ms:lower=.+", script="echo {worker}0")
+    assert document["results"][0]["median"] == 10

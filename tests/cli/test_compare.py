@@ -1,4 +1,5 @@
 """Verdicts, and the statistics behind them."""
+import json
 import math
 import random
 from pathlib import Path
@@ -118,3 +119,25 @@ def test_sides_of_one_run_are_paired_by_round():
 def test_new_median_is_given_in_the_bases_unit():
     result = compare([row("a", 2000)], [row("a", 4, unit="us")])["a"]
     assert (result["unit"], result["new"]) == ("ns", pytest.approx(4000))
+
+
+def test_time_is_never_compared_with_a_rate():
+    result = compare([row("a", 100), row("b", 1)], [row("a", 100, better="higher"), row("b", 1)])
+    assert result["a"]["verdict"] == "incomparable"
+
+
+def test_samples_of_another_tool_are_not_paired():
+    times = [2.0 ** i for i in range(10)]
+    Path("h.json").write_text(json.dumps({"results": [
+        {"command": "app", "parameters": {"build": build}, "times": [factor * t for t in times]}
+        for build, factor in (("old", 1), ("new", 1.2))]}))
+    [result] = report("compare", "h.json", "--by=build")["comparisons"]
+    assert result["verdict"] == "unresolved"
+
+
+@pytest.mark.parametrize("level, verdict", [(0.05, "slower"), (0.01, "unresolved")])
+def test_run_that_looked_several_times_is_judged_again_at_its_own_level(level, verdict):
+    """Six rounds give p = 1/64 at best."""
+    path = write("r.json", [row("a/b=1", tight(100, 6)), row("a/b=2", tight(130, 6))],
+                 judging={"level": level})
+    assert report("compare", path, "--by=b")["comparisons"][0]["verdict"] == verdict

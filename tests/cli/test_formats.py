@@ -216,3 +216,18 @@ def test_values_and_words_of_a_later_tbench_survive_and_absent_keys_stay_absent(
     document = json.loads(shown("json", **changes))
     assert {key: document[key] for key in changes} == changes
     assert "info: m [x]" in shown("text", **changes)
+
+
+def test_google_benchmarks_median_stands_in_for_its_repetitions():
+    Path("g.json").write_text(json.dumps({"benchmarks": [
+        {"run_name": "a", "run_type": "aggregate", "aggregate_name": name, "real_time": time}
+        for name, time in (("mean", 9), ("median", 5), ("stddev", 1))]}))
+    assert rows(report("show", "g.json"))["a"]["median"] == 5
+
+
+def test_fix_to_paste_is_never_wrapped_and_prose_is():
+    fix = "export " + " ".join(f"VARIABLE_{i}=1" for i in range(12))
+    for name, whole in (("oversubscribed", True), ("thread-churn", False)):
+        write("r.json", RESULTS,
+              findings=[{"id": name, "severity": "warning", "message": "m", "fix": fix}])
+        assert (fix.encode() in on_terminal("show", "r.json", columns=50)) == whole

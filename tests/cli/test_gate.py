@@ -1,8 +1,10 @@
 """The gate, baselines, hardware side by side, and fleets."""
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -235,3 +237,72 @@ def test_fleet_is_judged_by_the_work_that_most_nodes_did(position):
     nodes.insert(position, row("A", 5))
     wanted.insert(position, "incomparable")
     assert fleet_verdicts(*nodes) == wanted
+
+
+def test_row_that_most_nodes_lack_is_not_missing_from_them():
+    paths = [write(f"{i}.json", [row("A", 100), *([row("rare", 1)] if i == 0 else [])])
+             for i in range(3)]
+    assert "missing" not in verdicts(report("compare", "--fleet", *paths, "--gate"))
+
+
+def test_node_with_a_lower_rate_is_the_slow_one():
+    assert fleet_verdicts(*(row("A", rate, better="higher") for rate in (100, 100, 100, 50))) == [
+        "same", "same", "same", "slower"]
+
+
+def test_no_node_is_odd_where_there_is_no_majority():
+    paths = [write(f"{i}.json", ABC, machine=machine(kernel=str(i % 2))) for i in range(4)]
+    assert report("compare", "--fleet", *paths)["fleet"]["odd"] == []
+
+
+def test_change_that_the_baselines_show_among_themselves_passes():
+    paths = [write(f"{i}.json", [row("A", cost)]) for i, cost in enumerate((90, 95, 100, 105, 110))]
+    document = report("compare", *(f"--baseline={path}" for path in paths), "--gate",
+                      write("new.json", [row("A", 113)]))
+    assert "baselines themselves vary" in document["comparisons"][0]["reason"]
+
+
+def test_references_of_another_machine_are_no_drift():
+    document = gate([row("A", 130)], "--allow=machine", base=ABC[:1], status=1,
+                    base_changes={"references": references()}, references=references(compute=130),
+                    machine=machine(model="Other CPU"))
+    assert verdicts(document) == ["slower"]
+
+
+def test_reference_that_only_jitters_excuses_nothing():
+    jitter = [50, 70, 90, 100, 110, 130, 160, 200]
+    gate([row("A", 112), *ABC[1:]], base_changes={"references": references(compute=jitter)},
+         references=references(compute=[1.1 * each for each in jitter]), status=1)
+
+
+def test_throttling_that_others_caused_is_drift():
+    throttled = [row("reference/work=compute", 100, counters={"throttled_share": 0.6})]
+    document = gate([row(name, 130) for name in "ABC"], references=throttled, status=0)
+    assert set(verdicts(document)) == {"drifted"}
+
+
+@pytest.mark.parametrize("field, base, new", [
+    ("quota", {}, {"budget": {**machine()["budget"], "quota": 8.0}}),
+    ("GPU model", {"cuda": {"available": False, "reason": "none", "devices": []}},
+     {"cuda": {"available": True, "reason": None, "devices": [{"name": "H100"}]}})])
+def test_gaining_a_quota_or_a_gpu_makes_another_machine(field, base, new):
+    done = tbench("compare", write("a.json", ABC, machine=machine(**base)),
+                  write("b.json", ABC, machine=machine(**new)), "--gate", status=3)
+    assert re.search(rf"{field} +none", done.stdout)
+
+
+def test_row_of_changed_work_passes_with_a_warning():
+    document = gate([*ABC[:2], row("C", 100, workload_version=2)], status=0)
+    assert "rows-incomparable" in warnings(document)
+
+
+@pytest.mark.parametrize("args, status, element", [([], 3, "error"),
+                                                   (["--allow=missing"], 0, "skipped")])
+def test_missing_row_is_an_error_in_junit_unless_allowed(args, status, element):
+    gate(ABC[:2], *args, "-o", "j.xml", status=status)
+    assert ElementTree.parse("j.xml").find(".//testcase[@name='C']/*").tag == element
+
+
+def test_worst_slowdown_is_listed_first():
+    gate([row("A", 130), row("B", 300), row("C", 200)], "-o", "t.txt", status=1)
+    assert re.findall(r"^([ABC]) ", Path("t.txt").read_text(), re.M) == ["B", "C", "A"]

@@ -162,3 +162,12 @@ def test_default_sweep_of_a_hybrid_machine():
     assert [int(name.split("=")[-1]) for name in names if "size=256" in name] == [
         1, 2, 4, 8, 16, 24, 32]
     assert sum("placement=" in name for name in names) == 2
+
+
+@pytest.mark.parametrize("case, cpus", [
+    (["callers", "blas=default", "callers=3", "caller=locked", "threads=2"], 6),
+    (["streams", "backend=cpu", "work=spin", "streams=5", "threads=1"], 5),
+    (["gemm", "backend=cpu", "dtype=f32", "size=64", "streams=4", "threads=1"], 4)])
+def test_placement_leaves_a_cpu_for_each_caller_and_stream(case, cpus):
+    [order] = planned(tree([[i] for i in range(8)]), *case, "placement=compact").values()
+    assert len(order.split(", ")) == cpus

@@ -35,7 +35,7 @@ struct tb_bench {
 	tb_step_fn *setup; /* includes the warm-up */
 	tb_step_fn *run;   /* times the work and sets the value */
 	tb_step_fn *verify;
-	void (*teardown)(void *state); /* also after a failed step */
+	void (*teardown)(void *state); /* optional; also called after a failed step */
 };
 
 /* Ends in NULL. */
