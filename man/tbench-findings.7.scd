@@ -6,59 +6,72 @@ tbench-findings - what each finding means
 
 # DESCRIPTION
 
-A finding has a stable id, a message with the numbers seen, and a fix. Its
-severity is info, warning or error, and *--strict* fails on the last two. What
-a benchmark provokes on purpose is info.
+A finding has a stable id, a message with the numbers that tbench saw, and a fix.
+Its severity is info, warning or error. With *--strict*, a warning or an error
+makes tbench exit with 1. A problem that a benchmark causes on purpose, in order
+to measure it, is only info. *tbench*(1) explains the terms.
 
 # THE MACHINE AND THE ENVIRONMENT
 
 *threads-exceed-quota*
-	Runtimes, or the cases of a run, have more threads than the quota has CPUs.
+	Runtimes will start, or the cases of a run used, more threads than the CPU
+	quota has CPUs.
 
 *threads-exceed-mask*
-	Runtimes will start more threads than the mask has CPUs.
+	Runtimes will start more threads than the affinity mask has CPUs.
 
 *runtime-reads-no-variable*
-	Such a runtime takes its count only from a call or a flag.
+	A runtime will start too many threads, and no environment variable can
+	prevent that. The fix names the call or the flag that sets its count.
 
 *bad-thread-variable*
-	A thread variable is empty or is no valid count.
+	A variable that sets a thread count is empty, or is not a valid count.
 
 *variables-override*
-	A runtime follows one variable where another asks for a different count.
+	Two variables ask a runtime for different counts. The message says which one
+	it follows.
 
 *variable-breaks-runtime*
 	A value that is valid for OpenMP makes another runtime fail.
 
 *binding-shrinks-mask*
-	OpenMP will pin the main thread, and later pools inherit that.
+	A variable such as OMP_PROC_BIND will make OpenMP pin the main thread. Pools
+	and child processes that start later inherit its narrow affinity mask.
 
 *efficiency-cores*
-	A default team will put lock-step work on efficiency cores.
+	An OpenMP team of the default size will have threads on efficiency cores,
+	and the other threads will wait for those.
 
 *task-limit*
-	pids.max or RLIMIT_NPROC has no room for one pool.
+	pids.max or RLIMIT_NPROC does not allow as many more threads as one
+	runtime's pool needs.
 
 *pod-without-limit*
-	A Kubernetes pod sees the whole node. Set TBENCH_CPU_LIMIT.
+	A Kubernetes pod has no visible CPU limit, so its budget is the whole node,
+	which other pods share. Set TBENCH_CPU_LIMIT to the pod's request.
 
 *slurm-not-enforced*
-	Slurm granted fewer CPUs than the mask allows.
+	Slurm granted fewer CPUs than the affinity mask allows, so nothing holds the
+	job to its grant.
 
 *launcher-binding*
-	The launcher bound the rank to fewer CPUs than it has threads.
+	The launcher, such as mpirun, bound this rank to fewer cores than it has
+	threads.
 
 *ranks-share-cpus*
-	Unbound ranks each size their pools for the whole node.
+	Several ranks on this node are not bound to CPUs, so each will start enough
+	threads for the whole node.
 
 *workers-exceed-budget*
-	There are more workers than cores for them.
+	The budget is too small to give each worker a core of its own.
 
 *pinning-under-quota*
-	A quota shares these CPUs with others, so pinning is unwise.
+	The CPU quota is smaller than the allowed CPUs, so others probably use those
+	CPUs too. Pinning is unwise, as they may pin to the same ones.
 
 *power-saving*
-	The governor lowers timings and makes them unsteady.
+	The CPU frequency governor makes programs slower, and their timings less
+	steady.
 
 *machine-loaded*
 	Other work is using half of the CPUs or more.
@@ -66,55 +79,66 @@ a benchmark provokes on purpose is info.
 # A RUN
 
 *fastest-runtime*
-	Which deployable runtime launches tasks fastest.
+	Names the runtime that launched tasks fastest, among those that you can use
+	in your own program.
 
 *paying-grain*
-	The smallest measured grain at which threads beat a plain loop.
+	Gives the smallest measured amount of work for which a parallel loop was
+	faster than a plain one.
 
 *core-kinds*
-	What an efficiency core is worth, and whether adding them helps.
+	Gives an efficiency core's speed as a share of a performance core's, and
+	says whether using both kinds helps.
 
 *workspace-spills*
-	Requests did not fit; the fix is the capacity that ends it.
+	Some allocations did not fit the arena. The fix gives the capacity at which
+	all would fit.
 
 *streams-collide*
-	Logical streams wrapped onto the same real one.
+	Several logical streams were mapped to the same stream of the pool, so their
+	kernels ran one after another.
 
 *streams-exceed-queues*
-	There are more streams than CUDA_DEVICE_MAX_CONNECTIONS.
+	There are more streams than the GPU has work queues, so one stream can wait
+	behind another. CUDA_DEVICE_MAX_CONNECTIONS sets the number of queues.
 
 *launch-bound*
-	Launching took 80% of the time or more.
+	The submitting threads spent 80% of the time or more launching kernels, so
+	more streams cannot help.
 
 *device-full*
-	The GPU or the CPUs had no room for more streams.
+	More streams did not help, because the GPU or the CPUs were already fully
+	used.
 
 *blas-threads-clamped*
-	The BLAS took fewer threads than were asked for.
+	The BLAS used fewer threads than the case asked for.
 
 *old-blas-kernel*
-	OpenBLAS leaves the CPU's widest vectors unused.
+	OpenBLAS chose code for an older CPU, which does not use this CPU's widest
+	vector instructions.
 
 *noisy-samples*
-	Medians are uncertain by 10% or more.
+	The confidence interval of some medians is ±10% or wider.
 
 *two-peaked-samples*
-	A case ran at one of two speeds, which its median hides.
+	The samples of a case cluster around two different speeds, which its median
+	hides.
 
 *other-load*
 	Other processes or other guests took CPU time during the run.
 
 *ranks-share-node*
-	Several ranks measured on one node at once.
+	Several ranks measured on one node at once, and disturbed each other.
 
 *rank-holds-part-of-node*
-	The launcher gave the rank only some of the node.
+	The launcher gave this rank only some of the node's CPUs, so the results do
+	not describe the whole node.
 
 *program-ignores-threads*
-	The command had the same threads at every count.
+	The command had the same number of threads whatever count tbench set.
 
 *best-workers*
-	Which split into processes and threads gave most throughput.
+	Gives the numbers of workers and threads that had the most throughput.
 
 # A WATCH, AND SOME RUNS
 
@@ -123,43 +147,50 @@ a benchmark provokes on purpose is info.
 	more.
 
 *team-per-caller*
-	Each thread that calls into OpenMP has a team of its own.
+	Each thread that calls into OpenMP gets a team of its own, which multiplies
+	the number of threads.
 
 *thread-churn*
-	Threads keep starting and ending.
+	The program keeps starting and ending threads instead of reusing them.
 
 *pinned-together*
-	Busy threads share a mask that is too small, although more CPUs are allowed.
+	Busy threads share an affinity mask with too few CPUs for them, although
+	more CPUs are allowed.
 
 *two-openmp-runtimes*
-	One process has loaded two.
+	One process has loaded two OpenMP runtimes. Their teams compete for the
+	CPUs, and some pairs can abort the process.
 
 *throttled*
-	The quota stopped the cgroup in 5% of its periods or more.
+	The cgroup used up its CPU quota, and was paused, in 5% of the quota's
+	periods or more.
 
 *idle-spinning*
-	Idle workers burn CPU.
+	A runtime's threads use CPU time by spinning while they have no work.
 
 *variable-had-no-effect*
 	A thread variable is set that the runtime in use does not follow.
 
 *blas-default-pool*
-	OpenBLAS has its full pool. Its variable must be set before the process
-	starts.
+	OpenBLAS started its default number of threads. OPENBLAS_NUM_THREADS lowers
+	that only if it is set before the library loads.
 
 *cannot-tell*
-	Sampling was too short, or was not allowed to look.
+	watch took too few samples to judge by, or lacked permission to inspect a
+	process.
 
 # A COMPARISON
 
 *unresolved-slowdown*
-	Rows are beyond the margin, but the test is not sure.
+	Some rows look slower by more than the margin, but their samples do not
+	prove it.
 
 *machine-drifted*
-	Rows are worse by no more than the machine itself moved.
+	Some rows are slower, but the machine itself slowed down enough to explain
+	that.
 
 *rows-incomparable*
-	The work or the unit of some rows changed.
+	Some rows were not judged, because their work or their unit changed.
 
 *no-baseline*
 	No baseline is from this kind of machine.

@@ -6,10 +6,11 @@ tbench-report - the JSON that tbench writes, and its saved machines
 
 # DESCRIPTION
 
-One shape serves probe, run, watch and compare. Its schema, with every key, is
-installed as share/tbench/report.schema.json. Readers ignore keys that they do
-not know, and a fact that is not known is null. Every later tbench opens a
-report or a saved machine of format version 1.
+probe, run, watch and compare all write reports with the same structure. Its
+schema, which lists every key, is installed as share/tbench/report.schema.json.
+A reader should ignore keys that it does not know. A value that tbench could not
+find out is null. Every later tbench will open a report or a saved machine of
+format version 1. *tbench*(1) explains the terms.
 
 # TOP LEVEL
 
@@ -20,47 +21,56 @@ report or a saved machine of format version 1.
 	False if the run was interrupted.
 
 *machine*
-	cpu, budget, limits, cuda, launcher, variables and runtimes.
+	What probe found, under the keys cpu, budget, limits, cuda, launcher,
+	variables and runtimes.
 
 *results*, *references*
-	The rows, and those of the workloads that track the machine's drift.
+	The rows of the cases, and the rows of the reference workloads. compare uses
+	the latter to tell whether the machine's own speed changed.
 
 *findings*
 	Each has an id, a severity, a message and a fix. See *tbench-findings*(7).
 
 *run*, *recommendations*
-	The conditions of a run, and the smallest counts within 5% of the best.
+	From run: the conditions that it ran under, and the smallest thread and
+	stream counts whose speed is within 5% of the best.
 
 *settings*, *workers*
-	From probe: what exec would set, and each share of the budget.
+	From probe: the variables that exec would set, and each worker's share of
+	the budget.
 
 *watch*
-	From watch: totals over the whole tree, its threads and its processes.
+	From watch: totals for the whole process tree, and figures for its threads
+	and its processes.
 
 *comparisons*, *gate*, *differences*, *reports*, *fleet*
-	From compare and run --by. The gate's status is pass, fail or error. The
-	results of a comparison are those of its last report.
+	From compare and run --by. The gate's status is pass, fail or error. In a
+	report from compare, *results* holds the rows of the last report compared.
 
 # ROWS
 
 *id*
-	The benchmark, then /axis=value for each axis in order of name, with / and
-	% in values percent-encoded. An axis at its neutral value is left out.
+	The benchmark, then /axis=value for each axis in order of name, with / and %
+	in values percent-encoded. Some axes have a usual value that ids leave out,
+	such as device=0. A variable from --env is called env._NAME_ if an axis of
+	the benchmark, or threads, placement or workers, has the same name.
 
 *workload_version*
-	Rises when the work changes. Rows of different versions are incomparable.
+	A number that rises when a release of tbench changes what the benchmark
+	does. Rows of different versions are incomparable.
 
 *status*
 	ok, skipped or failed. The last two have a reason and no samples.
 
 *samples*
-	One value for each round. Readers recompute every summary from these.
+	One value for each round. tbench recomputes the median and its interval from
+	these whenever it reads a report.
 
 *counters*
-	The median over the rounds, or the maximum for threads_seen and peak_rss_bytes.
+	Further figures, listed under COUNTERS.
 
 *details*
-	Texts, such as the library's path and kernel.
+	Texts, such as the library's path, listed under DETAILS.
 
 # COUNTERS
 
@@ -261,10 +271,12 @@ has those that its benchmark measures.
 # COMPARISONS
 
 *base*, *new*
-	The medians, in the base's unit.
+	The medians of the two sides, both in the base's unit.
 
 *ratio*, *interval*
-	The new cost over the base's, so above 1 is worse; and its 95% interval.
+	The new cost divided by the base's, and the 95% confidence interval of that
+	ratio. The cost is a time or the inverse of a rate, so above 1 is always
+	worse.
 
 *verdict*
 	slower, faster, same, unresolved, drifted, incomparable, failed, skipped,
@@ -272,8 +284,9 @@ has those that its benchmark measures.
 
 # SAVED MACHINES
 
-A folder with the files of /sys and /proc that probe reads, and a folder named
-tbench with the format version, the CPUID registers and the GPUs.
+*tbench probe --save* writes a folder with copies of the files in /sys and /proc
+that probe reads. Its subfolder named tbench holds the format version, the CPUID
+registers and a description of the GPUs.
 
 # SEE ALSO
 

@@ -20,108 +20,141 @@ not getting faster, and whether a change or other hardware made it slower.
 Results go to standard output, and progress and messages to standard error.
 
 A _LIST_ has commas between its values, and \\, is a literal comma. Built-in
-numeric axes also take 1-8, 1-64:x2 and the suffixes Ki, Mi and Gi. A _REPORT_
-may be - for standard input, or results from hyperfine, Google Benchmark or
-pytest-benchmark. An option followed by ... may be repeated.
+numeric axes also take ranges such as 1-8, doubling ranges such as 1-64:x2, and
+the suffixes Ki, Mi and Gi. A _REPORT_ is a JSON file from tbench, hyperfine,
+Google Benchmark or pytest-benchmark, or - for standard input. An option
+followed by ... may be repeated.
 
-It is unrelated to the tbench of the dbench package.
+This program is unrelated to the tbench of the dbench package.
+
+# TERMS
+
+The _budget_ is how many threads a process should run here, given its CPUs and
+any quota. A _runtime_ is a library that starts threads, such as OpenMP. A
+_worker_ is one of the copies of your program that *--workers* asks for.
+
+An _axis_ is a setting with a list of values. A _case_ is a benchmark with one
+value for each axis, and its _id_ names those values. An _observation_ measures
+one case once, and a _round_ observes every case. A case's results are a _row_
+of the _report_. A _finding_ is a problem or a notable fact, with a fix.
+
+A comparison gives each row a _verdict_ against the same row of the _base_. The
+_gate_ turns the verdicts into an exit status. docs/terms.md in the source has
+the full list of terms.
 
 # COMMANDS
 
 ## probe
 
-Prints the budget of threads and its evidence, the machine, and the threads that
-each runtime will start here.
+Prints the budget and the reasons for it, a description of the machine, and how
+many threads each runtime will start here.
 
 *--print* threads|env|cpus
-	Only the count; shell lines to eval; or a CPU list for each worker.
+	Print only the thread count, or shell lines that set the runtimes'
+	variables, or a list of CPUs for each worker.
 
 *--workers* _N_
-	Split the budget among _N_ processes.
+	Split the budget among _N_ workers (default: 1).
 
 *--worker* _I_
-	One share of those, counted from 0. Without it, a count is the smallest
-	share's.
+	Use the share of worker _I_, counted from 0. Without this option, thread
+	counts are those of the smallest share.
 
 *--save* _DIR_
 	Save the files that probe reads in a new folder.
 
 *--sysroot* _DIR_
-	Replay a saved tree. Variables still come from the caller.
+	Probe a folder from *--save* instead of this machine. Environment variables
+	are still those of the caller.
 
 *--topology* _XML_
-	Replay a file from lstopo.
+	Probe the machine that a file from lstopo describes.
 
 *--cpuid* _FILE_
-	Replay a CPUID dump from AIDA64 or libcpuid.
+	Probe the CPU that a dump from AIDA64 or libcpuid describes.
 
 ## exec
 
-Sets what *probe --print env* prints, then becomes the command. With *--strict*
-it refuses to start if a warning remains.
+Sets the variables that *probe --print env* prints, then replaces itself with the
+command. With *--strict*, it does not start the command if there is a warning
+that those variables do not resolve.
 
 *--workers* _N_
-	As for probe.
+	Split the budget among _N_ workers (default: 1).
 
 *--worker* _I_
-	As for probe. The default is the launcher's local rank.
+	Use the share of worker _I_, counted from 0. The default is the local rank
+	that the launcher, such as mpirun or srun, gave this process.
 
 *--pin*
-	Also bind the command to its CPUs.
+	Also bind the command to the CPUs of its share.
 
 ## run
 
-Measures launch, wake, forkjoin, gemm, triad, callers, streams and workspace, or
-those that are named, or a command. *tbench run --help* lists their axes.
+Measures the benchmarks that are named, or the command. With neither, it measures
+launch, wake, forkjoin, gemm, triad, callers, streams and workspace.
+*tbench run --help* lists their axes, with the choices and defaults.
 
 *--threads* _LIST_
-	Counts, auto, max or, for a command, inherit. The default is the powers of
-	two up to max, with auto, max and the allowed cores.
+	Thread counts. auto is the budget for tightly coupled compute, and max the
+	budget for independent tasks. For a command, inherit sets no thread
+	variable. The default is the powers of two up to max, plus auto, max and the
+	number of allowed cores; for a command, also inherit.
 
 *--streams* _LIST_
 	Sizes of the stream pool.
 
 *--backend* _LIST_
-	cpu, cuda or both. One that is named must work.
+	cpu, cuda or cpu,cuda. If a back end that is named here is not available,
+	the exit status is 3.
 
 *--axis* _NAME_=_LIST_...
-	The values of any axis. In a command, {_NAME_} stands for the value.
+	The values of any axis. In a command, {_NAME_} is replaced by the value. Of
+	a command's axes, only threads, placement and workers have a built-in
+	meaning.
 
 *--env* _NAME_=_LIST_...
-	An environment variable as an axis.
+	Set an environment variable to each value in turn, as an axis. Ids call it
+	env._NAME_ if _NAME_ is also an axis of the benchmark, or is threads,
+	placement or workers.
 
 *--iter* _N_
-	Roots in each repeat of launch (100000).
+	For launch: the tasks submitted from outside the pool in each repeat
+	(default: 100000).
 
 *--warmup-iter* _N_
-	Its untimed roots (10).
+	For launch: the tasks submitted before the timing starts (default: 10).
 
 *--benchmark-iter* _N_
-	Its timed repeats (3).
+	For launch: the timed repeats in each observation (default: 3).
 
 *--rounds* _N_
-	Observations of each case (10).
+	How often each case is observed (default: 10).
 
 *--max-rounds* _N_
-	With *--by*, the limit for unresolved pairs (160).
+	With *--by*, pairs whose verdict is unresolved get more rounds, up to _N_
+	(default: 160).
 
 *--list*
 	Print the cases' ids, and measure nothing.
 
 *--name* _TEXT_
-	What a command's ids start with.
+	Start the ids of a command's cases with _TEXT_ instead of "command".
 
 *--workers* _LIST_
-	How many copies of the command run at once. {worker} is each one's number.
+	How many workers run the command at once. In the command, {worker} is
+	replaced by each one's number.
 
 *--metric* _NAME_:_UNIT_:lower|higher=_REGEX_...
-	Take a figure from the last line of output that matches: its first group.
+	Use a figure that the command prints instead of its wall time. The figure is
+	the first group of _REGEX_, in the last line that matches. lower or higher
+	says which is better.
 
 *--metric-from* gbench
-	Take every row of a Google Benchmark suite.
+	The command is a Google Benchmark suite: make a row of each benchmark in it.
 
 *--warmup* _N_
-	Untimed runs of the command before each case's first round (0).
+	Untimed runs of the command before each case's first round (default: 0).
 
 *--prepare* _COMMAND_
 	A shell line to run, untimed, before each run.
@@ -131,32 +164,38 @@ those that are named, or a command. *tbench run --help* lists their axes.
 
 ## watch
 
-Samples a process tree. With a command, the summary goes to standard error.
+Samples the threads of a process and of all its descendants. With a command, the
+summary goes to standard error, so that the command keeps standard output.
 
 *--pid* _PID_
-	Watch a running process, by its own mask, cgroup and environment.
+	Watch a running process. The budget comes from that process's affinity mask,
+	cgroup and environment.
 
 *--duration* _SECONDS_
-	Stop watching after this long. A command goes on to its end.
+	Stop watching after this long. A command is left to run until it ends.
 
 *--interval* _MS_
-	A fixed pause between samples. The default is 50, or more to stay cheap.
+	The time between samples. By default it is 50 ms, and grows where sampling
+	takes much CPU time.
 
 *--trace* _FILE_
 	Write a trace for Perfetto.
 
 ## compare
 
-Judges each report against the first. A folder stands for its JSON files.
+Judges each report against the first, which is the base. A folder stands for the
+JSON files in it.
 
 *--baseline* _FILE_|_DIR_...
-	The base is instead those of these that come from a matching machine.
+	Reports from earlier runs. Those that come from a matching machine are
+	merged, and are the base instead of the first _REPORT_.
 
 *--best-over* _LIST_
-	Take each report at its own best along these axes.
+	Compare each report's best result over these axes, such as each machine at
+	its own best thread count.
 
 *--fleet*
-	Judge each node against the fleet's median.
+	Each report is from one node. Judge each node against the median of all.
 
 *--hosts* _FILE_|_LIST_
 	With *--fleet*, the nodes that should have reported.
@@ -167,17 +206,23 @@ Renders a stored report.
 
 # SHARED OPTIONS
 
+*tbench* _COMMAND_ *--help* shows which of these a command takes.
+
 *--gate*
-	In compare, and in run with *--by*: let the verdict set the exit status.
+	In compare, and in run with *--by*: exit with 1 if a row is slower, and with
+	3 if that cannot be judged.
 
 *--margin* _PERCENT_
-	The change that counts as none (5).
+	The largest change that counts as no change (default: 5).
 
 *--allow* _LIST_
-	What the gate lets pass: missing, incomplete, machine, no-baseline.
+	Conditions that the gate ignores: missing (rows or nodes are missing),
+	incomplete (a run was interrupted), machine (the machines differ) and
+	no-baseline (no baseline is from a matching machine).
 
 *--by* _AXIS_
-	Compare within one report, with the axis' first value as the base.
+	Compare the rows of one report that differ only in this axis. Its first
+	value is the base.
 
 *--filter* _REGEX_...
 	Keep only the ids that match.
@@ -186,26 +231,29 @@ Renders a stored report.
 	Drop the ids that match.
 
 *--format* _FORMAT_
-	text, json, markdown, csv, html, junit, gbench, bencher, gha-smaller or
-	gha-bigger.
+	The format of standard output: text (the default), json, markdown, csv,
+	html, junit, gbench, bencher, gha-smaller or gha-bigger.
 
 *--json*
 	The same as *--format json*.
 
 *-o*, *--output* [_FORMAT_:]_FILE_...
-	Also write a file, whole or not at all: in the prefix's format, else the
-	extension's, else JSON. %h is the host, and %r the MPI or Slurm rank. An
-	interrupted run goes to _FILE_ if that is new, else to _NAME_.partial.json.
+	Also write the report to a file, which is never left half written. The
+	format is _FORMAT_ if given, else that of the extension, else JSON. In
+	_FILE_, %h stands for the host name, and %r for the MPI or Slurm rank. An
+	interrupted run does not replace an existing _NAME_._EXT_, but writes
+	_NAME_.partial.json beside it.
 
 *--github-summary*
-	Also append Markdown to the step's summary.
+	Also append the report, as Markdown, to the summary of the GitHub Actions
+	step.
 
 *--label* _TEXT_
 	A name for the report.
 
 *--timeout* _SECONDS_
-	For one observation (120, or 3600 for a command), and for the GPU driver's
-	answer (60).
+	In run, the limit for one observation (default: 120, or 3600 for a command).
+	In probe, how long to wait for the GPU driver (default: 60).
 
 *--cuda-path* _DIR_...
 	Look here first for the CUDA driver, cuBLAS and cuDNN.
@@ -214,7 +262,7 @@ Renders a stored report.
 	Exit with 1 if there is a warning.
 
 *-q*, *--quiet*
-	No progress and no notes.
+	Print no progress and no notes. Errors are still printed.
 
 *-h*, *--help*
 	Print help.
@@ -225,10 +273,11 @@ Renders a stored report.
 # EXIT STATUS
 
 *0*
-	Done. A back end that is absent and was not asked for is a skip.
+	Success. Cases that were skipped because a back end is absent are no error,
+	unless *--backend* named it.
 
 *1*
-	The gate found a slowdown, or *--strict* met a warning.
+	The gate found a slowdown, or there was a warning under *--strict*.
 
 *2*
 	Bad usage or unreadable input.
@@ -244,16 +293,18 @@ exec and watch return the command's own status when that is not 0.
 # ENVIRONMENT
 
 *TBENCH_NUM_THREADS*
-	Overrides the budget's threads, within 1 and the allowed CPUs.
+	Overrides the budget for tightly coupled compute. The result stays between 1
+	and the number of allowed CPUs.
 
 *TBENCH_CPU_LIMIT*, *SLURM_CPUS_PER_TASK*
-	Cap the budget as a quota would. The first takes 2.5 or 2500m.
+	Limit the budget as a CPU quota would. TBENCH_CPU_LIMIT takes CPUs, as in
+	2.5, or thousandths of a CPU, as in 2500m.
 
 *TBENCH_CUDA_PATH*
 	Folders for *--cuda-path*, with colons between.
 
 *TMPDIR*
-	Where workspace maps its file.
+	Where the workspace benchmark creates the file that it maps.
 
 *NO_COLOR*
 	Turns colour off.
