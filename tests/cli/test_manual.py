@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, TBENCH, environment, not_sanitized, tbench
+from harness import NO_GPU, ROOT, TBENCH, environment, not_sanitized, tbench
+from made_up import row, write
 
 pytestmark = not_sanitized
 COMMANDS = "probe exec run watch compare show".split()
@@ -59,36 +60,86 @@ def test_completion_follows_the_option_table(shell):
     assert complete("run", "w") == {"wake", "workspace"}
 
 
+COMMAND = re.compile(r'(?:eval "\$\(|(?<![\w/-]))tbench [a-z-].*|\./dev \w+')
+
+
+def commands_in_script(block):
+    return [(found[0], 0) for line in block.replace("\\\n", "").splitlines()
+            if (found := COMMAND.search(line))]
+
+
+def commands_in_transcript(block):
+    """A transcript shows a status other than 0 with `echo $?`."""
+    typed = re.findall(r"^\$ (.*)\n(?:(?!\$ ).*\n)*(?:\$ echo \$\?\n(\d+)\n)?", block, re.M)
+    return [(found[0], int(status or 0)) for line, status in typed
+            if (found := COMMAND.search(line))]
+
+
 def shown_commands(page):
-    blocks = re.findall(r"^```(?:sh|yaml)\n(.*?)^```", page.read_text(), re.M | re.S)
-    return [found[0] for line in "".join(blocks).replace("\\\n", "").splitlines()
-            if (found := re.search(r'(?:eval "\$\(|(?<![\w/-]))tbench [a-z].*|\./dev \w+', line))]
+    """Each command of the page, with the exit status that the page leads its reader to expect."""
+    commands = []
+    for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S):
+        if language == "console":
+            commands += commands_in_transcript(block)
+        elif language in ("sh", "yaml"):
+            commands += commands_in_script(block)
+    return commands
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if shown_commands(page)],
-                         ids=lambda page: page.name)
-def test_commands_in_the_docs_work(page):
-    """With one round, and stand-ins for the reader's own programs and files."""
-    for path, script in {"bin/tbench": f'[ "$1" = run ] && shift && set -- run --rounds=1 "$@"\n'
-                                       f'exec {TBENCH} "$@"',
-                         "bin/python3": "echo 12.5 tokens/s", "base/bench": "",
-                         "head/bench": ""}.items():
+# A run takes one round. Under --gate it judges the cost that the program prints, and not its wall
+# time, so that the verdict is the same on a busy machine.
+STAND_IN_TBENCH = f"""
+if [ "$1" = run ]; then
+    shift
+    case " $* " in
+    *" --gate "*) set -- --metric 'cost:ms:lower=cost ([0-9]+)' "$@" ;;
+    esac
+    set -- run --rounds=1 "$@"
+fi
+exec {TBENCH} "$@"
+"""
+STAND_IN_PROGRAMS = {
+    "bin/tbench": STAND_IN_TBENCH,
+    "bin/python3": "echo 12.5 tokens/s",
+    "base/bench": "echo cost 100",
+    "head/bench": "echo cost 100",
+    "old/bench": "echo cost 100",
+    "new/bench": "echo cost 120",
+}
+
+
+def make_stand_ins():
+    """The reader's own programs and files. Only new/bench and after.json show a slowdown."""
+    for path, script in STAND_IN_PROGRAMS.items():
         Path(path).parent.mkdir(exist_ok=True)
         Path(path).write_text(f"#!/bin/sh\n{script}\n")
         Path(path).chmod(0o755)
     for name in "base new laptop epyc h100 node-1 node-2".split():
         shutil.copy(ROOT / "tests/data/report-v1.json", f"{name}.json")
+    write("before.json", [row("bench/threads=1", 100)])
+    write("after.json", [row("bench/threads=1", 120)])
     Path("hosts.txt").write_text("node-1\n")
-    for command in shown_commands(page):
+    Path("pod").mkdir()
+    subprocess.run(["tar", "-xzf", ROOT / "tests/data/machine-v1.tar.gz", "-C", "pod"], check=True)
+
+
+# The commands of extending.md need a tbench that is built with that page's examples.
+USER_PAGES = [page for page in PAGES if page.name != "extending.md" and shown_commands(page)]
+
+
+@pytest.mark.parametrize("page", USER_PAGES, ids=lambda page: page.name)
+def test_commands_in_the_docs_exit_as_shown(page):
+    make_stand_ins()
+    env = environment({"PATH": f"{Path.cwd()}/bin:{os.environ['PATH']}",
+                       "GITHUB_STEP_SUMMARY": "summary", **NO_GPU})
+    for command, status in shown_commands(page):
         if command.startswith("./dev"):
             assert f"\n  {command.split()[1]} " in (ROOT / "dev").read_text()
             continue
-        done = subprocess.run(["sh", "-c", command], capture_output=True, text=True,
-                              env=environment(
-            {"PATH": f"{Path.cwd()}/bin:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary"}))
-        # The gate's answer and a GPU depend on the machine; bad usage never does.
-        assert done.returncode in ((0, 1, 3) if re.search("--gate|cuda", command) else (0,)), (
-            command, done.stderr)
+        done = subprocess.run(["sh", "-c", command], capture_output=True, text=True, env=env)
+        # Any GPU is hidden, so a line that is right but needs one cannot measure. A wrong one is 2.
+        expected = 3 if "--backend cuda" in command else status
+        assert done.returncode == expected, (command, done.stderr)
 
 
 def test_links_in_the_docs_lead_somewhere():
