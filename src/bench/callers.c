@@ -11,7 +11,12 @@
 #include "os/clock.h"
 #include "process/usage.h"
 
-enum { SIZE = 256, HOPS = 4, HOP_NS = 5000000 };
+enum {
+	SIZE = 256, /* large enough for OpenBLAS to use its threads */
+	HOPS = 4,   /* periods of a run; a migrating caller changes its OS thread after each */
+	HOP_NS = 5000000,
+	MOST_CALLERS = 256,
+};
 
 struct caller {
 	struct tb_matrices matrices;
@@ -22,14 +27,15 @@ struct callers {
 	struct tb_blas blas;
 	struct tb_thread_set *thread_set;
 	struct caller *callers;
-	unsigned count, team;
-	unsigned homes; /* the OS threads that each caller visits */
+	unsigned count;
+	unsigned team;	       /* the BLAS threads of each call */
+	unsigned threads_each; /* the OS threads that each caller visits */
 	unsigned hop;
 	int64_t deadline;
 	struct tb_usage at_start;
 };
 
-static bool take_team(void *context, unsigned member, struct tb_error *err)
+static bool set_team_size(void *context, unsigned member, struct tb_error *err)
 {
 	(void)err;
 	const struct callers *state = context;
@@ -39,13 +45,14 @@ static bool take_team(void *context, unsigned member, struct tb_error *err)
 	return true;
 }
 
+/* Multiplies until the deadline, if this member is its caller's OS thread during this hop. */
 static bool call(void *context, unsigned member, struct tb_error *err)
 {
 	(void)err;
 	const struct callers *state = context;
 	struct caller *caller = &state->callers[member % state->count];
 	const struct tb_matrices *m = &caller->matrices;
-	if (member / state->count != state->hop % state->homes)
+	if (member / state->count != state->hop % state->threads_each)
 		return true;
 	do {
 		tb_blas_gemm(&state->blas, false, SIZE, SIZE, SIZE, m->a, m->b, m->c);
@@ -57,7 +64,8 @@ static bool call(void *context, unsigned member, struct tb_error *err)
 /* Returns GFLOP/s. */
 static double make_hops(struct callers *state, unsigned hops, int64_t hop_ns)
 {
-	double elapsed = 0, products = 0;
+	double elapsed = 0;
+	double products = 0;
 	for (state->hop = 0; state->hop < hops; state->hop++) {
 		state->deadline = tb_now_ns() + hop_ns;
 		tb_thread_set_run(state->thread_set, call, state, &(struct tb_error){ 0 });
@@ -72,11 +80,12 @@ static double make_hops(struct callers *state, unsigned hops, int64_t hop_ns)
 
 static unsigned team_size(const struct tb_trial *trial, unsigned callers)
 {
-	unsigned threads = tb_trial_threads(trial),
-		 budget = (unsigned)fmax(1, trial->request->threads);
-	unsigned team = tb_trial_is(trial, "team", "half")  ? threads / 2
-			: tb_trial_is(trial, "team", "fit") ? TB_MIN(threads, budget / callers)
-							    : threads;
+	unsigned team = tb_trial_threads(trial);
+	unsigned budget = (unsigned)fmax(1, trial->request->threads);
+	if (tb_trial_is(trial, "team", "half"))
+		team /= 2;
+	else if (tb_trial_is(trial, "team", "fit"))
+		team = TB_MIN(team, budget / callers);
 	return TB_MAX(team, 1);
 }
 
@@ -85,7 +94,7 @@ static bool callers_setup(void *opaque, struct tb_trial *trial, struct tb_error 
 	struct callers *state = opaque;
 	state->count = (unsigned)tb_trial_count(trial, "callers");
 	state->team = team_size(trial, state->count);
-	state->homes = tb_trial_is(trial, "caller", "migrating") ? HOPS : 1;
+	state->threads_each = tb_trial_is(trial, "caller", "migrating") ? HOPS : 1;
 	state->callers = tb_alloc(state->count, sizeof(*state->callers));
 	if (!tb_use_blas(&state->blas, trial, err))
 		return false;
@@ -95,11 +104,12 @@ static bool callers_setup(void *opaque, struct tb_trial *trial, struct tb_error 
 		if (!tb_matrices_create(&state->callers[i].matrices, SIZE, TB_F32, err))
 			return false;
 	state->at_start = tb_usage_now();
-	state->thread_set = tb_thread_set_start(state->count * state->homes, "tb-caller", err);
+	state->thread_set =
+		tb_thread_set_start(state->count * state->threads_each, "tb-caller", err);
 	if (!state->thread_set ||
-	    !tb_thread_set_run_in_turn(state->thread_set, take_team, state, err))
+	    !tb_thread_set_run_in_turn(state->thread_set, set_team_size, state, err))
 		return false;
-	make_hops(state, state->homes, 0);
+	make_hops(state, state->threads_each, 0);
 	for (unsigned i = 0; i < state->count; i++)
 		tb_matrices_spoil(&state->callers[i].matrices);
 	return true;
@@ -118,7 +128,7 @@ static bool callers_verify(void *opaque, struct tb_trial *trial, struct tb_error
 	struct tb_usage usage = tb_usage_now();
 	double alive = usage.threads.count ? (double)usage.threads.count : NAN;
 	tb_trial_counter(trial, TB_TEAM, state->team);
-	tb_trial_counter(trial, TB_CALLING_THREADS, state->count * state->homes);
+	tb_trial_counter(trial, TB_CALLING_THREADS, state->count * state->threads_each);
 	tb_trial_counter(trial, TB_THREADS_ALIVE, alive);
 	tb_trial_counter(trial, TB_BYTES_PER_THREAD,
 			 (usage.rss_bytes - state->at_start.rss_bytes) / (alive - 1));
@@ -159,10 +169,10 @@ static void describe_team(const struct tb_axis *axis, const struct tb_entry *val
 		traits->remedy = "callers × team within the budget";
 }
 
-#define CALLER_AXIS(values, condition)                                                            \
-	{                                                                                         \
-		.name = "caller", .help = "whether it keeps its OS thread", .defaults = (values), \
-		.words = "locked,migrating", .only_when = (condition)                             \
+#define CALLER_AXIS(values, condition)                                                      \
+	{                                                                                   \
+		.name = "caller", .help = "whether a caller keeps its OS thread",           \
+		.defaults = (values), .words = "locked,migrating", .only_when = (condition) \
 	}
 #define TEAM_AXIS(values, condition)                                                 \
 	{                                                                            \
@@ -172,7 +182,7 @@ static void describe_team(const struct tb_axis *axis, const struct tb_entry *val
 		.describe = describe_team, .only_when = (condition)                  \
 	}
 
-/* By default: the fault, and each remedy for it. */
+/* The default cases show the oversubscription, and each remedy for it. */
 static const struct tb_axis axes[] = {
 	{ .name = "blas",
 	  .help = "a CBLAS library, as [LABEL=]PATH",
@@ -180,10 +190,10 @@ static const struct tb_axis axes[] = {
 	  .neutral = TB_DEFAULT_BLAS,
 	  .is_path = true },
 	{ .name = "callers",
-	  .help = "callers at once",
+	  .help = "threads that call the BLAS at once",
 	  .defaults = "1,4",
 	  .min = 1,
-	  .max = 256,
+	  .max = MOST_CALLERS,
 	  .describe = describe_callers },
 	CALLER_AXIS("locked", "callers=1"),
 	CALLER_AXIS("locked,migrating", NULL),

@@ -8,10 +8,21 @@
 #include "os/clock.h"
 #include "os/os.h"
 
-enum { WARM_UP_NS = 3000000, TIMED_NS = 8000000, SERIAL_STEPS = 100000 };
+enum {
+	WARM_UP_NS = 3000000,
+	TIMED_NS = 8000000,
+	/* The time of a step is the best of a few serial runs of about 0.1 ms. */
+	SERIAL_STEPS = 100000,
+	SERIAL_ATTEMPTS = 3,
+	/* The clock is read once in about this many steps, which makes its cost negligible. */
+	STEPS_PER_BATCH = 16384,
+	EMPTY_REGION_STEPS = 256, /* roughly what a region costs besides its work */
+	MOVE_APART_NS = 1000000,
+};
 
 struct chunk {
-	alignas(TB_CACHE_LINE) uint32_t steps, sum;
+	alignas(TB_CACHE_LINE) uint32_t steps;
+	uint32_t sum;
 	uint64_t runs, runs_on_caller;
 };
 
@@ -31,14 +42,16 @@ static void run_chunk(void *chunks, unsigned index)
 	struct chunk *chunk = (struct chunk *)chunks + index;
 	chunk->sum += tb_spin(chunk->steps);
 	chunk->runs++;
-	chunk->runs_on_caller += is_caller;
+	if (is_caller)
+		chunk->runs_on_caller++;
 }
 
 static void run_regions(void *argument)
 {
 	struct forkjoin *state = argument;
-	/* Batched so that reading the clock costs nothing; a long region is a batch of its own. */
-	unsigned batch = 1 + 16384 / (state->chunks->steps * state->count + 256);
+	/* A long region is a batch of its own. */
+	unsigned batch =
+		1 + STEPS_PER_BATCH / (state->chunks->steps * state->count + EMPTY_REGION_STEPS);
 	int64_t start = tb_now_ns();
 	is_caller = true;
 	state->regions = 0;
@@ -47,15 +60,19 @@ static void run_regions(void *argument)
 			state->pool->ops->parallel_for(state->pool, state->count, run_chunk,
 						       state->chunks);
 		state->regions += batch;
-	} while ((state->elapsed_ns = tb_now_ns() - start) < state->duration_ns);
+		state->elapsed_ns = tb_now_ns() - start;
+	} while (state->elapsed_ns < state->duration_ns);
 	state->all_regions += state->regions;
 }
 
-/* The sleep keeps one thread from taking two chunks. */
+/*
+ * Moves the thread to a CPU of its own, then gives it its mask back. The sleep keeps one thread
+ * from taking two chunks.
+ */
 static void move_apart(void *trial, unsigned chunk)
 {
 	hwloc_bitmap_t mask = tb_os_affinity();
-	tb_sleep_ns(1000000);
+	tb_sleep_ns(MOVE_APART_NS);
 	if (mask) {
 		tb_bind_to_nth(trial, chunk);
 		tb_os_bind(mask);
@@ -63,14 +80,24 @@ static void move_apart(void *trial, unsigned chunk)
 	hwloc_bitmap_free(mask);
 }
 
-/* A new team that spins can start on one CPU, and the scheduler takes longer than a run to mend it.
- */
+/* A new team of spinning threads can start on one CPU, and stay there for longer than a run. */
 static void warm_up(void *argument)
 {
 	struct forkjoin *state = argument;
 	state->pool->ops->parallel_for(state->pool, state->count, move_apart, state->trial);
 	state->duration_ns = WARM_UP_NS;
 	run_regions(state);
+}
+
+static double time_one_step(void)
+{
+	double step_ns = INFINITY;
+	for (int attempt = 0; attempt < SERIAL_ATTEMPTS; attempt++) {
+		int64_t start = tb_now_ns();
+		tb_spin(SERIAL_STEPS);
+		step_ns = fmin(step_ns, (double)(tb_now_ns() - start) / SERIAL_STEPS);
+	}
+	return step_ns;
 }
 
 static bool forkjoin_setup(void *opaque, struct tb_trial *trial, struct tb_error *err)
@@ -80,14 +107,10 @@ static bool forkjoin_setup(void *opaque, struct tb_trial *trial, struct tb_error
 	state->count = tb_trial_threads(trial);
 	state->chunks = tb_alloc_aligned(state->count, sizeof(*state->chunks));
 	for (unsigned i = 0; i < state->count; i++)
-		state->chunks[i].steps = grain / state->count + (i < grain % state->count);
-	double step_ns = INFINITY;
-	for (int attempt = 0; attempt < 3; attempt++) {
-		int64_t start = tb_now_ns();
-		tb_spin(SERIAL_STEPS);
-		step_ns = fmin(step_ns, (double)(tb_now_ns() - start) / SERIAL_STEPS);
-	}
-	tb_trial_counter(trial, TB_SERIAL_NS, grain * step_ns);
+		state->chunks[i].steps = grain / state->count;
+	for (unsigned i = 0; i < grain % state->count; i++)
+		state->chunks[i].steps++;
+	tb_trial_counter(trial, TB_SERIAL_NS, grain * time_one_step());
 	if (!tb_use_pool(&state->pool, trial, TB_POOL_TEAM, err))
 		return false;
 	state->trial = trial;

@@ -7,7 +7,16 @@
 #include "os/clock.h"
 #include "process/usage.h"
 
-enum { TIMED_NS = 20000000, WARM_UP_NS = 5000000 };
+enum {
+	TIMED_NS = 20000000,
+	WARM_UP_NS = 5000000,
+	/* The clock is read once in about this many operations, which makes its cost negligible. */
+	FLOPS_PER_BATCH = 1000000,
+	CALL_OVERHEAD_ROWS = 8, /* a tiny product costs about as much as one this much larger */
+	/* Idle BLAS threads get 0.4 s to stop spinning. */
+	SLEEP_CHECKS = 40,
+	SLEEP_CHECK_NS = 10000000,
+};
 
 struct gemm {
 	struct tb_blas blas;
@@ -21,15 +30,17 @@ struct gemm {
 static double multiply_for(struct gemm *gemm, int64_t ns)
 {
 	const struct tb_matrices *m = &gemm->matrices;
-	/* Small products are batched, so that reading the clock costs them nothing. */
-	int batch = 1 + (int)(1e6 / tb_gemm_flops(m->size + 8));
-	int64_t start = tb_now_ns(), elapsed, products = 0;
+	int batch = 1 + (int)(FLOPS_PER_BATCH / tb_gemm_flops(m->size + CALL_OVERHEAD_ROWS));
+	int64_t start = tb_now_ns();
+	int64_t elapsed;
+	int64_t products = 0;
 	do {
 		for (int i = 0; i < batch; i++)
 			tb_blas_gemm(&gemm->blas, m->dtype == TB_F64, m->size, m->size, m->size,
 				     m->a, m->b, m->c);
 		products += batch;
-	} while ((elapsed = tb_now_ns() - start) < ns);
+		elapsed = tb_now_ns() - start;
+	} while (elapsed < ns);
 	return tb_gemm_flops(m->size) * (double)products / (double)elapsed;
 }
 
@@ -37,9 +48,9 @@ static double multiply_for(struct gemm *gemm, int64_t ns)
 static bool start_submitters(struct gemm *gemm, struct tb_trial *trial, int size,
 			     enum tb_dtype dtype, struct tb_error *err)
 {
-	unsigned streams = (unsigned)tb_trial_count(trial, "streams"),
-		 threads = tb_trial_threads(trial);
-	unsigned submitters = tb_trial_is(trial, "backend", "cuda") ? threads : 1;
+	unsigned streams = (unsigned)tb_trial_count(trial, TB_STREAMS);
+	unsigned threads = tb_trial_threads(trial);
+	unsigned submitters = tb_trial_is_on_gpu(trial) ? threads : 1;
 	struct tb_submitters_options options = { .work = TB_WORK_GEMM,
 						 .threads = submitters,
 						 .logical = (streams + submitters - 1) / submitters,
@@ -53,14 +64,19 @@ static bool start_submitters(struct gemm *gemm, struct tb_trial *trial, int size
 	       tb_submitters_start(&gemm->submitters, trial, err);
 }
 
-/* Before the BLAS has threads that spin. OpenBLAS hangs where it cannot start one; this fails. */
+/*
+ * Runs before the BLAS is loaded, whose idle threads would spin. It also fails cleanly if the
+ * threads cannot be started, where OpenBLAS would hang.
+ */
 static bool measure_peak(struct gemm *gemm, struct tb_trial *trial, enum tb_dtype dtype,
 			 struct tb_error *err)
 {
 	struct tb_thread_set *thread_set = tb_bound_threads_start(trial, "tb-peak", err);
 	if (!thread_set)
 		return false;
-	gemm->peak_gflops = tb_measure_peak(thread_set, trial) * (dtype == TB_F32 ? 2 : 1);
+	gemm->peak_gflops = tb_measure_peak(thread_set, trial);
+	if (dtype == TB_F32)
+		gemm->peak_gflops *= 2; /* a vector holds twice as many floats as doubles */
 	tb_thread_set_end(thread_set);
 	return true;
 }
@@ -71,13 +87,13 @@ static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err
 	int size = (int)tb_trial_count(trial, "size");
 	enum tb_dtype dtype =
 		(enum tb_dtype)tb_index_of(tb_dtype_names, tb_trial_text(trial, "dtype"));
-	bool on_gpu = tb_trial_is(trial, "backend", "cuda");
+	bool on_gpu = tb_trial_is_on_gpu(trial);
 	if (!on_gpu && dtype != TB_F32 && dtype != TB_F64) {
 		tb_error_cause(err, "CBLAS has no %s product", tb_dtype_names[dtype]);
 		tb_error_fix(err, "add --backend cuda");
-		return tb_trial_skip(trial, "backend");
+		return tb_trial_skip(trial, TB_BACKEND);
 	}
-	if (on_gpu || tb_trial_count(trial, "streams") > 1)
+	if (on_gpu || tb_trial_count(trial, TB_STREAMS) > 1)
 		return start_submitters(gemm, trial, size, dtype, err);
 	if (!tb_trial_fits_memory(trial, tb_matrices_bytes(size, dtype), err) ||
 	    !measure_peak(gemm, trial, dtype, err) || !tb_use_blas(&gemm->blas, trial, err) ||
@@ -108,14 +124,17 @@ static bool gemm_run(void *state, struct tb_trial *trial, struct tb_error *err)
 
 static bool others_fall_asleep(void)
 {
-	for (int tries = 0; tries < 40; tries++, tb_sleep_ns(10000000)) {
+	for (int check = 0; check < SLEEP_CHECKS; check++) {
 		struct tb_usage usage = tb_usage_now();
-		size_t runnable = 0, known = usage.threads.count;
+		size_t known = usage.threads.count;
+		size_t runnable = 0;
 		TB_EACH(thread, &usage.threads)
-			runnable += thread->runnable;
+			if (thread->runnable)
+				runnable++;
 		tb_usage_free(&usage);
 		if (runnable <= 1)
 			return known > 0;
+		tb_sleep_ns(SLEEP_CHECK_NS);
 	}
 	return false;
 }
@@ -130,7 +149,8 @@ static double count_working_threads(struct gemm *gemm)
 	struct tb_usage after = tb_usage_now();
 	double working = 0;
 	TB_EACH(thread, &after.threads)
-		working += tb_usage_since(&before, thread).cpu_ns > 0;
+		if (tb_usage_since(&before, thread).cpu_ns > 0)
+			working++;
 	tb_usage_free(&after);
 	tb_usage_free(&before);
 	return working;
@@ -161,26 +181,26 @@ static void gemm_teardown(void *state)
 		.name = "dtype", .help = "the type of the inputs", .defaults = (values), \
 		.words = "f32,f64,tf32,f16,bf16", .only_when = (condition)               \
 	}
-#define SIZE_AXIS(values, condition)                                                        \
-	{                                                                                   \
-		.name = "size", .help = "rows and columns", .defaults = (values), .min = 1, \
-		.max = 65536, .only_when = (condition)                                      \
+#define SIZE_AXIS(values, condition)                                                             \
+	{                                                                                        \
+		.name = "size", .help = "rows and columns of each matrix", .defaults = (values), \
+		.min = 1, .max = TB_MAX_MATRIX_SIZE, .only_when = (condition)                    \
 	}
 
 static const struct tb_axis axes[] = {
 	TB_BACKEND_AXIS,
 	TB_DEVICE_AXIS,
-	TB_BLAS_AXIS("backend=cpu"),
-	DTYPE_AXIS("f32,f64", "backend=cpu"),
-	DTYPE_AXIS("f32,tf32,f16,bf16,f64", "backend=cuda"),
-	SIZE_AXIS("256,512,1024", "backend=cpu"),
-	SIZE_AXIS("1024,4096", "backend=cuda"),
+	TB_BLAS_AXIS(TB_BACKEND "=cpu"),
+	DTYPE_AXIS("f32,f64", TB_BACKEND "=cpu"),
+	DTYPE_AXIS("f32,tf32,f16,bf16,f64", TB_BACKEND "=cuda"),
+	SIZE_AXIS("256,512,1024", TB_BACKEND "=cpu"),
+	SIZE_AXIS("1024,4096", TB_BACKEND "=cuda"),
 	{ .name = TB_STREAMS,
 	  .describe = tb_describe_streams,
 	  .help = "streams that multiply at once",
 	  .neutral = "1",
 	  .min = 1,
-	  .max = 1024 },
+	  .max = TB_MAX_STREAMS },
 	TB_ONE_SUBMITTER_AXIS,
 	{ 0 },
 };

@@ -10,7 +10,11 @@
 #include "os/clock.h"
 #include "os/thread.h"
 
-enum { MAX_DEPTH = 64, QUEUED_TASK_BYTES = 128 };
+enum {
+	MAX_DEPTH = 64,
+	QUEUED_TASK_BYTES = 128, /* a generous guess at what a pool needs for a waiting task */
+	MOST_ROOTS = 1000000000,
+};
 
 /* The argument of a task. Read-only while tasks run. */
 struct level {
@@ -50,8 +54,8 @@ static void link_of_chain(void *argument)
 	tb_pool_submit(level->pool, level->next_task, level->next_argument);
 }
 
-/* A node's argument is its count of leaves, which leaves no room for this. */
-static struct launch *growing;
+/* Global, because a node's one argument is taken by its count of leaves. */
+static struct launch *tree_launch;
 
 static void *as_argument(uintptr_t leaves)
 {
@@ -62,20 +66,22 @@ static void node_of_tree(void *argument)
 {
 	uintptr_t leaves = (uintptr_t)argument;
 	if (leaves == 1) {
-		leaf(&growing->goal);
+		leaf(&tree_launch->goal);
 		return;
 	}
-	tb_pool_submit(growing->pool, node_of_tree, as_argument(leaves / 2));
-	tb_pool_submit(growing->pool, node_of_tree, as_argument(leaves - leaves / 2));
+	tb_pool_submit(tree_launch->pool, node_of_tree, as_argument(leaves / 2));
+	tb_pool_submit(tree_launch->pool, node_of_tree, as_argument(leaves - leaves / 2));
 }
 
 static void submit_and_wait(void *argument)
 {
 	struct launch *launch = argument;
-	const struct level first = launch->is_tree ? (struct level){ launch->pool, node_of_tree,
-								     as_argument(launch->leaves) }
-						   : launch->levels[0];
-	const uint64_t roots = launch->is_tree ? 1 : launch->leaves;
+	struct level first = launch->levels[0];
+	uint64_t roots = launch->leaves;
+	if (launch->is_tree) {
+		first = (struct level){ launch->pool, node_of_tree, as_argument(launch->leaves) };
+		roots = 1;
+	}
 	int64_t start = tb_now_ns();
 	for (uint64_t repeat = 0; repeat < launch->repeats; repeat++) {
 		launch->goal.wanted += launch->leaves;
@@ -96,12 +102,12 @@ static void launch_roots(struct launch *launch, uint64_t iter, uint64_t repeats)
 static bool launch_setup(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct launch *launch = state;
-	uint64_t warm_up = tb_trial_count(trial, "warmup-iter"),
-		 roots = tb_trial_count(trial, "iter");
+	uint64_t warm_up = tb_trial_count(trial, "warmup-iter");
+	uint64_t roots = tb_trial_count(trial, "iter");
 	if (!tb_trial_fits_memory(trial, (double)TB_MAX(roots, warm_up) * QUEUED_TASK_BYTES, err) ||
 	    !tb_use_pool(&launch->pool, trial, TB_POOL_TASKS, err))
 		return false;
-	growing = launch;
+	tree_launch = launch;
 	launch->is_tree = tb_trial_is(trial, "shape", "tree");
 	launch->depth = launch->is_tree ? 1 : tb_trial_count(trial, "depth");
 	for (uint64_t i = 0; i + 1 < launch->depth; i++)
@@ -112,6 +118,13 @@ static bool launch_setup(void *state, struct tb_trial *trial, struct tb_error *e
 	return true;
 }
 
+static uint64_t tasks_per_repeat(const struct launch *launch)
+{
+	if (launch->is_tree)
+		return 2 * launch->leaves - 1;
+	return launch->leaves * launch->depth;
+}
+
 static bool launch_run(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	(void)err;
@@ -120,9 +133,7 @@ static bool launch_run(void *state, struct tb_trial *trial, struct tb_error *err
 	uint64_t inline_before = inline_tasks ? inline_tasks(launch->pool) : 0;
 	launch_roots(launch, tb_trial_count(trial, "iter"),
 		     tb_trial_count(trial, "benchmark-iter"));
-	double tasks = (double)(launch->is_tree ? 2 * launch->leaves - 1
-						: launch->leaves * launch->depth) *
-		       (double)launch->repeats;
+	double tasks = (double)tasks_per_repeat(launch) * (double)launch->repeats;
 	trial->value = (double)launch->elapsed_ns / tasks;
 	tb_trial_counter(trial, TB_TASKS, tasks);
 	if (inline_tasks)
@@ -138,9 +149,10 @@ static bool launch_verify(void *state, struct tb_trial *trial, struct tb_error *
 	struct launch *launch = state;
 	tb_end_pool(&launch->pool);
 	uint64_t leaves = atomic_load_explicit(&launch->goal.leaves, memory_order_relaxed);
-	return leaves == launch->goal.wanted ||
-	       tb_fail(err, "wrong count: %" PRIu64 " leaf tasks ran, not %" PRIu64, leaves,
-		       launch->goal.wanted);
+	if (leaves != launch->goal.wanted)
+		return tb_fail(err, "wrong count: %" PRIu64 " leaf tasks ran, not %" PRIu64, leaves,
+			       launch->goal.wanted);
+	return true;
 }
 
 static void launch_teardown(void *state)
@@ -148,7 +160,7 @@ static void launch_teardown(void *state)
 	tb_end_pool(&((struct launch *)state)->pool);
 }
 
-/* The runtimes are ranked by PyTorch's own shape. */
+/* Only the chain, which is what PyTorch's benchmark measures, ranks the runtimes. */
 static void describe_shape(const struct tb_axis *axis, const struct tb_entry *value,
 			   struct tb_traits *traits)
 {
@@ -172,11 +184,14 @@ static const struct tb_axis axes[] = {
 	  .max = MAX_DEPTH,
 	  .only_when = "shape=chain" },
 	{ .name = "iter",
-	  .help = "roots in each repeat",
+	  .help = "chains, or tasks of the tree, in each repeat",
 	  .neutral = "100000",
 	  .min = 1,
-	  .max = 1000000000 },
-	{ .name = "warmup-iter", .help = "untimed roots", .neutral = "10", .max = 1000000000 },
+	  .max = MOST_ROOTS },
+	{ .name = "warmup-iter",
+	  .help = "like iter, for the untimed warm-up",
+	  .neutral = "10",
+	  .max = MOST_ROOTS },
 	{ .name = "benchmark-iter",
 	  .help = "timed repeats",
 	  .neutral = "3",

@@ -1,9 +1,20 @@
-/* Short workloads that depend on no library. When they move between two runs, the machine did. */
+/*
+ * Short workloads that depend on no library. If their times differ between two runs, it is the
+ * machine that changed.
+ */
 #include "bench/support/bench.h"
 #include "bench/support/thread_set.h"
 #include "os/clock.h"
 
-enum { COMPUTE_ROUNDS = 2000000, MEMORY_WORDS = 4 << 20, MEMORY_PASSES = 2, WAKE_UPS = 200 };
+/* Each workload takes a few milliseconds. */
+enum {
+	COMPUTE_ROUNDS = 2000000,
+	SUMS = 8,
+	MEMORY_WORDS = 4 << 20, /* 32 MiB */
+	WORDS_PER_LINE = 8,	/* of 64 bytes */
+	MEMORY_PASSES = 2,
+	WAKE_UPS = 200,
+};
 
 struct reference {
 	uint64_t *words;
@@ -14,32 +25,33 @@ struct reference {
 /* Eight independent sums keep the core full, so a busy sibling or a lower clock shows. */
 static void compute(struct reference *state)
 {
-	uint64_t sums[8] = { 0 };
+	uint64_t sums[SUMS] = { 0 };
 	for (uint64_t round = 0; round < COMPUTE_ROUNDS; round++) {
 #pragma GCC unroll 8
-		for (int i = 0; i < 8; i++) {
+		for (int i = 0; i < SUMS; i++) {
 			sums[i] += round;
 			__asm__ volatile("" : "+r"(sums[i]));
 		}
 	}
-	for (int i = 0; i < 8; i++)
+	for (int i = 0; i < SUMS; i++)
 		state->result += sums[i];
-	state->wanted = UINT64_C(4) * COMPUTE_ROUNDS * (COMPUTE_ROUNDS - 1);
+	state->wanted = (uint64_t)SUMS * COMPUTE_ROUNDS * (COMPUTE_ROUNDS - 1) / 2;
 }
 
 static void read_memory(struct reference *state)
 {
 	uint64_t sum = 0;
 	for (int pass = 0; pass < MEMORY_PASSES; pass++)
-		for (size_t i = 0; i < MEMORY_WORDS; i += 8)
+		for (size_t i = 0; i < MEMORY_WORDS; i += WORDS_PER_LINE)
 			sum += ((const volatile uint64_t *)state->words)[i];
 	state->result = sum;
-	state->wanted = (uint64_t)MEMORY_PASSES * MEMORY_WORDS / 8;
+	state->wanted = (uint64_t)MEMORY_PASSES * MEMORY_WORDS / WORDS_PER_LINE;
 }
 
 static bool answer(void *state, unsigned member, struct tb_error *err)
 {
-	(void)member, (void)err;
+	(void)member;
+	(void)err;
 	((struct reference *)state)->result++;
 	return true;
 }
@@ -56,11 +68,13 @@ static bool reference_setup(void *opaque, struct tb_trial *trial, struct tb_erro
 	struct reference *state = opaque;
 	if (tb_trial_is(trial, TB_REFERENCE_WORK, TB_MEMORY_REFERENCE)) {
 		state->words = tb_alloc(MEMORY_WORDS, sizeof(*state->words));
-		for (size_t i = 0; i < MEMORY_WORDS; i += 8)
+		for (size_t i = 0; i < MEMORY_WORDS; i += WORDS_PER_LINE)
 			state->words[i] = 1;
 	}
-	return !tb_trial_is(trial, TB_REFERENCE_WORK, TB_WAKE_REFERENCE) ||
-	       (state->thread_set = tb_thread_set_start(1, "tb-wake", err));
+	if (!tb_trial_is(trial, TB_REFERENCE_WORK, TB_WAKE_REFERENCE))
+		return true;
+	state->thread_set = tb_thread_set_start(1, "tb-wake", err);
+	return state->thread_set != NULL;
 }
 
 static bool reference_run(void *opaque, struct tb_trial *trial, struct tb_error *err)
@@ -81,7 +95,9 @@ static bool reference_verify(void *opaque, struct tb_trial *trial, struct tb_err
 {
 	(void)trial;
 	const struct reference *state = opaque;
-	return state->result == state->wanted || tb_fail(err, "wrong sum");
+	if (state->result != state->wanted)
+		return tb_fail(err, "wrong sum");
+	return true;
 }
 
 static void reference_teardown(void *opaque)

@@ -5,12 +5,28 @@
 /* In the order of enum tb_work. */
 static const char *const works[] = { "empty", "spin", "gemm", "copy", "nested", NULL };
 
+static enum tb_priorities priorities_of(const struct tb_trial *trial)
+{
+	if (tb_trial_is(trial, "priority", "high"))
+		return TB_ALL_HIGH;
+	if (tb_trial_is(trial, "priority", "mixed"))
+		return TB_EVERY_OTHER_HIGH;
+	return TB_ALL_NORMAL;
+}
+
+static unsigned blocks_of(const struct tb_trial *trial)
+{
+	if (tb_trial_is(trial, "blocks", "full"))
+		return 0;
+	unsigned blocks = (unsigned)tb_trial_count(trial, "blocks");
+	return TB_MAX(blocks, 1);
+}
+
 static struct tb_submitters_options options_of(const struct tb_trial *trial)
 {
-	unsigned threads = tb_trial_threads(trial),
-		 streams = (unsigned)tb_trial_count(trial, "streams");
-	unsigned logical = (unsigned)tb_trial_count(trial, "logical"),
-		 blocks = (unsigned)tb_trial_count(trial, "blocks");
+	unsigned threads = tb_trial_threads(trial);
+	unsigned streams = (unsigned)tb_trial_count(trial, TB_STREAMS);
+	unsigned logical = (unsigned)tb_trial_count(trial, "logical");
 	enum tb_work work = (enum tb_work)tb_index_of(works, tb_trial_text(trial, "work"));
 	/* Enough ids to reach every stream of the pool; a chain needs one for each link. */
 	unsigned enough = TB_MAX((streams + threads - 1) / threads,
@@ -20,13 +36,11 @@ static struct tb_submitters_options options_of(const struct tb_trial *trial)
 		.threads = threads,
 		.logical = logical ? logical : enough,
 		.pool.size = streams,
-		.pool.priorities = tb_trial_is(trial, "priority", "high")    ? TB_ALL_HIGH
-				   : tb_trial_is(trial, "priority", "mixed") ? TB_EVERY_OTHER_HIGH
-									     : TB_ALL_NORMAL,
+		.pool.priorities = priorities_of(trial),
 		.pool.legacy = tb_trial_is(trial, "stream", "legacy"),
 		.graph = tb_trial_is(trial, "submit", "graph"),
 		.grain = (unsigned)tb_trial_count(trial, "grain"),
-		.blocks = tb_trial_is(trial, "blocks", "full") ? 0 : TB_MAX(blocks, 1),
+		.blocks = blocks_of(trial),
 		.copy_bytes = tb_trial_count(trial, "bytes"),
 		.size = (int)tb_trial_count(trial, "size"),
 		.dtype = TB_F32,
@@ -37,10 +51,12 @@ static struct tb_submitters_options options_of(const struct tb_trial *trial)
 static bool streams_setup(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct tb_submitters_options options = options_of(trial);
-	bool weigh = options.work == TB_WORK_GEMM && tb_trial_is_first_round(trial);
-	return tb_submitters_open(state, &options, trial, err) &&
-	       (!weigh || tb_submitters_count_handle_memory(state, trial, err)) &&
-	       tb_submitters_start(state, trial, err);
+	if (!tb_submitters_open(state, &options, trial, err))
+		return false;
+	bool measures_handles = options.work == TB_WORK_GEMM && tb_trial_is_first_round(trial);
+	if (measures_handles && !tb_submitters_count_handle_memory(state, trial, err))
+		return false;
+	return tb_submitters_start(state, trial, err);
 }
 
 static bool streams_run(void *state, struct tb_trial *trial, struct tb_error *err)
@@ -50,9 +66,11 @@ static bool streams_run(void *state, struct tb_trial *trial, struct tb_error *er
 
 static bool streams_verify(void *state, struct tb_trial *trial, struct tb_error *err)
 {
-	return tb_submitters_verify(state, trial, err) &&
-	       (!tb_trial_is(trial, "work", "empty") ||
-		tb_submitters_count_latency(state, trial, err));
+	if (!tb_submitters_verify(state, trial, err))
+		return false;
+	if (tb_trial_is(trial, "work", "empty"))
+		return tb_submitters_count_latency(state, trial, err);
+	return true;
 }
 
 static void streams_teardown(void *state)
@@ -87,59 +105,59 @@ static const struct tb_axis axes[] = {
 	  .min = 1,
 	  .max = 65535,
 	  .words = "full",
-	  .only_when = "backend=cuda work=spin" },
+	  .only_when = TB_BACKEND "=cuda work=spin" },
 	{ .name = "bytes",
-	  .help = "of each transfer",
+	  .help = "size of each transfer",
 	  .neutral = "1048576",
 	  .min = 1,
 	  .max = UINT64_C(1) << 36,
 	  .only_when = "work=copy" },
 	{ .name = "size",
-	  .help = "of each product",
+	  .help = "rows and columns of each matrix",
 	  .neutral = "256",
 	  .min = 1,
-	  .max = 65536,
+	  .max = TB_MAX_MATRIX_SIZE,
 	  .only_when = "work=gemm" },
-	TB_BLAS_AXIS("backend=cpu work=gemm"),
+	TB_BLAS_AXIS(TB_BACKEND "=cpu work=gemm"),
 	{ .name = "stream",
 	  .help = "the kind of stream",
 	  .neutral = "non-blocking",
 	  .words = "non-blocking,legacy",
-	  .only_when = "backend=cuda" },
+	  .only_when = TB_BACKEND "=cuda" },
 	{ .name = "priority",
-	  .help = "of the streams",
+	  .help = "priority of the streams",
 	  .neutral = "normal",
 	  .words = "normal,high,mixed",
 	  .only_when = "stream=non-blocking" },
 	{ .name = "submit",
-	  .help = "launches, or a captured graph",
+	  .help = "launch each kernel, or a captured graph",
 	  .neutral = "launch",
 	  .words = "launch,graph",
 	  .only_when = "stream=non-blocking" },
 	{ .name = "wait",
-	  .help = "how the host waits",
+	  .help = "how a thread waits for the GPU",
 	  .neutral = "spin",
 	  .words = "spin,yield,block",
-	  .only_when = "backend=cuda" },
+	  .only_when = TB_BACKEND "=cuda" },
 	{ .name = "logical",
-	  .help = "stream ids in each thread",
+	  .help = "stream ids that each thread uses",
 	  .neutral = "auto",
 	  .min = 1,
-	  .max = 1024,
+	  .max = TB_MAX_STREAMS,
 	  .words = "auto" },
 	{ .name = TB_STREAMS,
-	  .help = "the pool's size",
+	  .help = "streams in the pool",
 	  .describe = tb_describe_streams,
 	  .defaults = "1,2,4,8,32",
 	  .min = 1,
-	  .max = 1024,
-	  .only_when = "backend=cuda" },
+	  .max = TB_MAX_STREAMS,
+	  .only_when = TB_BACKEND "=cuda" },
 	{ .name = TB_STREAMS,
-	  .help = "the pool's size",
+	  .help = "streams in the pool",
 	  .describe = tb_describe_streams,
 	  .defaults = "1,2,4",
 	  .min = 1,
-	  .max = 1024 },
+	  .max = TB_MAX_STREAMS },
 	{ 0 },
 };
 

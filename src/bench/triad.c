@@ -7,24 +7,43 @@
 #include "os/clock.h"
 #include "util/number.h"
 
-enum { ELEMENT_BYTES = 24, TIMED_NS = 20000000, CHECKED_AT_ONCE = 1 << 16 };
+enum {
+	ARRAYS = 3,
+	ELEMENT_BYTES = ARRAYS * sizeof(double),
+	ELEMENT_FLOPS = 2,
+	LINE_ELEMENTS = TB_CACHE_LINE / sizeof(double),
+	/* STREAM's rule: each array is four times the size of the last-level caches. */
+	CACHES_PER_ARRAY = 4,
+	LEAST_CPU_ARRAY_BYTES = 64 << 20,
+	LEAST_GPU_ARRAY_BYTES = 128 << 20,
+	/* On the CPU the inputs count up to these and start again, so every sum is exact. */
+	B_PERIOD = 1024,
+	C_PERIOD = 8,
+	TIMED_NS = 20000000,
+	CALIBRATIONS = 2,
+	CHECKED_AT_ONCE = 1 << 16, /* elements copied from the GPU */
+};
 
 /* On a GPU both halves of a double are filled with one word; these give about 2 and 32. */
-static const uint32_t B_WORD = 0x40000000, C_WORD = 0x40400000;
+static const uint32_t B_WORD = 0x40000000;
+static const uint32_t C_WORD = 0x40400000;
 
 struct triad {
 	double *a, *b, *c;
-	size_t count, passes;
+	size_t count; /* of elements in each array */
+	size_t passes;
 	unsigned threads;
 	struct tb_thread_set *thread_set;
 	double peak_gflops;
-	struct tb_device_lease lease;
+	struct tb_used_device used;
 };
 
+/* Where a member's part of the arrays starts. No two parts share a cache line. */
 static size_t start_of(const struct triad *triad, unsigned member)
 {
-	return member == triad->threads ? triad->count
-					: triad->count / triad->threads * member / 16 * 16;
+	if (member == triad->threads)
+		return triad->count;
+	return triad->count / triad->threads * member / LINE_ELEMENTS * LINE_ELEMENTS;
 }
 
 /* The thread that will use a page touches it first, which puts it on that thread's node. */
@@ -32,10 +51,11 @@ static bool touch(void *context, unsigned member, struct tb_error *err)
 {
 	(void)err;
 	const struct triad *triad = context;
-	for (size_t i = start_of(triad, member), end = start_of(triad, member + 1); i < end; i++) {
+	size_t end = start_of(triad, member + 1);
+	for (size_t i = start_of(triad, member); i < end; i++) {
 		triad->a[i] = -1;
-		triad->b[i] = (double)(i % 1024);
-		triad->c[i] = (double)(i % 8);
+		triad->b[i] = (double)(i % B_PERIOD);
+		triad->c[i] = (double)(i % C_PERIOD);
 	}
 	return true;
 }
@@ -58,7 +78,8 @@ static bool sweep(void *context, unsigned member, struct tb_error *err)
 {
 	(void)err;
 	const struct triad *triad = context;
-	size_t start = start_of(triad, member), count = start_of(triad, member + 1) - start;
+	size_t start = start_of(triad, member);
+	size_t count = start_of(triad, member + 1) - start;
 	for (size_t pass = 0; pass < triad->passes; pass++) {
 		add_scaled(triad->a + start, triad->b + start, triad->c + start, count);
 		__asm__ volatile("" ::: "memory");
@@ -69,8 +90,9 @@ static bool sweep(void *context, unsigned member, struct tb_error *err)
 static bool check_on_cpu(void *context, unsigned member, struct tb_error *err)
 {
 	const struct triad *triad = context;
-	for (size_t i = start_of(triad, member), end = start_of(triad, member + 1); i < end; i++)
-		if (triad->a[i] != (double)(i % 1024 + 3 * (i % 8)))
+	size_t end = start_of(triad, member + 1);
+	for (size_t i = start_of(triad, member); i < end; i++)
+		if (triad->a[i] != (double)(i % B_PERIOD + 3 * (i % C_PERIOD)))
 			return tb_fail(err, "wrong sum at element %zu", i);
 	return true;
 }
@@ -79,13 +101,16 @@ static bool check_on_cpu(void *context, unsigned member, struct tb_error *err)
 static bool sweep_on_gpu(void *context, unsigned member, struct tb_error *err)
 {
 	const struct triad *triad = context;
-	struct tb_device *device = triad->lease.device;
-	size_t start = start_of(triad, member), count = start_of(triad, member + 1) - start;
-	bool launched = device->ops->attach(device, err);
-	for (size_t pass = 0; launched && count && pass < triad->passes; pass++)
-		launched = device->ops->triad(device, NULL, triad->a + start, triad->b + start,
-					      triad->c + start, count, err);
-	return launched && device->ops->synchronize(device, NULL, err);
+	struct tb_device *device = triad->used.device;
+	size_t start = start_of(triad, member);
+	size_t count = start_of(triad, member + 1) - start;
+	if (!device->ops->attach(device, err))
+		return false;
+	for (size_t pass = 0; count > 0 && pass < triad->passes; pass++)
+		if (!device->ops->triad(device, NULL, triad->a + start, triad->b + start,
+					triad->c + start, count, err))
+			return false;
+	return device->ops->synchronize(device, NULL, err);
 }
 
 static double doubled_word(uint32_t word)
@@ -96,43 +121,54 @@ static double doubled_word(uint32_t word)
 	return value;
 }
 
+/* Checks the elements from `start` on, as many as `buffer` holds. */
+static bool check_gpu_part(const struct triad *triad, size_t start, double *buffer,
+			   struct tb_error *err)
+{
+	struct tb_device *device = triad->used.device;
+	double wanted = fma(doubled_word(C_WORD), 3, doubled_word(B_WORD));
+	size_t count = TB_MIN(triad->count - start, (size_t)CHECKED_AT_ONCE);
+	if (!device->ops->transfer(device, TB_TO_HOST, buffer, triad->a + start,
+				   count * sizeof(*buffer), err))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		if (buffer[i] != wanted)
+			return tb_fail(err, "wrong sum at element %zu", start + i);
+	return true;
+}
+
 static bool check_on_gpu(const struct triad *triad, struct tb_error *err)
 {
-	struct tb_device *device = triad->lease.device;
-	double *part = tb_alloc(CHECKED_AT_ONCE, sizeof(*part)),
-	       wanted = fma(doubled_word(C_WORD), 3, doubled_word(B_WORD));
+	double *buffer = tb_alloc(CHECKED_AT_ONCE, sizeof(*buffer));
 	bool right = true;
-	for (size_t start = 0; right && start < triad->count; start += CHECKED_AT_ONCE) {
-		size_t count = TB_MIN(triad->count - start, (size_t)CHECKED_AT_ONCE);
-		right = device->ops->transfer(device, TB_TO_HOST, part, triad->a + start,
-					      count * sizeof(*part), err);
-		for (size_t i = 0; right && i < count; i++)
-			right = part[i] == wanted ||
-				tb_fail(err, "wrong sum at element %zu", start + i);
-	}
-	free(part);
+	for (size_t start = 0; right && start < triad->count; start += CHECKED_AT_ONCE)
+		right = check_gpu_part(triad, start, buffer, err);
+	free(buffer);
 	return right;
 }
 
-/* STREAM's rule: each array is four times the last-level caches. */
 static void choose_size(struct triad *triad, struct tb_trial *trial, double cache_bytes,
-			double least)
+			double least_array_bytes)
 {
-	double asked = (double)tb_trial_count(trial, "bytes");
-	triad->count = (size_t)((asked ? asked : 3 * fmax(4 * cache_bytes, least)) / ELEMENT_BYTES);
+	double bytes = (double)tb_trial_count(trial, "bytes");
+	if (bytes == 0)
+		bytes = ARRAYS * fmax(CACHES_PER_ARRAY * cache_bytes, least_array_bytes);
+	triad->count = (size_t)(bytes / ELEMENT_BYTES);
 	tb_trial_counter(trial, TB_ARRAY_BYTES, (double)triad->count * ELEMENT_BYTES);
 }
 
 static bool set_up_gpu(struct triad *triad, struct tb_trial *trial, struct tb_error *err)
 {
-	if (!tb_use_gpu(&triad->lease, trial, false, err))
+	if (!tb_use_gpu(&triad->used, trial, false, err))
 		return false;
-	choose_size(triad, trial, triad->lease.device->last_cache_bytes, 128 << 20);
+	choose_size(triad, trial, triad->used.device->last_cache_bytes, LEAST_GPU_ARRAY_BYTES);
 	size_t bytes = triad->count * sizeof(double);
-	return tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, 0, &triad->a, err) &&
-	       tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, B_WORD, &triad->b, err) &&
-	       tb_lease_memory(&triad->lease, TB_DEVICE_MEMORY, bytes, C_WORD, &triad->c, err) &&
-	       (triad->thread_set = tb_thread_set_start(triad->threads, "tb-submit", err));
+	if (!tb_use_memory(&triad->used, TB_DEVICE_MEMORY, bytes, 0, &triad->a, err) ||
+	    !tb_use_memory(&triad->used, TB_DEVICE_MEMORY, bytes, B_WORD, &triad->b, err) ||
+	    !tb_use_memory(&triad->used, TB_DEVICE_MEMORY, bytes, C_WORD, &triad->c, err))
+		return false;
+	triad->thread_set = tb_thread_set_start(triad->threads, "tb-submit", err);
+	return triad->thread_set != NULL;
 }
 
 static bool map_array(double **array, size_t count, struct tb_error *err)
@@ -153,11 +189,12 @@ static bool map_array(double **array, size_t count, struct tb_error *err)
 
 static bool set_up_cpu(struct triad *triad, struct tb_trial *trial, struct tb_error *err)
 {
-	choose_size(triad, trial, trial->request->last_cache_bytes, 64 << 20);
-	/* Smaller arrays would flatter, so a default run that has no room for them skips. */
+	choose_size(triad, trial, trial->request->last_cache_bytes, LEAST_CPU_ARRAY_BYTES);
+	/* Smaller arrays would measure the caches, so a case that has no room is skipped. */
 	if (!tb_trial_fits_memory(trial, (double)triad->count * ELEMENT_BYTES, err))
 		return tb_trial_skip(trial, "bytes");
-	if (!(triad->thread_set = tb_bound_threads_start(trial, "tb-triad", err)))
+	triad->thread_set = tb_bound_threads_start(trial, "tb-triad", err);
+	if (!triad->thread_set)
 		return false;
 	triad->peak_gflops = tb_measure_peak(triad->thread_set, trial);
 	return map_array(&triad->a, triad->count, err) && map_array(&triad->b, triad->count, err) &&
@@ -167,27 +204,34 @@ static bool set_up_cpu(struct triad *triad, struct tb_trial *trial, struct tb_er
 
 static bool run_passes(struct triad *triad, struct tb_error *err)
 {
-	return tb_thread_set_run(triad->thread_set, triad->lease.device ? sweep_on_gpu : sweep,
+	return tb_thread_set_run(triad->thread_set, triad->used.device ? sweep_on_gpu : sweep,
 				 triad, err);
 }
 
-static bool triad_setup(void *state, struct tb_trial *trial, struct tb_error *err)
+/*
+ * Finds how many passes fill the time. A short first attempt is repeated, since it mostly measures
+ * the waking of the threads, and on a GPU the loading of the kernel.
+ */
+static bool calibrate(struct triad *triad, struct tb_error *err)
 {
-	struct triad *triad = state;
-	triad->threads = tb_trial_threads(trial);
-	triad->passes = 1;
-	if (!(tb_trial_is(trial, "backend", "cuda") ? set_up_gpu(triad, trial, err)
-						    : set_up_cpu(triad, trial, err)))
-		return false;
-	/* Until the passes outlast the waking of the threads, and on a GPU the kernel's loading. */
 	int64_t elapsed = 0;
-	for (int attempt = 0; attempt < 2 && elapsed < TIMED_NS / 4; attempt++) {
+	triad->passes = 1;
+	for (int attempt = 0; attempt < CALIBRATIONS && elapsed < TIMED_NS / 4; attempt++) {
 		if (!run_passes(triad, err))
 			return false;
 		elapsed = tb_thread_set_elapsed_ns(triad->thread_set);
 		triad->passes = 1 + triad->passes * TIMED_NS / (size_t)(elapsed + 1);
 	}
 	return true;
+}
+
+static bool triad_setup(void *state, struct tb_trial *trial, struct tb_error *err)
+{
+	struct triad *triad = state;
+	triad->threads = tb_trial_threads(trial);
+	if (tb_trial_is_on_gpu(trial))
+		return set_up_gpu(triad, trial, err) && calibrate(triad, err);
+	return set_up_cpu(triad, trial, err) && calibrate(triad, err);
 }
 
 static bool triad_run(void *state, struct tb_trial *trial, struct tb_error *err)
@@ -197,11 +241,12 @@ static bool triad_run(void *state, struct tb_trial *trial, struct tb_error *err)
 		return false;
 	trial->value = (double)triad->count * ELEMENT_BYTES * (double)triad->passes /
 		       (double)tb_thread_set_elapsed_ns(triad->thread_set);
-	if (triad->lease.device)
+	if (triad->used.device)
 		tb_trial_counter(trial, TB_SHARE_OF_PEAK,
-				 1e9 * trial->value / triad->lease.device->peak_bytes_per_second);
+				 1e9 * trial->value / triad->used.device->peak_bytes_per_second);
 	else
-		tb_count_peak_share(trial, trial->value * 2 / ELEMENT_BYTES, triad->peak_gflops);
+		tb_count_peak_share(trial, trial->value * ELEMENT_FLOPS / ELEMENT_BYTES,
+				    triad->peak_gflops);
 	return true;
 }
 
@@ -209,8 +254,9 @@ static bool triad_verify(void *state, struct tb_trial *trial, struct tb_error *e
 {
 	(void)trial;
 	struct triad *triad = state;
-	return triad->lease.device ? check_on_gpu(triad, err)
-				   : tb_thread_set_run(triad->thread_set, check_on_cpu, triad, err);
+	if (triad->used.device)
+		return check_on_gpu(triad, err);
+	return tb_thread_set_run(triad->thread_set, check_on_cpu, triad, err);
 }
 
 static void triad_teardown(void *state)
@@ -218,9 +264,9 @@ static void triad_teardown(void *state)
 	struct triad *triad = state;
 	double *arrays[] = { triad->a, triad->b, triad->c };
 	tb_thread_set_end(triad->thread_set);
-	for (size_t i = 0; !triad->lease.device && i < TB_COUNT(arrays) && arrays[i]; i++)
+	for (size_t i = 0; !triad->used.device && i < TB_COUNT(arrays) && arrays[i]; i++)
 		munmap(arrays[i], triad->count * sizeof(double));
-	tb_lease_end(&triad->lease);
+	tb_end_device(&triad->used);
 }
 
 static void describe_node(const struct tb_axis *axis, const struct tb_entry *value,
@@ -234,20 +280,20 @@ static const struct tb_axis axes[] = {
 	TB_BACKEND_AXIS,
 	TB_DEVICE_AXIS,
 	{ .name = "bytes",
-	  .help = "of the three arrays together",
+	  .help = "size of the three arrays together",
 	  .neutral = "auto",
 	  .min = 1024,
 	  .max = UINT64_C(1) << 44,
 	  .words = "auto" },
 	{ .name = "numa",
-	  .help = "the node to run on",
+	  .help = "the NUMA node to run on",
 	  .neutral = "all",
 	  .max = 65535,
 	  .words = "all,each",
 	  .each_word = "each",
 	  .each = TB_EACH_NODE,
 	  .describe = describe_node,
-	  .only_when = "backend=cpu" },
+	  .only_when = TB_BACKEND "=cpu" },
 	TB_ONE_SUBMITTER_AXIS,
 	{ 0 },
 };

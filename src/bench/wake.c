@@ -1,4 +1,6 @@
-/* How soon an idle pool starts a task, and what it burns to be ready. */
+/*
+ * How soon an idle pool starts a task, and how much CPU time it spends on being ready.
+ */
 #include <math.h>
 
 #include "bench/support/use_pool.h"
@@ -7,7 +9,13 @@
 #include "process/usage.h"
 #include "stats/summary.h"
 
-enum { WARM_UP_TASKS = 4, FEWEST_TASKS = 100, MOST_TASKS = 1000, TIMED_NS = 30000000 };
+enum {
+	WARM_UP_TASKS = 4,
+	FEWEST_TASKS = 100, /* enough for a 99th percentile */
+	MOST_TASKS = 1000,
+	TIMED_NS = 30000000,
+	NS_PER_MICROSECOND = 1000,
+};
 
 struct wake {
 	struct tb_pool *pool;
@@ -28,19 +36,22 @@ static void note_start(void *argument)
 
 static void pause_and_submit(struct wake *wake, size_t tasks)
 {
-	for (size_t i = 0; i < tasks; i++, wake->submitted++) {
+	for (size_t i = 0; i < tasks; i++) {
 		tb_sleep_ns(wake->idle_ns);
 		int64_t submitted_ns = tb_now_ns();
 		tb_pool_submit(wake->pool, note_start, wake);
 		tb_latch_wait(&wake->started);
 		wake->latencies[i] = (double)(wake->started_ns - submitted_ns);
+		wake->submitted++;
 	}
 }
 
 /* The submitter is the process's first thread. */
 static double pool_cpu_ns(const struct tb_usage *before, const struct tb_usage *after)
 {
-	double ns = after->threads.count ? 0 : NAN;
+	if (after->threads.count == 0)
+		return NAN;
+	double ns = 0;
 	for (size_t i = 1; i < after->threads.count; i++)
 		ns += tb_usage_since(before, &after->threads.items[i]).cpu_ns;
 	return ns;
@@ -63,7 +74,7 @@ static void measure(void *argument)
 static bool wake_setup(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct wake *wake = state;
-	wake->idle_ns = 1000 * (int64_t)tb_trial_count(trial, "idle");
+	wake->idle_ns = NS_PER_MICROSECOND * (int64_t)tb_trial_count(trial, "idle");
 	wake->wanted = (size_t)TB_MIN(TB_MAX(TIMED_NS / wake->idle_ns, FEWEST_TASKS), MOST_TASKS);
 	return tb_use_pool(&wake->pool, trial, TB_POOL_TASKS, err);
 }
@@ -84,8 +95,10 @@ static bool wake_verify(void *state, struct tb_trial *trial, struct tb_error *er
 	(void)trial;
 	struct wake *wake = state;
 	tb_end_pool(&wake->pool);
-	return wake->ran == wake->submitted ||
-	       tb_fail(err, "wrong count: %zu tasks ran, not %zu", wake->ran, wake->submitted);
+	if (wake->ran != wake->submitted)
+		return tb_fail(err, "wrong count: %zu tasks ran, not %zu", wake->ran,
+			       wake->submitted);
+	return true;
 }
 
 static void wake_teardown(void *state)
@@ -95,7 +108,7 @@ static void wake_teardown(void *state)
 
 static const struct tb_axis axes[] = {
 	{ .name = "idle",
-	  .help = "microseconds before each task",
+	  .help = "microseconds of idling before each task",
 	  .defaults = "500",
 	  .min = 1,
 	  .max = 10000000 },

@@ -8,20 +8,27 @@
 #include "bench/support/use_device.h"
 #include "util/random.h"
 
-enum { TENSORS = 64, PAGE = 4096, WARM_UP_CYCLES = 4, TIMED_NS = 10000000, MIX_BYTES = 16 << 20 };
+enum {
+	TENSORS = 64,
+	PAGE = 4096, /* the smallest page size, so that every page is touched on any machine */
+	WARM_UP_CYCLES = 4,
+	TIMED_NS = 10000000,
+	MIX_BYTES = 16 << 20, /* a cycle's tensors together, rounded up */
+};
 
-struct seat {
+struct thread_state {
 	alignas(TB_CACHE_LINE) struct tb_workspace workspace;
 	char *tensors[TENSORS];
 };
 
 struct bench {
 	struct tb_workspace_options options;
-	struct tb_device_lease lease;
+	struct tb_used_device used;
 	struct tb_thread_set *thread_set;
-	struct seat *seats;
+	struct thread_state *states;
 	unsigned threads;
-	size_t sizes[TENSORS], cycles;
+	size_t sizes[TENSORS];
+	size_t cycles;
 };
 
 static bool on_device(const struct bench *bench)
@@ -29,7 +36,7 @@ static bool on_device(const struct bench *bench)
 	return bench->options.device && bench->options.memory == TB_DEVICE_MEMORY;
 }
 
-/* Writes its number on every page and in its last word. Device memory has no faults to provoke. */
+/* Writes the tensor's number on every page and in its last word. A device fills all of it. */
 static bool touch(const struct bench *bench, char *tensor, uint32_t number, struct tb_error *err)
 {
 	struct tb_device *device = bench->options.device;
@@ -43,33 +50,34 @@ static bool touch(const struct bench *bench, char *tensor, uint32_t number, stru
 	return true;
 }
 
-static bool fill_cycle(const struct bench *bench, struct seat *seat, struct tb_error *err)
+static bool fill_cycle(const struct bench *bench, struct thread_state *own, struct tb_error *err)
 {
 	for (uint32_t i = 0; i < TENSORS; i++) {
-		seat->tensors[i] = tb_workspace_allocate(&seat->workspace, bench->sizes[i], err);
-		if (!seat->tensors[i] || !touch(bench, seat->tensors[i], i, err))
+		own->tensors[i] = tb_workspace_allocate(&own->workspace, bench->sizes[i], err);
+		if (!own->tensors[i] || !touch(bench, own->tensors[i], i, err))
 			return false;
 	}
 	return true;
 }
 
-static bool open_seat(void *context, unsigned member, struct tb_error *err)
+static bool open_workspace(void *context, unsigned member, struct tb_error *err)
 {
 	const struct bench *bench = context;
 	struct tb_device *device = bench->options.device;
-	return (!device || device->ops->attach(device, err)) &&
-	       tb_workspace_open(&bench->seats[member].workspace, &bench->options, err);
+	if (device && !device->ops->attach(device, err))
+		return false;
+	return tb_workspace_open(&bench->states[member].workspace, &bench->options, err);
 }
 
 static bool run_cycles(void *context, unsigned member, struct tb_error *err)
 {
 	const struct bench *bench = context;
-	struct seat *seat = &bench->seats[member];
-	seat->workspace.spills = 0;
+	struct thread_state *own = &bench->states[member];
+	own->workspace.spills = 0;
 	for (size_t cycle = 0; cycle < bench->cycles; cycle++) {
-		if (!fill_cycle(bench, seat, err))
+		if (!fill_cycle(bench, own, err))
 			return false;
-		tb_workspace_end_cycle(&seat->workspace);
+		tb_workspace_end_cycle(&own->workspace);
 	}
 	return true;
 }
@@ -82,61 +90,85 @@ static bool holds(const struct bench *bench, const char *at, uint32_t number, st
 		memcpy(&found, at, sizeof(found));
 	else if (!device->ops->transfer(device, TB_TO_HOST, &found, at, sizeof(found), err))
 		return false;
-	return found == number || tb_fail(err, "wrong contents: tensor %u was overwritten", number);
+	if (found != number)
+		return tb_fail(err, "wrong contents: tensor %u was overwritten", number);
+	return true;
+}
+
+static bool check_cycle(const struct bench *bench, struct thread_state *own, struct tb_error *err)
+{
+	if (!fill_cycle(bench, own, err))
+		return false;
+	for (uint32_t i = 0; i < TENSORS; i++) {
+		const char *last_word = own->tensors[i] + bench->sizes[i] - sizeof(i);
+		if (!holds(bench, own->tensors[i], i, err) || !holds(bench, last_word, i, err))
+			return false;
+	}
+	return true;
 }
 
 static bool check_and_close(void *context, unsigned member, struct tb_error *err)
 {
 	const struct bench *bench = context;
-	struct seat *seat = &bench->seats[member];
-	bool right = fill_cycle(bench, seat, err);
-	for (uint32_t i = 0; right && i < TENSORS; i++)
-		right = holds(bench, seat->tensors[i], i, err) &&
-			holds(bench, seat->tensors[i] + bench->sizes[i] - sizeof(i), i, err);
-	tb_workspace_close(&seat->workspace);
-	for (int kind = 0; right && kind < TB_BYTES_KINDS; kind++)
-		right = seat->workspace.held[kind] == 0 ||
-			tb_fail(err, "the tracker ends at %zu bytes, not 0",
-				seat->workspace.held[kind]);
-	return right;
+	struct thread_state *own = &bench->states[member];
+	bool right = check_cycle(bench, own, err);
+	tb_workspace_close(&own->workspace);
+	if (!right)
+		return false;
+	for (int kind = 0; kind < TB_BYTES_KINDS; kind++)
+		if (own->workspace.held[kind] != 0)
+			return tb_fail(err,
+				       "the workspace still holds %zu bytes after it was closed",
+				       own->workspace.held[kind]);
+	return true;
 }
 
 static bool choose_memory(struct bench *bench, struct tb_trial *trial, struct tb_error *err)
 {
 	const char *allocator = tb_trial_text(trial, "allocator");
-	bool on_gpu = tb_trial_is(trial, "backend", "cuda");
+	bool on_gpu = tb_trial_is_on_gpu(trial);
 	if (!tb_has_word(on_gpu ? "malloc device pinned" : "malloc ram mmap", " ", allocator)) {
 		tb_error_cause(err, "this back end has no %s allocator", allocator);
-		return tb_trial_skip(trial, "backend");
+		return tb_trial_skip(trial, TB_BACKEND);
 	}
-	if (on_gpu && !tb_use_gpu(&bench->lease, trial, false, err))
+	if (on_gpu && !tb_use_gpu(&bench->used, trial, false, err))
 		return false;
 	bench->options = (struct tb_workspace_options){
 		.capacity = tb_trial_count(trial, "capacity"),
 		.cyclic = tb_trial_is(trial, "mode", "cyclic"),
 		.in_file = tb_equal(allocator, "mmap"),
-		.device = bench->lease.device,
+		.device = bench->used.device,
 		.memory = tb_equal(allocator, "pinned") ? TB_PINNED_MEMORY : TB_DEVICE_MEMORY,
 	};
-	return on_device(bench) ||
-	       tb_trial_fits_memory(
-		       trial,
-		       (double)bench->threads * (double)(bench->options.capacity + MIX_BYTES), err);
+	if (on_device(bench))
+		return true;
+	double bytes_each = (double)(bench->options.capacity + MIX_BYTES);
+	return tb_trial_fits_memory(trial, bench->threads * bytes_each, err);
+}
+
+/* From 256 bytes to 1 MiB, like a network's biases and activations, in every magnitude. */
+static void choose_sizes(size_t sizes[TENSORS])
+{
+	/* The stride shares no factor with the count of magnitudes, so it visits them all. */
+	enum { SMALLEST = 256, WORD = 4, MAGNITUDES = 12, STRIDE = 5 };
+	uint64_t random = 1;
+	for (size_t i = 0; i < TENSORS; i++) {
+		size_t base = SMALLEST + WORD * (size_t)(tb_random(&random) % (SMALLEST / WORD));
+		sizes[i] = base << (i * STRIDE % MAGNITUDES);
+	}
 }
 
 static bool workspace_setup(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct bench *bench = state;
-	uint64_t random = 1;
-	/* From 256 bytes to 1 MiB, as many of each magnitude: biases to activations. */
-	for (size_t i = 0; i < TENSORS; i++)
-		bench->sizes[i] = (size_t)(256 + 4 * (tb_random(&random) % 64)) << (i * 5 % 12);
+	choose_sizes(bench->sizes);
 	bench->threads = tb_trial_threads(trial);
-	bench->seats = tb_alloc_aligned(bench->threads, sizeof(*bench->seats));
+	bench->states = tb_alloc_aligned(bench->threads, sizeof(*bench->states));
 	bench->cycles = WARM_UP_CYCLES;
-	if (!choose_memory(bench, trial, err) ||
-	    !(bench->thread_set = tb_thread_set_start(bench->threads, "tb-cycle", err)) ||
-	    !tb_thread_set_run(bench->thread_set, open_seat, bench, err))
+	if (!choose_memory(bench, trial, err))
+		return false;
+	bench->thread_set = tb_thread_set_start(bench->threads, "tb-cycle", err);
+	if (!bench->thread_set || !tb_thread_set_run(bench->thread_set, open_workspace, bench, err))
 		return false;
 	/* The first pass faults the pages in; the second tells how many cycles fill the time. */
 	for (int pass = 0; pass < 2; pass++)
@@ -150,7 +182,7 @@ static bool workspace_setup(void *state, struct tb_trial *trial, struct tb_error
 static bool workspace_run(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct bench *bench = state;
-	const struct tb_workspace *first = &bench->seats->workspace;
+	const struct tb_workspace *first = &bench->states->workspace;
 	if (!tb_thread_set_run(bench->thread_set, run_cycles, bench, err))
 		return false;
 	double allocations = (double)bench->cycles * TENSORS * bench->threads;
@@ -178,24 +210,24 @@ static void workspace_teardown(void *state)
 	struct bench *bench = state;
 	tb_thread_set_end(bench->thread_set);
 	for (unsigned i = 0; i < bench->threads; i++)
-		tb_workspace_close(&bench->seats[i].workspace);
-	free(bench->seats);
-	tb_lease_end(&bench->lease);
+		tb_workspace_close(&bench->states[i].workspace);
+	free(bench->states);
+	tb_end_device(&bench->used);
 }
 
-#define ALLOCATOR_AXIS(values, condition)                                       \
-	{                                                                       \
-		.name = "allocator", .help = "the heap, or where the arena is", \
-		.defaults = (values), .words = "malloc,ram,mmap,device,pinned", \
-		.only_when = (condition)                                        \
+#define ALLOCATOR_AXIS(values, condition)                                          \
+	{                                                                          \
+		.name = "allocator", .help = "malloc, or the memory of the arena", \
+		.defaults = (values), .words = "malloc,ram,mmap,device,pinned",    \
+		.only_when = (condition)                                           \
 	}
 #define WITH_ARENA "allocator=ram,mmap,device,pinned"
 
 static const struct tb_axis axes[] = {
 	TB_BACKEND_AXIS,
 	TB_DEVICE_AXIS,
-	ALLOCATOR_AXIS("malloc,ram,mmap", "backend=cpu"),
-	ALLOCATOR_AXIS("malloc,device,pinned", "backend=cuda"),
+	ALLOCATOR_AXIS("malloc,ram,mmap", TB_BACKEND "=cpu"),
+	ALLOCATOR_AXIS("malloc,device,pinned", TB_BACKEND "=cuda"),
 	{ .name = "capacity",
 	  .help = "bytes in each thread's arena",
 	  .defaults = "4Mi,16Mi",
@@ -203,7 +235,7 @@ static const struct tb_axis axes[] = {
 	  .max = UINT64_C(1) << 44,
 	  .only_when = WITH_ARENA },
 	{ .name = "mode",
-	  .help = "whether overflow spills or is pinned",
+	  .help = "whether a full arena spills (scoped) or pins (cyclic)",
 	  .neutral = "scoped",
 	  .words = "scoped,cyclic",
 	  .only_when = WITH_ARENA },

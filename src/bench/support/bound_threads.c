@@ -5,7 +5,14 @@
 #include "backend/blas/fma.h"
 #include "os/os.h"
 
-enum { PEAK_ROUNDS = 300000, PEAK_ATTEMPTS = 4 };
+enum {
+	PEAK_ROUNDS = 300000,
+	PEAK_ATTEMPTS = 4, /* the best one counts */
+	/* A large set takes a while to wake, so a burst grows by PEAK_ROUNDS for every few threads.
+	 */
+	THREADS_PER_EXTRA_BURST = 8,
+	MOST_COUNTED_THREADS = 256,
+};
 
 void tb_bind_to_nth(const struct tb_trial *trial, unsigned number)
 {
@@ -28,10 +35,10 @@ static bool bind_member(void *trial, unsigned member, struct tb_error *err)
 struct tb_thread_set *tb_bound_threads_start(struct tb_trial *trial, const char *name,
 					     struct tb_error *err)
 {
-	struct tb_thread_set *thread_set = tb_thread_set_start(tb_trial_threads(trial), name, err);
-	if (thread_set)
-		tb_thread_set_run(thread_set, bind_member, trial, err);
-	return thread_set;
+	struct tb_thread_set *set = tb_thread_set_start(tb_trial_threads(trial), name, err);
+	if (set)
+		tb_thread_set_run(set, bind_member, trial, err);
+	return set;
 }
 
 struct burst {
@@ -50,16 +57,15 @@ static bool run_burst(void *context, unsigned member, struct tb_error *err)
 	return true;
 }
 
-double tb_measure_peak(struct tb_thread_set *thread_set, struct tb_trial *trial)
+double tb_measure_peak(struct tb_thread_set *set, struct tb_trial *trial)
 {
 	unsigned threads = tb_trial_threads(trial);
-	/* Longer for a large thread set, which takes a while to wake. */
-	struct burst burst = { tb_fma_best(), PEAK_ROUNDS * (1 + TB_MIN(threads, 256U) / 8), 0 };
+	unsigned extra = TB_MIN(threads, (unsigned)MOST_COUNTED_THREADS) / THREADS_PER_EXTRA_BURST;
+	struct burst burst = { .fma = tb_fma_best(), .rounds = PEAK_ROUNDS * (1 + extra) };
 	double peak = NAN;
 	for (int attempt = 0; burst.fma && attempt < PEAK_ATTEMPTS; attempt++) {
-		tb_thread_set_run(thread_set, run_burst, &burst, &(struct tb_error){ 0 });
-		peak = fmax(peak,
-			    burst.flops * threads / (double)tb_thread_set_elapsed_ns(thread_set));
+		tb_thread_set_run(set, run_burst, &burst, &(struct tb_error){ 0 });
+		peak = fmax(peak, burst.flops * threads / (double)tb_thread_set_elapsed_ns(set));
 	}
 	tb_trial_detail(trial, TB_PEAK_ISA, burst.fma ? burst.fma->name : NULL);
 	return peak;

@@ -5,72 +5,76 @@
 #include "os/clock.h"
 #include "stats/summary.h"
 
-enum { HANDLES = 8, LATENCY_SAMPLES = 201 };
+enum {
+	HANDLES = 8,
+	LATENCY_SAMPLES = 201, /* odd, so that the median is one of them */
+};
 
 /* cuBLAS allocates a handle's workspace at its first product. */
-static bool use_handle(struct tb_submitters *submitters, struct tb_stream_pool *pool,
+static bool use_handle(struct tb_submitters *self, struct tb_stream_pool *pool,
 		       enum tb_handle_kind kind, void *output, struct tb_error *err)
 {
-	struct tb_device *device = submitters->lease.device;
-	struct tb_product product = { submitters->options.size,
-				      submitters->options.dtype,
-				      submitters->a,
-				      submitters->b,
-				      output,
-				      NULL };
+	struct tb_device *device = self->used.device;
+	struct tb_product product = {
+		.size = self->options.size,
+		.dtype = self->options.dtype,
+		.a = self->a,
+		.b = self->b,
+		.c = output,
+	};
 	void *handle = tb_stream_handle(pool, kind, err);
-	return handle &&
-	       (kind != TB_BLAS_HANDLE || device->ops->gemm(device, handle, &product, err)) &&
-	       device->ops->synchronize(device, tb_stream_current(pool)->real, err);
+	if (!handle)
+		return false;
+	if (kind == TB_BLAS_HANDLE && !device->ops->gemm(device, handle, &product, err))
+		return false;
+	return device->ops->synchronize(device, tb_stream_current(pool)->real, err);
 }
 
-/* The first handle also pays for the library; the slope from there on is what each one costs. */
-static bool weigh_handles(struct tb_submitters *submitters, enum tb_handle_kind kind, void *output,
-			  double *each, double *one_off, struct tb_error *err)
+/* The first handle also loads the library, so the cost of each is the mean of the later ones. */
+static bool measure_handles(struct tb_submitters *self, enum tb_handle_kind kind, void *output,
+			    double *each, double *one_off, struct tb_error *err)
 {
-	struct tb_device *device = submitters->lease.device;
+	struct tb_device *device = self->used.device;
 	struct tb_stream_pool *pool = tb_stream_pool_create(
 		device, &(struct tb_stream_pool_options){ .size = HANDLES }, err);
 	double in_use[HANDLES + 1] = { device->ops->memory_in_use(device) };
-	bool weighed = pool != NULL;
-	for (unsigned i = 0; weighed && i < HANDLES; i++) {
+	bool measured = pool != NULL;
+	for (unsigned i = 0; measured && i < HANDLES; i++) {
 		tb_stream_select(pool, i);
-		weighed = use_handle(submitters, pool, kind, output, err);
+		measured = use_handle(self, pool, kind, output, err);
 		in_use[i + 1] = device->ops->memory_in_use(device);
 	}
-	*each = weighed ? (in_use[HANDLES] - in_use[1]) / (HANDLES - 1) : NAN;
+	*each = measured ? (in_use[HANDLES] - in_use[1]) / (HANDLES - 1) : NAN;
 	*one_off = in_use[1] - in_use[0] - *each;
 	tb_stream_pool_destroy(pool);
-	return weighed;
+	return measured;
 }
 
-bool tb_submitters_count_handle_memory(struct tb_submitters *submitters, struct tb_trial *trial,
+bool tb_submitters_count_handle_memory(struct tb_submitters *self, struct tb_trial *trial,
 				       struct tb_error *err)
 {
 	void *output;
 	double each, one_off;
-	if (!tb_lease_memory(&submitters->lease, TB_DEVICE_MEMORY,
-			     submitters->matrices.output_bytes, 0, &output, err) ||
-	    !weigh_handles(submitters, TB_BLAS_HANDLE, output, &each, &one_off, err))
+	if (!tb_use_memory(&self->used, TB_DEVICE_MEMORY, self->matrices.output_bytes, 0, &output,
+			   err) ||
+	    !measure_handles(self, TB_BLAS_HANDLE, output, &each, &one_off, err))
 		return false;
 	tb_trial_counter(trial, TB_BYTES_PER_HANDLE, each);
 	tb_trial_counter(trial, TB_ONE_OFF_BYTES, one_off);
 	/* cuDNN is optional, so any trouble with it only leaves its figure out. */
-	if (weigh_handles(submitters, TB_DNN_HANDLE, output, &each, &one_off,
-			  &(struct tb_error){ 0 }))
+	if (measure_handles(self, TB_DNN_HANDLE, output, &each, &one_off, &(struct tb_error){ 0 }))
 		tb_trial_counter(trial, TB_BYTES_PER_CUDNN_HANDLE, each);
 	return true;
 }
 
-bool tb_submitters_count_latency(struct tb_submitters *submitters, struct tb_trial *trial,
+bool tb_submitters_count_latency(struct tb_submitters *self, struct tb_trial *trial,
 				 struct tb_error *err)
 {
-	struct tb_device *device = submitters->lease.device;
+	struct tb_device *device = self->used.device;
 	struct tb_step step = { .period = 1, .expected = tb_spin(0), .blocks = 1 };
-	void *stream = tb_stream_pool_at(submitters->pool, 0)->real;
+	void *stream = tb_stream_pool_at(self->pool, 0)->real;
 	double samples[LATENCY_SAMPLES];
-	if (!tb_lease_memory(&submitters->lease, TB_DEVICE_MEMORY, sizeof(*step.lane), 0,
-			     &step.lane, err))
+	if (!tb_use_memory(&self->used, TB_DEVICE_MEMORY, sizeof(*step.lane), 0, &step.lane, err))
 		return false;
 	for (size_t i = 0; i < LATENCY_SAMPLES; i++) {
 		int64_t start = tb_now_ns();

@@ -2,6 +2,9 @@
 #include "bench/support/submitters.h"
 #include "os/clock.h"
 
+/* Products above this size take so long that a batch has only a few. */
+enum { LARGE_SIZE = 1024, LARGE_PRODUCTS = 4 };
+
 /* Items for one thread. Well under the thousand pending launches at which CUDA blocks. */
 static unsigned items_in_batch(const struct tb_submitters_options *options)
 {
@@ -11,9 +14,13 @@ static unsigned items_in_batch(const struct tb_submitters_options *options)
 					   [TB_WORK_COPY] = 32,
 					   [TB_WORK_NESTED] = 64 };
 	/* A launch rate needs long batches from every thread; for the others the total counts. */
-	bool rate = options->work == TB_WORK_EMPTY || options->work == TB_WORK_NESTED;
-	bool large = options->work == TB_WORK_GEMM && options->size > 1024;
-	unsigned share = (large ? 4 : in_all[options->work]) / (rate ? 1 : options->threads);
+	bool measures_rate = options->work == TB_WORK_EMPTY || options->work == TB_WORK_NESTED;
+	unsigned share = in_all[options->work];
+	if (options->work == TB_WORK_GEMM && options->size > LARGE_SIZE)
+		share = LARGE_PRODUCTS;
+	if (!measures_rate)
+		share /= options->threads;
+	/* Rounded up, so that every stream id gets as many. */
 	return TB_MAX(1, (share + options->logical - 1) / options->logical) * options->logical;
 }
 
@@ -34,25 +41,31 @@ static struct tb_action *add(struct writer *writer, int kind, unsigned logical)
 
 static struct tb_stamp *next_stamps(struct writer *writer)
 {
-	return writer->script->stamps +
-	       (size_t)writer->script->kernels++ * writer->submitters->options.blocks;
+	size_t kernel = writer->script->kernels++;
+	return writer->script->stamps + kernel * writer->submitters->options.blocks;
 }
 
-/* One lane for each real stream, so that logical streams that collide are seen to run in turn. */
+/*
+ * A lane is the cell in which a stream's kernels check their order. Each real stream has one, so
+ * stream ids that share a real stream are checked to run in turn.
+ */
 static struct tb_step *add_step(struct writer *writer, unsigned logical, bool counts)
 {
 	const struct tb_submitters_options *options = &writer->submitters->options;
 	struct tb_script *script = writer->script;
-	unsigned lane =
-		writer->lane_of_stream[tb_stream_select(writer->submitters->pool, logical)->index] -
-		1;
+	const struct tb_stream *stream = tb_stream_select(writer->submitters->pool, logical);
+	unsigned lane = writer->lane_of_stream[stream->index] - 1;
 	struct tb_step *step = &add(writer, TB_ACT_STEP, logical)->step;
-	*step = (struct tb_step){ .lane = script->cells + lane * script->cell_stride,
-				  .position = script->steps_per_cell[lane]++,
-				  .grain = options->grain,
-				  .expected = writer->spin_result,
-				  .blocks = options->blocks,
-				  .stamps = counts ? next_stamps(writer) : NULL };
+	*step = (struct tb_step){
+		.lane = script->cells + lane * script->cell_stride,
+		.position = script->steps_per_cell[lane],
+		.grain = options->grain,
+		.expected = writer->spin_result,
+		.blocks = options->blocks,
+	};
+	script->steps_per_cell[lane]++;
+	if (counts)
+		step->stamps = next_stamps(writer);
 	return step;
 }
 
@@ -97,69 +110,81 @@ static void add_item(struct writer *writer, unsigned item, bool last_on_stream)
 
 static bool take_streams(struct writer *writer, struct tb_error *err)
 {
-	struct tb_submitters *submitters = writer->submitters;
-	for (unsigned logical = 0; logical < submitters->options.logical; logical++) {
-		const struct tb_stream *stream = tb_stream_select(submitters->pool, logical);
+	struct tb_submitters *self = writer->submitters;
+	for (unsigned logical = 0; logical < self->options.logical; logical++) {
+		const struct tb_stream *stream = tb_stream_select(self->pool, logical);
 		writer->script->buffers[stream->index].used = true;
 		if (!writer->lane_of_stream[stream->index]) {
 			*TB_PUSH(&writer->script->streams) = stream->real;
 			writer->lane_of_stream[stream->index] =
 				(unsigned)writer->script->streams.count;
 		}
-		if (submitters->options.work == TB_WORK_GEMM &&
-		    !tb_stream_handle(submitters->pool, TB_BLAS_HANDLE, err))
+		if (self->options.work == TB_WORK_GEMM &&
+		    !tb_stream_handle(self->pool, TB_BLAS_HANDLE, err))
 			return false;
 	}
 	return true;
 }
 
-static bool allocate_records(struct tb_submitters *submitters, struct tb_script *script,
-			     unsigned items, struct tb_error *err)
+static bool allocate_records(struct tb_submitters *self, struct tb_script *script, unsigned items,
+			     struct tb_error *err)
 {
-	bool nested = submitters->options.work == TB_WORK_NESTED;
-	size_t stamps = (size_t)items * (nested ? TB_CHAIN_LINKS : 1) * submitters->options.blocks;
+	bool nested = self->options.work == TB_WORK_NESTED;
+	size_t kernels = nested ? (size_t)items * TB_CHAIN_LINKS : items;
+	size_t stamps = kernels * self->options.blocks;
 	script->cell_stride = TB_CACHE_LINE / sizeof(*script->cells);
 	script->cell_count = script->streams.count + (nested ? items : 0);
 	script->steps_per_cell = tb_alloc(script->cell_count, sizeof(*script->steps_per_cell));
-	return tb_lease_memory(&submitters->lease, TB_DEVICE_MEMORY,
-			       script->cell_count * TB_CACHE_LINE, 0, &script->cells, err) &&
-	       tb_lease_memory(&submitters->lease, TB_DEVICE_MEMORY,
-			       stamps * sizeof(*script->stamps), 0, &script->stamps, err);
+	return tb_use_memory(&self->used, TB_DEVICE_MEMORY, script->cell_count * TB_CACHE_LINE, 0,
+			     &script->cells, err) &&
+	       tb_use_memory(&self->used, TB_DEVICE_MEMORY, stamps * sizeof(*script->stamps), 0,
+			     &script->stamps, err);
+}
+
+/* Tells each step how many steps its lane has in a batch, which is known only at the end. */
+static void set_periods(struct tb_script *script)
+{
+	TB_EACH(action, &script->actions) {
+		if (action->kind != TB_ACT_STEP)
+			continue;
+		size_t lane = (size_t)(action->step.lane - script->cells) / script->cell_stride;
+		action->step.period = script->steps_per_cell[lane];
+	}
 }
 
 bool tb_script_write(void *context, unsigned member, struct tb_error *err)
 {
-	struct tb_submitters *submitters = context;
-	struct tb_device *device = submitters->lease.device;
-	struct tb_script *script = &submitters->scripts[member];
-	struct writer writer = { submitters, script,
-				 tb_alloc(submitters->options.pool.size, sizeof(unsigned)),
-				 tb_spin(submitters->options.grain) };
-	unsigned items = items_in_batch(&submitters->options);
+	struct tb_submitters *self = context;
+	struct tb_device *device = self->used.device;
+	struct tb_script *script = &self->scripts[member];
+	struct writer writer = {
+		.submitters = self,
+		.script = script,
+		.lane_of_stream = tb_alloc(self->options.pool.size, sizeof(unsigned)),
+		.spin_result = tb_spin(self->options.grain),
+	};
+	unsigned items = items_in_batch(&self->options);
 	bool ready = device->ops->attach(device, err) && take_streams(&writer, err) &&
-		     allocate_records(submitters, script, items, err) &&
+		     allocate_records(self, script, items, err) &&
 		     device->ops->create_event(device, &script->event, err);
 	for (unsigned item = 0; ready && item < items; item++)
-		add_item(&writer, item, item + submitters->options.logical >= items);
-	TB_EACH(action, &script->actions)
-		if (action->kind == TB_ACT_STEP)
-			action->step.period =
-				script->steps_per_cell[(size_t)(action->step.lane - script->cells) /
-						       script->cell_stride];
+		add_item(&writer, item, item + self->options.logical >= items);
+	set_periods(script);
 	free(writer.lane_of_stream);
 	return ready;
 }
 
-static bool act(struct tb_submitters *submitters, const struct tb_script *script,
+static bool act(struct tb_submitters *self, const struct tb_script *script,
 		const struct tb_action *action, struct tb_error *err)
 {
-	struct tb_device *device = submitters->lease.device;
+	struct tb_device *device = self->used.device;
 	const struct tb_stream *previous =
-		action->kind == TB_ACT_FOLLOW ? tb_stream_current(submitters->pool) : NULL;
-	const struct tb_stream *stream = tb_stream_select(submitters->pool, action->logical);
+		action->kind == TB_ACT_FOLLOW ? tb_stream_current(self->pool) : NULL;
+	const struct tb_stream *stream = tb_stream_select(self->pool, action->logical);
 	const struct tb_stream_buffers *buffers = &script->buffers[stream->index];
 	struct tb_step step = action->step;
-	step.stamps = script->stamped ? step.stamps : NULL;
+	if (!script->stamped)
+		step.stamps = NULL;
 	if (previous)
 		return device->ops->depend(device, stream->real, previous->real, script->event,
 					   err);
@@ -167,25 +192,27 @@ static bool act(struct tb_submitters *submitters, const struct tb_script *script
 		return device->ops->step(device, stream->real, &step, err);
 	if (action->kind == TB_ACT_UPLOAD)
 		return device->ops->copy(device, stream->real, TB_TO_DEVICE, buffers->staged,
-					 submitters->outgoing, submitters->options.copy_bytes, err);
+					 self->outgoing, self->options.copy_bytes, err);
 	if (action->kind == TB_ACT_DOWNLOAD)
 		return device->ops->copy(device, stream->real, TB_TO_HOST, buffers->returned,
-					 buffers->staged, submitters->options.copy_bytes, err);
-	struct tb_product product = { submitters->options.size,
-				      submitters->options.dtype,
-				      submitters->a,
-				      submitters->b,
-				      buffers->product,
-				      step.stamps };
-	void *handle = tb_stream_handle(submitters->pool, TB_BLAS_HANDLE, err);
+					 buffers->staged, self->options.copy_bytes, err);
+	struct tb_product product = {
+		.size = self->options.size,
+		.dtype = self->options.dtype,
+		.a = self->a,
+		.b = self->b,
+		.c = buffers->product,
+		.stamp = step.stamps,
+	};
+	void *handle = tb_stream_handle(self->pool, TB_BLAS_HANDLE, err);
 	return handle && device->ops->gemm(device, handle, &product, err);
 }
 
-static bool submit_actions(struct tb_submitters *submitters, const struct tb_script *script,
+static bool submit_actions(struct tb_submitters *self, const struct tb_script *script,
 			   struct tb_error *err)
 {
 	TB_EACH(action, &script->actions)
-		if (!act(submitters, script, action, err))
+		if (!act(self, script, action, err))
 			return false;
 	return true;
 }
@@ -206,39 +233,51 @@ static bool link_streams(struct tb_device *device, const struct tb_script *scrip
 
 bool tb_script_capture(void *context, unsigned member, struct tb_error *err)
 {
-	struct tb_submitters *submitters = context;
-	struct tb_device *device = submitters->lease.device;
-	struct tb_script *script = &submitters->scripts[member];
-	struct tb_error later;
+	struct tb_submitters *self = context;
+	struct tb_device *device = self->used.device;
+	struct tb_script *script = &self->scripts[member];
 	if (script->graph)
 		device->ops->destroy_graph(device, script->graph);
 	script->graph = NULL;
 	if (!device->ops->begin_capture(device, script->streams.items[0], err))
 		return false;
 	bool captured = link_streams(device, script, true, err) &&
-			submit_actions(submitters, script, err) &&
+			submit_actions(self, script, err) &&
 			link_streams(device, script, false, err);
-	return device->ops->end_capture(device, script->streams.items[0], &script->graph,
-					captured ? err : &later) &&
-	       captured;
+	/* A failed capture must be ended too, and its own error is the one to keep. */
+	struct tb_error ignored;
+	bool ended = device->ops->end_capture(device, script->streams.items[0], &script->graph,
+					      captured ? err : &ignored);
+	return captured && ended;
+}
+
+static bool submit_batch(struct tb_submitters *self, const struct tb_script *script,
+			 struct tb_error *err)
+{
+	struct tb_device *device = self->used.device;
+	if (script->graph)
+		return device->ops->launch_graph(device, script->streams.items[0], script->graph,
+						 err);
+	return submit_actions(self, script, err);
 }
 
 bool tb_script_play(void *context, unsigned member, struct tb_error *err)
 {
-	struct tb_submitters *submitters = context;
-	struct tb_device *device = submitters->lease.device;
-	struct tb_script *script = &submitters->scripts[member];
+	struct tb_submitters *self = context;
+	struct tb_device *device = self->used.device;
+	struct tb_script *script = &self->scripts[member];
+	/* A graph runs on the first stream alone. */
+	size_t busy_streams = script->graph ? 1 : script->streams.count;
 	script->submit_cpu_ns = 0;
-	for (uint64_t batch = 0; batch < submitters->batches; batch++, script->batches_played++) {
+	for (uint64_t batch = 0; batch < self->batches; batch++) {
 		int64_t start = tb_thread_cpu_ns();
-		if (!(script->graph ? device->ops->launch_graph(device, script->streams.items[0],
-								script->graph, err)
-				    : submit_actions(submitters, script, err)))
+		if (!submit_batch(self, script, err))
 			return false;
 		script->submit_cpu_ns += tb_thread_cpu_ns() - start;
-		for (size_t i = 0; i < (script->graph ? 1 : script->streams.count); i++)
+		for (size_t i = 0; i < busy_streams; i++)
 			if (!device->ops->synchronize(device, script->streams.items[i], err))
 				return false;
+		script->batches_played++;
 	}
 	return true;
 }

@@ -5,16 +5,20 @@
 #include "bench/support/submitters.h"
 #include "stats/overlap.h"
 
+/* A kernel that lasts fewer steps of the device's clock is too short to time. */
+enum { LEAST_TIMER_STEPS = 4 };
+
 struct spans {
 	struct tb_span *items;
 	size_t count;
 	uint64_t origin; /* a double cannot hold the GPU's clock to the nanosecond */
 };
 
-static void *download(struct tb_submitters *submitters, const void *from, size_t bytes,
+/* Returns a copy that the caller frees, or NULL. */
+static void *download(struct tb_submitters *self, const void *from, size_t bytes,
 		      struct tb_error *err)
 {
-	struct tb_device *device = submitters->lease.device;
+	struct tb_device *device = self->used.device;
 	void *copy = tb_alloc(1, bytes);
 	if (device->ops->transfer(device, TB_TO_HOST, copy, from, bytes, err))
 		return copy;
@@ -28,7 +32,8 @@ static void add_span(struct spans *spans, const struct tb_stamp *stamps, unsigne
 	struct tb_span span = { INFINITY, -INFINITY, 0 };
 	if (!stamps->end)
 		return;
-	spans->origin = spans->origin ? spans->origin : stamps->start;
+	if (!spans->origin)
+		spans->origin = stamps->start;
 	for (unsigned block = 0; block < blocks; block++) {
 		span.start =
 			fmin(span.start, (double)(int64_t)(stamps[block].start - spans->origin));
@@ -38,14 +43,13 @@ static void add_span(struct spans *spans, const struct tb_stamp *stamps, unsigne
 	*TB_PUSH(spans) = span;
 }
 
-static bool gather_spans(struct tb_submitters *submitters, struct spans *spans,
-			 struct tb_error *err)
+static bool gather_spans(struct tb_submitters *self, struct spans *spans, struct tb_error *err)
 {
-	unsigned blocks = submitters->options.blocks;
-	for (unsigned i = 0; i < submitters->options.threads; i++) {
-		const struct tb_script *script = &submitters->scripts[i];
+	unsigned blocks = self->options.blocks;
+	for (unsigned i = 0; i < self->options.threads; i++) {
+		const struct tb_script *script = &self->scripts[i];
 		struct tb_stamp *stamps =
-			download(submitters, script->stamps,
+			download(self, script->stamps,
 				 (size_t)script->kernels * blocks * sizeof(*stamps), err);
 		if (!stamps)
 			return false;
@@ -56,77 +60,85 @@ static bool gather_spans(struct tb_submitters *submitters, struct spans *spans,
 	return true;
 }
 
-/* Apart from the timed batches, since reading clocks costs as much as an empty kernel. */
-static bool count_overlap(struct tb_submitters *submitters, struct tb_trial *trial,
-			  struct tb_error *err)
+/* Not one of the timed batches, since reading clocks costs as much as an empty kernel. */
+static bool play_stamped_batch(struct tb_submitters *self, struct tb_error *err)
+{
+	for (unsigned i = 0; i < self->options.threads; i++)
+		self->scripts[i].stamped = true;
+	self->batches = 1;
+	if (self->options.graph &&
+	    !tb_thread_set_run_in_turn(self->thread_set, tb_script_capture, self, err))
+		return false;
+	return tb_thread_set_run(self->thread_set, tb_script_play, self, err);
+}
+
+static bool count_overlap(struct tb_submitters *self, struct tb_trial *trial, struct tb_error *err)
 {
 	struct spans spans = { 0 };
 	double busy = 0;
-	for (unsigned i = 0; i < submitters->options.threads; i++)
-		submitters->scripts[i].stamped = true;
-	submitters->batches = 1;
-	bool played = (!submitters->options.graph ||
-		       tb_thread_set_run_in_turn(submitters->thread_set, tb_script_capture,
-						 submitters, err)) &&
-		      tb_thread_set_run(submitters->thread_set, tb_script_play, submitters, err) &&
-		      gather_spans(submitters, &spans, err);
+	bool played = play_stamped_batch(self, err) && gather_spans(self, &spans, err);
 	TB_EACH(span, &spans)
 		busy += span->busy;
 	double kernel_ns = spans.count ? busy / (double)spans.count : NAN;
-	bool resolved = kernel_ns >= 4 * submitters->lease.device->timer_step_ns;
+	bool resolved = kernel_ns >= LEAST_TIMER_STEPS * self->used.device->timer_step_ns;
 	tb_trial_counter(trial, TB_KERNEL_NS, resolved ? kernel_ns : NAN);
 	tb_trial_counter(trial, TB_OVERLAP, resolved ? tb_overlap(spans.items, spans.count) : NAN);
 	free(spans.items);
 	return played;
 }
 
-static bool check_cells(struct tb_submitters *submitters, const struct tb_script *script,
+static bool check_cell(const struct tb_cell *cell, uint32_t wanted, struct tb_error *err)
+{
+	if (cell->finished != wanted)
+		return tb_fail(err, "wrong count: %" PRIu32 " of %" PRIu32 " kernels finished",
+			       cell->finished, wanted);
+	if (cell->faults)
+		return tb_fail(err,
+			       "wrong order or result: the kernels of one stream saw %" PRIu32
+			       " faults",
+			       cell->faults);
+	return true;
+}
+
+static bool check_cells(struct tb_submitters *self, const struct tb_script *script,
 			struct tb_error *err)
 {
 	struct tb_cell *cells =
-		download(submitters, script->cells,
+		download(self, script->cells,
 			 script->cell_count * script->cell_stride * sizeof(*cells), err);
 	bool right = cells != NULL;
 	for (size_t i = 0; right && i < script->cell_count; i++) {
 		const struct tb_cell *cell = &cells[i * script->cell_stride];
 		uint32_t wanted = (uint32_t)(script->steps_per_cell[i] * script->batches_played);
-		if (cell->finished != wanted)
-			right = tb_fail(err,
-					"wrong count: %" PRIu32 " of %" PRIu32 " kernels finished",
-					cell->finished, wanted);
-		else if (cell->faults)
-			right = tb_fail(
-				err,
-				"wrong order or result: the kernels of one stream saw %" PRIu32
-				" faults",
-				cell->faults);
+		right = check_cell(cell, wanted, err);
 	}
 	free(cells);
 	return right;
 }
 
-static bool check_buffers(struct tb_submitters *submitters, const struct tb_stream_buffers *buffers,
+static bool check_buffers(struct tb_submitters *self, const struct tb_stream_buffers *buffers,
 			  struct tb_error *err)
 {
-	struct tb_device *device = submitters->lease.device;
+	struct tb_device *device = self->used.device;
 	if (buffers->product)
-		return device->ops->transfer(device, TB_TO_HOST, submitters->matrices.c,
-					     buffers->product, submitters->matrices.output_bytes,
-					     err) &&
-		       tb_matrices_check(&submitters->matrices, err);
-	return !buffers->returned ||
-	       memcmp(buffers->returned, submitters->outgoing, submitters->options.copy_bytes) ==
-		       0 ||
-	       tb_fail(err, "wrong copy: the bytes came back changed");
+		return device->ops->transfer(device, TB_TO_HOST, self->matrices.c, buffers->product,
+					     self->matrices.output_bytes, err) &&
+		       tb_matrices_check(&self->matrices, err);
+	if (buffers->returned &&
+	    memcmp(buffers->returned, self->outgoing, self->options.copy_bytes) != 0)
+		return tb_fail(err, "wrong copy: the bytes came back changed");
+	return true;
 }
 
-bool tb_submitters_verify(struct tb_submitters *submitters, struct tb_trial *trial,
-			  struct tb_error *err)
+bool tb_submitters_verify(struct tb_submitters *self, struct tb_trial *trial, struct tb_error *err)
 {
-	bool right = count_overlap(submitters, trial, err);
-	for (unsigned i = 0; right && i < submitters->options.threads; i++)
-		right = check_cells(submitters, &submitters->scripts[i], err);
-	for (size_t index = 0; right && index < submitters->buffer_count; index++)
-		right = check_buffers(submitters, &submitters->buffers[index], err);
-	return right;
+	if (!count_overlap(self, trial, err))
+		return false;
+	for (unsigned i = 0; i < self->options.threads; i++)
+		if (!check_cells(self, &self->scripts[i], err))
+			return false;
+	for (size_t i = 0; i < self->buffer_count; i++)
+		if (!check_buffers(self, &self->buffers[i], err))
+			return false;
+	return true;
 }

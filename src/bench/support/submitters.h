@@ -1,6 +1,7 @@
 /*
- * Submitting threads that feed a stream pool: what `streams` and `gemm` measure with. Each thread
- * writes a script of one batch, plays it again and again, and waits after each batch.
+ * Submitters are the threads that feed a stream pool in the `streams` and `gemm` benchmarks. Each
+ * writes a script, which lists the launches of one batch, and then plays it: it submits the batch
+ * and waits for it, again and again.
  */
 #pragma once
 
@@ -8,13 +9,17 @@
 #include "bench/support/thread_set.h"
 #include "bench/support/use_device.h"
 
+/* The most that the axes accept. */
+enum { TB_MAX_STREAMS = 1024, TB_MAX_MATRIX_SIZE = 65536 };
+
 enum tb_work { TB_WORK_EMPTY, TB_WORK_SPIN, TB_WORK_GEMM, TB_WORK_COPY, TB_WORK_NESTED };
 
 struct tb_submitters_options {
 	enum tb_work work;
-	unsigned threads, logical;
+	unsigned threads;
+	unsigned logical; /* stream ids in each thread */
 	struct tb_stream_pool_options pool;
-	bool graph;
+	bool graph;		/* a batch is captured once, and launched as a graph */
 	unsigned grain, blocks; /* of a spinning kernel; 0 blocks fill the device */
 	size_t copy_bytes;
 	int size; /* of a product */
@@ -37,9 +42,9 @@ struct tb_script {
 	uint32_t *steps_per_cell; /* in one batch */
 	size_t cell_stride, cell_count;
 	struct tb_stamp *stamps;
-	struct tb_stream_buffers *buffers; /* its set of the submitters's, by pool index */
+	struct tb_stream_buffers *buffers; /* by pool index; tb_submitters owns them */
 	void *event, *graph;
-	bool stamped;
+	bool stamped; /* its kernels record their times */
 	uint64_t batches_played;
 	int64_t submit_cpu_ns;
 };
@@ -56,36 +61,34 @@ struct tb_stream_buffers {
 struct tb_submitters {
 	struct tb_submitters_options options;
 	struct tb_blas blas;
-	struct tb_device_lease lease;
+	struct tb_used_device used;
 	struct tb_stream_pool *pool;
 	struct tb_thread_set *thread_set;
 	struct tb_script *scripts;
 	struct tb_stream_buffers *buffers;
 	size_t buffer_count;
 	struct tb_matrices matrices;
-	void *a, *b, *outgoing;
+	void *a, *b;	  /* the inputs of a product, on the device */
+	void *outgoing;	  /* what a copy uploads */
 	uint64_t batches; /* for the next play */
 };
 
 /* Opens the case's device and loads what the work needs. */
-bool tb_submitters_open(struct tb_submitters *submitters,
-			const struct tb_submitters_options *options, struct tb_trial *trial,
-			struct tb_error *err);
+bool tb_submitters_open(struct tb_submitters *self, const struct tb_submitters_options *options,
+			struct tb_trial *trial, struct tb_error *err);
 /* Starts the pool and the threads, and warms up. */
-bool tb_submitters_start(struct tb_submitters *submitters, struct tb_trial *trial,
-			 struct tb_error *err);
+bool tb_submitters_start(struct tb_submitters *self, struct tb_trial *trial, struct tb_error *err);
 /* The timed part. Sets the trial's value to kernels a second. */
-bool tb_submitters_run(struct tb_submitters *submitters, struct tb_trial *trial,
-		       struct tb_error *err);
+bool tb_submitters_run(struct tb_submitters *self, struct tb_trial *trial, struct tb_error *err);
 /* Measures the overlap in one more batch, then checks the order, the counts and the results. */
-bool tb_submitters_verify(struct tb_submitters *submitters, struct tb_trial *trial,
-			  struct tb_error *err);
-void tb_submitters_close(struct tb_submitters *submitters);
+bool tb_submitters_verify(struct tb_submitters *self, struct tb_trial *trial, struct tb_error *err);
+/* Frees all that `self` holds, also after a failed step. */
+void tb_submitters_close(struct tb_submitters *self);
 
 /* Jobs for the thread set, in stream_script.c; the context is the submitters. */
 tb_thread_fn tb_script_write, tb_script_capture, tb_script_play;
-/* In stream_costs.c. The first needs an open submitters, and the second a started one. */
-bool tb_submitters_count_handle_memory(struct tb_submitters *submitters, struct tb_trial *trial,
+/* In stream_costs.c. Call the first after tb_submitters_open(), the second after the start. */
+bool tb_submitters_count_handle_memory(struct tb_submitters *self, struct tb_trial *trial,
 				       struct tb_error *err);
-bool tb_submitters_count_latency(struct tb_submitters *submitters, struct tb_trial *trial,
+bool tb_submitters_count_latency(struct tb_submitters *self, struct tb_trial *trial,
 				 struct tb_error *err);

@@ -27,7 +27,10 @@ struct tb_thread_set {
 static void serve(void *argument)
 {
 	struct member *self = argument;
-	for (tb_latch_wait(&self->go); self->job; tb_latch_wait(&self->go)) {
+	for (;;) {
+		tb_latch_wait(&self->go);
+		if (!self->job)
+			return;
 		self->start_ns = tb_now_ns();
 		self->succeeded = self->job(self->context, self->index, &self->error);
 		self->end_ns = tb_now_ns();
@@ -52,67 +55,69 @@ static bool collect(struct member *member, struct tb_error *err)
 
 struct tb_thread_set *tb_thread_set_start(unsigned size, const char *name, struct tb_error *err)
 {
-	struct tb_thread_set *thread_set = tb_alloc(1, sizeof(*thread_set));
-	thread_set->items = tb_alloc_aligned(size, sizeof(*thread_set->items));
-	for (unsigned i = 0; i < size; i++, thread_set->count++) {
-		thread_set->items[i].index = i;
-		int code = tb_thread_start(&thread_set->items[i].thread, name, i, serve,
-					   &thread_set->items[i]);
+	struct tb_thread_set *set = tb_alloc(1, sizeof(*set));
+	set->items = tb_alloc_aligned(size, sizeof(*set->items));
+	for (unsigned i = 0; i < size; i++) {
+		set->items[i].index = i;
+		int code = tb_thread_start(&set->items[i].thread, name, i, serve, &set->items[i]);
 		if (code != 0) {
 			tb_fail_threads(err, i, size, code);
-			tb_thread_set_end(thread_set);
+			tb_thread_set_end(set);
 			return NULL;
 		}
+		set->count++;
 	}
-	return thread_set;
+	return set;
 }
 
-bool tb_thread_set_run(struct tb_thread_set *thread_set, tb_thread_fn *job, void *context,
+bool tb_thread_set_run(struct tb_thread_set *set, tb_thread_fn *job, void *context,
 		       struct tb_error *err)
 {
-	struct tb_error later;
+	struct tb_error ignored;
 	bool succeeded = true;
-	TB_EACH(member, thread_set)
+	TB_EACH(member, set)
 		assign(member, job, context);
-	TB_EACH(member, thread_set)
-		succeeded &= collect(member, succeeded ? err : &later);
+	TB_EACH(member, set)
+		if (!collect(member, succeeded ? err : &ignored))
+			succeeded = false;
 	return succeeded;
 }
 
-bool tb_thread_set_run_one(struct tb_thread_set *thread_set, unsigned member, tb_thread_fn *job,
+bool tb_thread_set_run_one(struct tb_thread_set *set, unsigned member, tb_thread_fn *job,
 			   void *context, struct tb_error *err)
 {
-	assign(&thread_set->items[member], job, context);
-	return collect(&thread_set->items[member], err);
+	assign(&set->items[member], job, context);
+	return collect(&set->items[member], err);
 }
 
-bool tb_thread_set_run_in_turn(struct tb_thread_set *thread_set, tb_thread_fn *job, void *context,
+bool tb_thread_set_run_in_turn(struct tb_thread_set *set, tb_thread_fn *job, void *context,
 			       struct tb_error *err)
 {
-	for (unsigned member = 0; member < thread_set->count; member++)
-		if (!tb_thread_set_run_one(thread_set, member, job, context, err))
+	for (unsigned member = 0; member < set->count; member++)
+		if (!tb_thread_set_run_one(set, member, job, context, err))
 			return false;
 	return true;
 }
 
-int64_t tb_thread_set_elapsed_ns(const struct tb_thread_set *thread_set)
+int64_t tb_thread_set_elapsed_ns(const struct tb_thread_set *set)
 {
-	int64_t first = INT64_MAX, last = 0;
-	TB_EACH(member, thread_set) {
+	int64_t first = INT64_MAX;
+	int64_t last = 0;
+	TB_EACH(member, set) {
 		first = TB_MIN(first, member->start_ns);
 		last = TB_MAX(last, member->end_ns);
 	}
 	return last - first;
 }
 
-void tb_thread_set_end(struct tb_thread_set *thread_set)
+void tb_thread_set_end(struct tb_thread_set *set)
 {
-	if (!thread_set)
+	if (!set)
 		return;
-	TB_EACH(member, thread_set)
+	TB_EACH(member, set)
 		assign(member, NULL, NULL);
-	TB_EACH(member, thread_set)
+	TB_EACH(member, set)
 		pthread_join(member->thread, NULL);
-	free(thread_set->items);
-	free(thread_set);
+	free(set->items);
+	free(set);
 }

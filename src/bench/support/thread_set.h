@@ -1,4 +1,7 @@
-/* A fixed team of threads that take on one job after another. */
+/*
+ * A thread set is a fixed number of threads, its members, that sleep between jobs. A job is a
+ * function that each member calls with its own number.
+ */
 #pragma once
 
 #include <stdint.h>
@@ -8,17 +11,18 @@
 struct tb_thread_set;
 typedef bool tb_thread_fn(void *context, unsigned member, struct tb_error *err);
 
+/* NULL on failure. The caller calls tb_thread_set_end(). */
 struct tb_thread_set *tb_thread_set_start(unsigned size, const char *name, struct tb_error *err);
-/* All members at once. Reports the first member's error that there is. */
-bool tb_thread_set_run(struct tb_thread_set *thread_set, tb_thread_fn *job, void *context,
+/* Runs the job on all members at once. If several fail, the error is the first member's. */
+bool tb_thread_set_run(struct tb_thread_set *set, tb_thread_fn *job, void *context,
 		       struct tb_error *err);
-/* One member, while the others sleep. */
-bool tb_thread_set_run_one(struct tb_thread_set *thread_set, unsigned member, tb_thread_fn *job,
+/* Runs the job on one member, while the others sleep. */
+bool tb_thread_set_run_one(struct tb_thread_set *set, unsigned member, tb_thread_fn *job,
 			   void *context, struct tb_error *err);
-/* One member after another, until one fails. */
-bool tb_thread_set_run_in_turn(struct tb_thread_set *thread_set, tb_thread_fn *job, void *context,
+/* Runs the job on one member after another, until one fails. */
+bool tb_thread_set_run_in_turn(struct tb_thread_set *set, tb_thread_fn *job, void *context,
 			       struct tb_error *err);
-/* Of the last tb_thread_set_run(): from the first start to the last end. */
-int64_t tb_thread_set_elapsed_ns(const struct tb_thread_set *thread_set);
-/* Accepts NULL. */
-void tb_thread_set_end(struct tb_thread_set *thread_set);
+/* How long the last tb_thread_set_run() took, from the first start to the last end. */
+int64_t tb_thread_set_elapsed_ns(const struct tb_thread_set *set);
+/* Joins the threads and frees the set. Accepts NULL. */
+void tb_thread_set_end(struct tb_thread_set *set);

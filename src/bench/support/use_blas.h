@@ -1,4 +1,7 @@
-/* What the benchmarks with a `blas` axis share. */
+/*
+ * The `blas` axis chooses the library that multiplies matrices on the CPU. A benchmark that has
+ * the axis loads its case's library here.
+ */
 #pragma once
 
 #include "backend/blas/blas.h"
@@ -10,5 +13,8 @@
 		.neutral = TB_DEFAULT_BLAS, .is_path = true, .only_when = (condition) \
 	}
 
-/* Loads and records the case's BLAS. If one that has no path is not installed, that is a skip. */
+/*
+ * Loads the case's BLAS and records its details; the caller calls tb_blas_close(). A missing
+ * library is a skip, unless the user gave its path.
+ */
 bool tb_use_blas(struct tb_blas *blas, struct tb_trial *trial, struct tb_error *err);

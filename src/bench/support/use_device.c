@@ -14,6 +14,11 @@ void tb_describe_streams(const struct tb_axis *axis, const struct tb_entry *valu
 	traits->streams = value->number;
 }
 
+bool tb_trial_is_on_gpu(const struct tb_trial *trial)
+{
+	return tb_trial_is(trial, TB_BACKEND, "cuda");
+}
+
 static enum tb_wait_mode wait_mode_of(const struct tb_trial *trial)
 {
 	if (tb_trial_is(trial, "wait", "block"))
@@ -21,7 +26,7 @@ static enum tb_wait_mode wait_mode_of(const struct tb_trial *trial)
 	return tb_trial_is(trial, "wait", "yield") ? TB_WAIT_YIELD : TB_WAIT_SPIN;
 }
 
-bool tb_use_gpu(struct tb_device_lease *lease, struct tb_trial *trial, bool needs_cublas,
+bool tb_use_gpu(struct tb_used_device *used, struct tb_trial *trial, bool needs_cublas,
 		struct tb_error *err)
 {
 	struct tb_cuda_options options = {
@@ -30,27 +35,27 @@ bool tb_use_gpu(struct tb_device_lease *lease, struct tb_trial *trial, bool need
 		.needs_cublas = needs_cublas,
 	};
 	bool absent;
-	lease->device = tb_cuda_device_open(&options, &absent, err);
-	if (!lease->device && absent)
+	used->device = tb_cuda_device_open(&options, &absent, err);
+	if (!used->device && absent)
 		return tb_trial_skip(trial, options.index ? TB_DEVICE : TB_BACKEND);
-	if (!lease->device)
+	if (!used->device)
 		return false;
-	tb_trial_detail(trial, TB_GPU_NAME, lease->device->name);
-	tb_trial_detail(trial, TB_CUDA_VERSION, lease->device->cuda_version);
+	tb_trial_detail(trial, TB_GPU_NAME, used->device->name);
+	tb_trial_detail(trial, TB_CUDA_VERSION, used->device->cuda_version);
 	if (needs_cublas)
-		tb_trial_detail(trial, TB_CUBLAS_VERSION, lease->device->cublas_version);
+		tb_trial_detail(trial, TB_CUBLAS_VERSION, used->device->cublas_version);
 	return true;
 }
 
-bool tb_lease_memory(struct tb_device_lease *lease, enum tb_memory kind, size_t bytes,
-		     uint32_t word, void *slot, struct tb_error *err)
+bool tb_use_memory(struct tb_used_device *used, enum tb_memory kind, size_t bytes, uint32_t word,
+		   void *slot, struct tb_error *err)
 {
-	struct tb_device *device = lease->device;
+	struct tb_device *device = used->device;
 	size_t words = (bytes + sizeof(word) - 1) / sizeof(word);
 	void *memory = NULL;
 	if (!device->ops->allocate(device, kind, words * sizeof(word), &memory, err))
 		return false;
-	*TB_PUSH(&lease->buffers) = (struct tb_device_buffer){ kind, memory };
+	*TB_PUSH(&used->buffers) = (struct tb_device_buffer){ kind, memory };
 	memcpy(slot, &memory, sizeof(memory));
 	if (kind == TB_DEVICE_MEMORY)
 		return device->ops->fill(device, memory, word, words, err);
@@ -59,11 +64,11 @@ bool tb_lease_memory(struct tb_device_lease *lease, enum tb_memory kind, size_t 
 	return true;
 }
 
-void tb_lease_end(struct tb_device_lease *lease)
+void tb_end_device(struct tb_used_device *used)
 {
-	TB_EACH(buffer, &lease->buffers)
-		lease->device->ops->release(lease->device, buffer->kind, buffer->memory);
-	free(lease->buffers.items);
-	if (lease->device)
-		lease->device->ops->close(lease->device);
+	TB_EACH(buffer, &used->buffers)
+		used->device->ops->release(used->device, buffer->kind, buffer->memory);
+	free(used->buffers.items);
+	if (used->device)
+		used->device->ops->close(used->device);
 }

@@ -1,25 +1,29 @@
-/* What the benchmarks with a `backend` axis share. */
+/*
+ * The `backend` and `device` axes choose the CPU or a GPU. A benchmark that has them opens its
+ * case's device here, and allocates memory that is freed when the device closes.
+ */
 #pragma once
 
 #include "backend/stream/device.h"
 #include "bench/support/bench.h"
 
-#define TB_BACKEND_AXIS                                                              \
-	{                                                                            \
-		.name = TB_BACKEND, .help = "where it runs", .defaults = "cpu,cuda", \
-		.words = "cpu,cuda", .describe = tb_describe_backend                 \
+#define TB_BACKEND_AXIS                                                                        \
+	{                                                                                      \
+		.name = TB_BACKEND, .help = "run on the CPU or a GPU", .defaults = "cpu,cuda", \
+		.words = "cpu,cuda", .describe = tb_describe_backend                           \
 	}
 #define TB_DEVICE_AXIS                                                                     \
 	{                                                                                  \
 		.name = TB_DEVICE, .help = "which GPU", .defaults = "all", .neutral = "0", \
 		.max = 255, .words = "all", .each_word = "all", .each = TB_EACH_GPU,       \
-		.only_when = "backend=cuda"                                                \
+		.only_when = TB_BACKEND "=cuda"                                            \
 	}
 /* For work that one submitting thread is enough for. */
 #define TB_ONE_SUBMITTER_AXIS                                                                \
 	{                                                                                    \
 		.name = TB_THREADS, .help = "submitting threads", .defaults = "1", .min = 1, \
-		.max = TB_MAX_THREADS, .words = "auto,max", .only_when = "backend=cuda"      \
+		.max = TB_MAX_THREADS, .words = TB_AUTO_THREADS "," TB_MAX_BUDGET_THREADS,   \
+		.only_when = TB_BACKEND "=cuda"                                              \
 	}
 
 /* For the `describe` of the axes that choose the back end and count the streams. */
@@ -31,15 +35,17 @@ struct tb_device_buffer {
 };
 
 /* An open device, and the memory to give back when it closes. */
-struct tb_device_lease {
+struct tb_used_device {
 	struct tb_device *device;
 	TB_VECTOR(struct tb_device_buffer) buffers;
 };
 
-/* Opens the case's GPU. No driver, GPU or cuBLAS is a skip. */
-bool tb_use_gpu(struct tb_device_lease *lease, struct tb_trial *trial, bool needs_cublas,
+bool tb_trial_is_on_gpu(const struct tb_trial *trial);
+/* Opens the case's GPU. A missing driver, GPU or cuBLAS is a skip. */
+bool tb_use_gpu(struct tb_used_device *used, struct tb_trial *trial, bool needs_cublas,
 		struct tb_error *err);
-/* Sets the pointer at `slot` to new memory, full of `word`. */
-bool tb_lease_memory(struct tb_device_lease *lease, enum tb_memory kind, size_t bytes,
-		     uint32_t word, void *slot, struct tb_error *err);
-void tb_lease_end(struct tb_device_lease *lease);
+/* Sets the pointer at `slot` to new memory, full of `word`. tb_end_device() frees it. */
+bool tb_use_memory(struct tb_used_device *used, enum tb_memory kind, size_t bytes, uint32_t word,
+		   void *slot, struct tb_error *err);
+/* Frees the memory and closes the device, if one was opened. */
+void tb_end_device(struct tb_used_device *used);

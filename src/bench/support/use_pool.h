@@ -1,4 +1,7 @@
-/* What the benchmarks with a `pool` axis share. */
+/*
+ * The `pool` axis chooses the runtime that runs a benchmark's tasks. A benchmark that has the axis
+ * starts and ends its case's pool here.
+ */
 #pragma once
 
 #include "backend/pool/pools.h"
@@ -12,7 +15,10 @@
 
 tb_describe_fn tb_describe_pool;
 
-/* Starts the case's pool. One that is not installed is a skip; too few threads are a failure. */
+/*
+ * Starts the case's pool. One that is not installed is a skip; too few threads are a failure.
+ * The caller calls tb_end_pool(), also after a failure.
+ */
 bool tb_use_pool(struct tb_pool **pool, struct tb_trial *trial, enum tb_pool_use use,
 		 struct tb_error *err);
 /* Waits for its tasks, ends it, and sets *pool to NULL. Accepts a NULL pool. */
