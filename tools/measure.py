@@ -128,9 +128,10 @@ def cost_of(*args: str) -> str:
 
 
 def write_made_up(path: str, like: dict[str, Any], rows: int) -> None:
+    """Writes a report with made-up rows, one at a time so that this process stays small."""
     with open(path, "w") as file:
-        file.write(json.dumps({**like, "results": None}).removesuffix("}").replace(
-            '"results": null, ', "") + ', "results": [')
+        rest = {key: value for key, value in like.items() if key != "results"}
+        file.write(json.dumps(rest).removesuffix("}") + ', "results": [')
         for i in range(rows):
             samples = [random.gauss(100, 2) for _ in range(10)]
             row = {**like["results"][0], "id": f"launch/row={i}", "samples": samples}

@@ -174,12 +174,11 @@ static void describe_team(const struct tb_axis *axis, const struct tb_entry *val
 		.name = "caller", .help = "whether a caller keeps its OS thread",           \
 		.defaults = (values), .words = "locked,migrating", .only_when = (condition) \
 	}
-#define TEAM_AXIS(values, condition)                                                 \
-	{                                                                            \
-		.name = "team",                                                      \
-		.help = "threads for each call: all, half, or what fits the budget", \
-		.defaults = (values), .neutral = "full", .words = "full,half,fit",   \
-		.describe = describe_team, .only_when = (condition)                  \
+#define TEAM_AXIS(values, condition)                                                          \
+	{                                                                                     \
+		.name = "team", .help = "BLAS threads for each call (fit shares the budget)", \
+		.defaults = (values), .neutral = "full", .words = "full,half,fit",            \
+		.describe = describe_team, .only_when = (condition)                           \
 	}
 
 /* The default cases show the oversubscription, and each remedy for it. */

@@ -1,4 +1,7 @@
-/* How many threads a process should use, and the evidence for it. */
+/*
+ * The budget is the number of threads that a process should use. It follows from the cores that
+ * the process may run on and the limits on its CPU time, and keeps each as evidence.
+ */
 #pragma once
 
 #include "probe/cpu/topology.h"
@@ -14,10 +17,11 @@ struct tb_budget {
 	TB_VECTOR(struct tb_evidence) evidence;
 };
 
+/* The caller calls tb_budget_free(). */
 struct tb_budget tb_budget_of(const struct tb_topology *topology, const struct tb_limits *limits,
 			      const struct tb_strings *env);
 void tb_budget_free(struct tb_budget *budget);
 
-/* The budget's own variables. Each gives NAN for a value that it cannot use, and for NULL. */
+/* Read TBENCH_NUM_THREADS and TBENCH_CPU_LIMIT. Each gives NAN for NULL or an unusable value. */
 double tb_read_num_threads(const char *value);
 double tb_read_cpu_limit(const char *value);

@@ -17,11 +17,15 @@ enum boundary { NODE, CACHE };
 
 static bool divides(const struct tb_cpu *a, const struct tb_cpu *b, enum boundary boundary)
 {
-	return boundary == NODE ? a->node != b->node || a->package != b->package
-				: a->last_cache != b->last_cache;
+	if (boundary == NODE)
+		return a->node != b->node || a->package != b->package;
+	return a->last_cache != b->last_cache;
 }
 
-/* Finds the most even cut at such a boundary, if any leaves no worker twice another's cores. */
+/*
+ * Finds the most even cut at such a boundary: *cut cores go to the first *left workers. False if
+ * every cut is too uneven.
+ */
 static bool cut_at(struct cores cores, size_t workers, enum boundary boundary, size_t *cut,
 		   size_t *left)
 {
@@ -43,7 +47,7 @@ static bool cut_at(struct cores cores, size_t workers, enum boundary boundary, s
 	return least_imbalance < TOO_UNEVEN;
 }
 
-/* There are at least as many cores as workers. */
+/* Halves the workers until each has its cores. There are at least as many cores as workers. */
 static void distribute(struct cores cores, struct tb_share **workers, size_t count)
 {
 	if (count < 2) {
@@ -67,8 +71,8 @@ static const char *cpus_near(const struct tb_gpus *gpus, size_t worker)
 	return gpus->items[worker % gpus->count].nearby_cpus;
 }
 
-/* Serves every worker whose GPU is near `list`. False if those CPUs are too few or are taken. */
-static bool serve_group(struct cores all, const struct tb_gpus *gpus, const char *list,
+/* Gives cores to the workers whose GPU is near `list`. False if those are too few or are taken. */
+static bool place_group(struct cores all, const struct tb_gpus *gpus, const char *list,
 			hwloc_bitmap_t taken, struct tb_shares *shares)
 {
 	hwloc_bitmap_t near = tb_cpuset_parse(list);
@@ -80,16 +84,16 @@ static bool serve_group(struct cores all, const struct tb_gpus *gpus, const char
 	TB_EACH(core, &all)
 		if (near && hwloc_bitmap_isset(near, (unsigned)(*core)->id))
 			*TB_PUSH(&cores) = *core;
-	bool served = group.count > 0 && cores.count >= group.count &&
+	bool placed = group.count > 0 && cores.count >= group.count &&
 		      !hwloc_bitmap_intersects(near, taken);
-	if (served) {
+	if (placed) {
 		distribute(cores, group.items, group.count);
 		hwloc_bitmap_or(taken, taken, near);
 	}
 	free(cores.items);
 	free(group.items);
 	hwloc_bitmap_free(near);
-	return served;
+	return placed;
 }
 
 static bool place_near_gpus(struct cores all, const struct tb_gpus *gpus, struct tb_shares *shares)
@@ -98,15 +102,15 @@ static bool place_near_gpus(struct cores all, const struct tb_gpus *gpus, struct
 	bool placed = gpus->count > 0;
 	for (size_t i = 0; placed && i < shares->count; i++) {
 		if (!shares->items[i].cpus)
-			placed = serve_group(all, gpus, cpus_near(gpus, i), taken, shares);
+			placed = place_group(all, gpus, cpus_near(gpus, i), taken, shares);
 		shares->items[i].gpu = (int)(i % gpus->count);
 	}
 	hwloc_bitmap_free(taken);
 	return placed;
 }
 
-/* Without a cap, a worker may use all the cores that fall to it. */
-static void reset(struct tb_shares *shares, const struct tb_budget *budget)
+/* Sets each worker's most threads. Without a cap, it may use all the cores that it gets. */
+static void reset_shares(struct tb_shares *shares, const struct tb_budget *budget)
 {
 	unsigned count = (unsigned)shares->count;
 	for (unsigned i = 0; i < count; i++) {
@@ -125,11 +129,21 @@ static void split_cores(const struct tb_machine *machine, struct cores cores,
 	if (place_near_gpus(cores, &machine->cuda.devices, shares))
 		return;
 	struct tb_share **workers = tb_alloc(shares->count, sizeof(*workers));
-	reset(shares, &machine->budget);
+	reset_shares(shares, &machine->budget);
 	for (size_t i = 0; i < shares->count; i++)
 		workers[i] = &shares->items[i];
 	distribute(cores, workers, shares->count);
 	free(workers);
+}
+
+/* For more workers than cores: efficiency cores, then siblings, and then the same CPUs again. */
+static void give_one_cpu_each(const struct tb_cpu_order *order, struct tb_shares *shares)
+{
+	for (size_t i = 0; i < shares->count && order->count > 0; i++) {
+		struct tb_cpu_order one = { order->items + i % order->count, 1 };
+		shares->items[i].threads = 1;
+		shares->items[i].cpus = tb_first_cpus(&one, 1);
+	}
 }
 
 struct tb_shares tb_split_budget(const struct tb_machine *machine, unsigned workers)
@@ -140,19 +154,13 @@ struct tb_shares tb_split_budget(const struct tb_machine *machine, unsigned work
 	struct tb_shares shares = { tb_alloc(workers, sizeof(*shares.items)), workers };
 	size_t usable =
 		TB_MAX(budget->preferred_cores, TB_MIN(budget->threads, budget->allowed_cores));
-	reset(&shares, budget);
-	if (workers == 1) {
+	reset_shares(&shares, budget);
+	if (workers == 1)
 		shares.items->cpus = tb_first_cpus(&order, budget->threads);
-	} else if (workers <= usable) {
+	else if (workers <= usable)
 		split_cores(machine, (struct cores){ order.items, usable }, &shares);
-	} else {
-		/* Efficiency cores, then siblings, and at last the same CPUs again. */
-		for (size_t i = 0; i < workers && order.count; i++) {
-			shares.items[i].threads = 1;
-			shares.items[i].cpus = tb_first_cpus(
-				&(struct tb_cpu_order){ order.items + i % order.count, 1 }, 1);
-		}
-	}
+	else
+		give_one_cpu_each(&order, &shares);
 	TB_EACH(share, &shares) {
 		unsigned in_proportion =
 			budget->max_threads * share->threads / TB_MAX(budget->threads, workers);

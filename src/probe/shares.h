@@ -1,4 +1,7 @@
-/* The budget, split among processes. */
+/*
+ * A share is one worker's part of the budget: its thread counts and its CPUs. Where it can, the
+ * split keeps a worker within one NUMA node or cache, and near its GPU.
+ */
 #pragma once
 
 #include "probe/machine.h"
@@ -17,7 +20,7 @@ struct tb_shares {
 	size_t count;
 };
 
-/* Worker i goes near GPU i, wrapping, if the machine's GPUs are known. */
+/* Worker i goes near GPU i, wrapping, if the GPUs are known. The caller calls tb_shares_free(). */
 struct tb_shares tb_split_budget(const struct tb_machine *machine, unsigned workers);
 void tb_shares_free(struct tb_shares *shares);
 /* Share number `worker`, as the report holds it. The report frees it. */

@@ -1,6 +1,7 @@
 /*
  * Allocation for bookkeeping, which ends the process with status 3 when memory runs out.
  * Buffers whose size the user chooses are allocated with a check and an error instead.
+ * The caller frees what these functions return, with free().
  */
 #pragma once
 
@@ -44,6 +45,7 @@ struct tb_numbers {
 #define TB_NEVER_NULL __attribute__((returns_nonnull))
 
 __attribute__((noreturn)) void tb_out_of_memory(void);
+/* Returns `allocated`, or ends the process if it is NULL. */
 TB_NEVER_NULL void *tb_must(void *allocated);
 /* Zeroed. */
 TB_NEVER_NULL void *tb_alloc(size_t count, size_t size);

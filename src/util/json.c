@@ -5,6 +5,8 @@
 #include "util/number.h"
 #include "util/unicode.h"
 
+enum { INDENT = 2 };
+
 static void *must_malloc(size_t size)
 {
 	return tb_must(malloc(size));
@@ -58,11 +60,12 @@ static void print_value(struct tb_text *out, const cJSON *json, int depth);
 
 static void print_container(struct tb_text *out, const cJSON *json, int depth)
 {
-	bool object = cJSON_IsObject(json), flat = is_flat(json);
+	bool object = cJSON_IsObject(json);
+	bool flat = is_flat(json);
 	tb_text_add(out, "%c", object ? '{' : '[');
 	TB_EACH_JSON(item, json) {
 		if (!flat)
-			tb_text_add(out, "\n%*s", 2 * depth + 2, "");
+			tb_text_add(out, "\n%*s", INDENT * (depth + 1), "");
 		if (object) {
 			print_string(out, item->string);
 			tb_text_add(out, ": ");
@@ -72,7 +75,7 @@ static void print_container(struct tb_text *out, const cJSON *json, int depth)
 			tb_text_add(out, ",%s", flat ? " " : "");
 	}
 	if (!flat)
-		tb_text_add(out, "\n%*s", 2 * depth, "");
+		tb_text_add(out, "\n%*s", INDENT * depth, "");
 	tb_text_add(out, "%c", object ? '}' : ']');
 }
 
@@ -124,7 +127,9 @@ cJSON *tb_json_at(const cJSON *object, const char *path)
 {
 	size_t length = strcspn(path, ".");
 	cJSON *found = member(object, path, length);
-	return found && path[length] ? tb_json_at(found, path + length + 1) : found;
+	if (!found || path[length] == '\0')
+		return found;
+	return tb_json_at(found, path + length + 1);
 }
 
 const char *tb_json_text(const cJSON *object, const char *path)
@@ -134,8 +139,7 @@ const char *tb_json_text(const cJSON *object, const char *path)
 
 const char *tb_json_text_or(const cJSON *object, const char *path, const char *fallback)
 {
-	const char *text = tb_json_text(object, path);
-	return text ? text : fallback;
+	return tb_text_or(tb_json_text(object, path), fallback);
 }
 
 double tb_json_number(const cJSON *object, const char *path)

@@ -1,4 +1,7 @@
-/* cJSON with its traps closed: exact numbers, valid UTF-8, strict parsing, null for the unknown. */
+/*
+ * Reading and writing JSON, on top of cJSON. Unlike cJSON alone, it parses strictly, and prints
+ * exact numbers, valid UTF-8, and null for what is unknown.
+ */
 #pragma once
 
 #include <cjson/cJSON.h>
@@ -12,8 +15,9 @@
 
 /* Makes cJSON end the process when memory runs out, so that no member is silently dropped. */
 void tb_json_init(void);
+/* NULL on failure. The caller frees the result with cJSON_Delete(). */
 cJSON *tb_json_parse(const char *text, struct tb_error *err);
-/* Indented for people, and ending in a newline. */
+/* Indented for people, and ending in a newline. The caller frees the text. */
 char *tb_json_print(const cJSON *json);
 char *tb_json_print_and_free(cJSON *json);
 
@@ -22,7 +26,7 @@ static inline cJSON *tb_json_first(const cJSON *container)
 	return container ? container->child : NULL;
 }
 
-/* A member by its exact name. Any getter accepts NULL for the object. */
+/* A member by its exact name. A getter accepts NULL, and its result belongs to the object. */
 cJSON *tb_json_member(const cJSON *object, const char *name);
 /* Getters by a dotted path, such as "cpu.model". Absent or of another type: NULL, NAN or false. */
 cJSON *tb_json_at(const cJSON *object, const char *path);

@@ -4,11 +4,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* Room beyond what is asked for, so that a short string is allocated once. */
+enum { SPARE_BYTES = 64 };
+
 static void reserve(struct tb_text *text, size_t extra)
 {
 	if (text->data && text->length + extra < text->capacity)
 		return;
-	text->capacity = TB_MAX(2 * text->capacity, text->length + extra + 64);
+	text->capacity = TB_MAX(2 * text->capacity, text->length + extra + SPARE_BYTES);
 	text->data = tb_must(realloc(text->data, text->capacity));
 }
 
@@ -107,13 +110,15 @@ const char *tb_after(const char *text, const char *prefix)
 
 bool tb_ends_with(const char *text, const char *suffix)
 {
-	size_t length = strlen(text), tail = strlen(suffix);
+	size_t length = strlen(text);
+	size_t tail = strlen(suffix);
 	return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
 char *tb_trim(char *text)
 {
-	size_t start = 0, end = strlen(text);
+	size_t start = 0;
+	size_t end = strlen(text);
 	while (end > 0 && isspace((unsigned char)text[end - 1]))
 		end--;
 	while (start < end && isspace((unsigned char)text[start]))
@@ -153,7 +158,8 @@ const char *tb_plural(double count)
 int tb_compare_naturally(const char *a, const char *b)
 {
 	while (*a && *b) {
-		size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
+		size_t a_digits = strspn(a, "0123456789");
+		size_t b_digits = strspn(b, "0123456789");
 		if (a_digits && b_digits && a_digits != b_digits)
 			return a_digits < b_digits ? -1 : 1;
 		size_t step = a_digits && b_digits ? a_digits : 1;
@@ -163,7 +169,9 @@ int tb_compare_naturally(const char *a, const char *b)
 		a += step;
 		b += step;
 	}
-	return (*a != '\0') - (*b != '\0');
+	if (*a)
+		return 1;
+	return *b ? -1 : 0;
 }
 
 char *tb_shell_quote(const char *word)
@@ -189,7 +197,8 @@ enum { LONGEST_SUGGESTED = 40 };
 /* Edits from one word to the other, where swapping two neighbours counts as one. */
 static size_t edit_distance(const char *a, const char *b)
 {
-	size_t rows = strlen(a), columns = strlen(b);
+	size_t rows = strlen(a);
+	size_t columns = strlen(b);
 	size_t cost[LONGEST_SUGGESTED + 1][LONGEST_SUGGESTED + 1] = { 0 };
 	if (rows > LONGEST_SUGGESTED || columns > LONGEST_SUGGESTED)
 		return LONGEST_SUGGESTED;
@@ -199,8 +208,9 @@ static size_t edit_distance(const char *a, const char *b)
 				cost[i][j] = i + j;
 				continue;
 			}
-			size_t best = cost[i - 1][j - 1] + (tolower((unsigned char)a[i - 1]) !=
-							    tolower((unsigned char)b[j - 1]));
+			size_t best = cost[i - 1][j - 1];
+			if (tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]))
+				best++;
 			best = TB_MIN(best, TB_MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
 				best = TB_MIN(best, cost[i - 2][j - 2] + 1);
@@ -214,7 +224,8 @@ const char *tb_near_miss(const char *typed, const char *const *known)
 {
 	enum { SHORT_WORD = 4 }; /* up to this length one edit is a near miss, and beyond it two */
 	const char *closest = NULL;
-	size_t least = strlen(typed) > SHORT_WORD ? 3 : 2;
+	size_t most_edits = strlen(typed) > SHORT_WORD ? 2 : 1;
+	size_t least = most_edits + 1;
 	for (; known && *known; known++) {
 		size_t distance = edit_distance(typed, *known);
 		if (distance < least) {

@@ -44,12 +44,13 @@ bool tb_equal(const char *a, const char *b);
 /* What follows `prefix`, or NULL when `text` is NULL or starts otherwise. */
 const char *tb_after(const char *text, const char *prefix);
 bool tb_ends_with(const char *text, const char *suffix);
-/* Cuts white space off both ends, in place. */
+/* Cuts white space off both ends, in place, and returns `text`. */
 char *tb_trim(char *text);
 /* Whether `word` is one whole item of `list`, whose items end at any of `separators`. */
 bool tb_has_word(const char *list, const char *separators, const char *word);
 /* The position of `word` in a list that ends in NULL, or -1. */
 int tb_index_of(const char *const *words, const char *word);
+/* "s", or "" for a count of 1. */
 const char *tb_plural(double count);
 /* Orders "threads=2" before "threads=10". */
 int tb_compare_naturally(const char *a, const char *b);

@@ -1,20 +1,22 @@
 /* A CBLAS that goes wrong in the way that FAULT names, and otherwise multiplies plainly. */
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static int fault_is(const char *name)
+static bool fault_is(const char *name)
 {
 	const char *fault = getenv("FAULT");
 	return fault && strcmp(fault, name) == 0;
 }
 
-/* The log tells a test that a worker has got this far, and which process it is. */
+/* The log tells a test that a child process has got this far, and which process it is. */
 __attribute__((constructor)) static void log_load(void)
 {
-	const char *path = getenv("FAULT_LOG"), *fault = getenv("FAULT");
+	const char *path = getenv("FAULT_LOG");
+	const char *fault = getenv("FAULT");
 	FILE *log = path ? fopen(path, "a") : NULL;
 	if (log) {
 		fprintf(log, "%ld %s\n", (long)getpid(), fault ? fault : "none");
@@ -72,7 +74,8 @@ typedef int whole;
 				sum += a[l * lda + i % m] * b[i / m * ldb + l];                    \
 			c[i / m * ldc + i % m] = sum;                                              \
 		}                                                                                  \
-		c[m * n - 1] += (real)fault_is("wrong");                                           \
+		if (fault_is("wrong"))                                                             \
+			c[m * n - 1] += 1;                                                         \
 	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -8,7 +8,13 @@
 #include "os/thread.h"
 #include "util/number.h"
 
-enum { WIDTHS = 9, BATCH = 1 << 14, STREAM_BATCH = 2048, LOGICAL = 3 };
+enum {
+	WIDTHS = 9, /* thread counts: the powers of two up to 256 */
+	BATCH = 1 << 14,
+	CHAINS = BATCH / 4,
+	STREAM_BATCH = 2048,
+	LOGICAL = 3, /* stream ids in each thread */
+};
 
 static struct tb_pool *pool;
 static struct tb_device *device;
@@ -23,9 +29,9 @@ static void task(void *run)
 {
 	unsigned char *own = run;
 	++*own;
-	if (own + BATCH / 4 < runs + BATCH)
-		tb_pool_submit(pool, task, own + BATCH / 4);
-	else if (atomic_fetch_add(&finished, 1) + 1 == BATCH / 4)
+	if (own + CHAINS < runs + BATCH)
+		tb_pool_submit(pool, task, own + CHAINS);
+	else if (atomic_fetch_add(&finished, 1) + 1 == CHAINS)
 		tb_latch_signal(&done);
 }
 
@@ -34,7 +40,7 @@ static bool run_batch(void)
 {
 	memset(runs, 0, sizeof(runs));
 	atomic_store(&finished, 0);
-	for (size_t i = 0; i < BATCH / 4; i++)
+	for (size_t i = 0; i < CHAINS; i++)
 		tb_pool_submit(pool, task, &runs[i]);
 	tb_latch_wait(&done);
 	return runs[0] == 1 && memcmp(runs, runs + 1, BATCH - 1) == 0;

@@ -6,6 +6,7 @@
 #include "os/file.h"
 #include "os/library.h"
 
+/* From cblas.h. */
 enum { COLUMN_MAJOR = 102, NO_TRANSPOSE = 111 };
 
 #define GEMM_TYPE(name, integer, real)                                                           \
@@ -25,9 +26,12 @@ bool tb_blas_symbol(const struct tb_blas *blas, const char *name, void *slot)
 
 static bool find_gemm(struct tb_blas *blas)
 {
-	for (int form = 0; form < 4; form++) {
-		blas->prefix = form & 1 ? "scipy_" : "";
-		blas->suffix = form & 2 ? "64_" : "";
+	static const struct {
+		const char *prefix, *suffix;
+	} forms[] = { { "", "" }, { "scipy_", "" }, { "", "64_" }, { "scipy_", "64_" } };
+	for (size_t i = 0; i < TB_COUNT(forms); i++) {
+		blas->prefix = forms[i].prefix;
+		blas->suffix = forms[i].suffix;
 		if (tb_blas_symbol(blas, "cblas_sgemm", &blas->sgemm) &&
 		    tb_blas_symbol(blas, "cblas_dgemm", &blas->dgemm))
 			return true;
@@ -48,9 +52,10 @@ static void *open_default(struct tb_error *err)
 		"libopenblaso.so.0",
 #endif
 	};
-	struct tb_error later;
+	/* The error of the first, usual name is the one to show. */
+	struct tb_error ignored;
 	for (size_t i = 0; i < TB_COUNT(names); i++) {
-		void *library = tb_library_open(names[i], i ? &later : err);
+		void *library = tb_library_open(names[i], i == 0 ? err : &ignored);
 		if (library)
 			return library;
 	}
@@ -87,11 +92,27 @@ static void *open_named(const char *path, struct tb_error *err)
 	return library;
 }
 
+static void *open_library(const char *path, struct tb_error *err)
+{
+	if (tb_equal(path, TB_DEFAULT_BLAS))
+		return open_default(err);
+	if (tb_equal(path, TB_OPENMP_BLAS))
+		return open_openmp_build(err);
+	return open_named(path, err);
+}
+
+static const struct tb_blas_vendor *find_vendor(const struct tb_blas *blas)
+{
+	void *setter;
+	for (const struct tb_blas_vendor *vendor = tb_blas_vendors; vendor->name; vendor++)
+		if (tb_blas_symbol(blas, vendor->setter, &setter))
+			return vendor;
+	return NULL;
+}
+
 bool tb_blas_open(struct tb_blas *blas, const char *path, struct tb_error *err)
 {
-	blas->library = tb_equal(path, TB_DEFAULT_BLAS)	 ? open_default(err)
-			: tb_equal(path, TB_OPENMP_BLAS) ? open_openmp_build(err)
-							 : open_named(path, err);
+	blas->library = open_library(path, err);
 	if (!blas->library)
 		return false;
 	if (!find_gemm(blas)) {
@@ -100,11 +121,7 @@ bool tb_blas_open(struct tb_blas *blas, const char *path, struct tb_error *err)
 			err, "name libopenblas.so.0, libblis.so.4, libmkl_rt.so or another CBLAS");
 	}
 	blas->path = tb_library_path(blas->sgemm);
-	void *setter;
-	for (const struct tb_blas_vendor *vendor = tb_blas_vendors; vendor->name && !blas->vendor;
-	     vendor++)
-		if (tb_blas_symbol(blas, vendor->setter, &setter))
-			blas->vendor = vendor;
+	blas->vendor = find_vendor(blas);
 	if (blas->vendor)
 		blas->vendor->describe(blas);
 	return true;
@@ -153,7 +170,8 @@ void tb_blas_warm_up(const struct tb_blas *blas, bool doubles)
 	/* What matters is how much of the packing buffer gets touched, which n and k decide. */
 	enum { M = 256, N = 1536, K = 512 };
 	size_t element = doubles ? sizeof(double) : sizeof(float);
-	void *zeros = tb_alloc((size_t)K * N, element), *product = tb_alloc((size_t)M * N, element);
+	void *zeros = tb_alloc((size_t)K * N, element);
+	void *product = tb_alloc((size_t)M * N, element);
 	tb_blas_gemm(blas, doubles, M, N, K, zeros, zeros, product);
 	free(product);
 	free(zeros);

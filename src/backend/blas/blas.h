@@ -1,5 +1,9 @@
-/* Any CBLAS library, loaded by path: OpenBLAS, BLIS, MKL, or the one in a NumPy wheel. */
+/*
+ * Any CBLAS library, loaded at run time: OpenBLAS, BLIS, MKL, or the one in a NumPy wheel. All
+ * multiply through the same calls, and a vendor table hides how each sets its threads.
+ */
 #pragma once
+
 #include "util/text.h"
 
 /* In place of a path: the system's OpenBLAS, and its OpenMP build. */
@@ -10,7 +14,7 @@ struct tb_blas {
 	void *library;
 	const char *prefix, *suffix; /* NumPy's wheels decorate every name */
 	void *sgemm, *dgemm;
-	const struct tb_blas_vendor *vendor; /* NULL for a library that we cannot steer */
+	const struct tb_blas_vendor *vendor; /* NULL for a library whose threads cannot be set */
 	/* Each is NULL where the library does not say. */
 	char *path, *version, *config, *kernel;
 	const char *threading; /* "serial", "pthread" or "openmp" */
@@ -19,7 +23,7 @@ struct tb_blas {
 /* What differs between the libraries, in vendors.c. */
 struct tb_blas_vendor {
 	const char *name;
-	const char *setter; /* the symbol that gives this vendor away */
+	const char *setter; /* its function that sets the threads, which identifies it */
 	void (*describe)(struct tb_blas *blas);
 	/* Returns the count that the library then reports. */
 	unsigned (*set_threads)(const struct tb_blas *blas, unsigned threads);
@@ -27,9 +31,11 @@ struct tb_blas_vendor {
 
 extern const struct tb_blas_vendor tb_blas_vendors[];
 
+/* `blas` starts zeroed. The caller calls tb_blas_close(), also after a failure. */
 bool tb_blas_open(struct tb_blas *blas, const char *path, struct tb_error *err);
+/* Frees the strings. The library stays loaded. */
 void tb_blas_close(struct tb_blas *blas);
-/* Looks `name` up with this library's decoration. */
+/* Looks `name` up with this library's prefix and suffix, and sets the pointer at `slot`. */
 bool tb_blas_symbol(const struct tb_blas *blas, const char *name, void *slot);
 /* For OpenMP builds this holds for the calling thread only. Returns 0 if the count is unknown. */
 unsigned tb_blas_set_threads(const struct tb_blas *blas, unsigned threads);

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { HZ_PER_KHZ = 1000, TRANSFERS_PER_CLOCK = 2, BITS_PER_BYTE = 8 };
+
 static bool open_context(struct tb_cuda_device *device, enum tb_wait_mode wait,
 			 struct tb_error *err)
 {
@@ -55,21 +57,29 @@ static bool measure_timer(struct tb_cuda_device *device, struct tb_error *err)
 	return measured;
 }
 
+static unsigned resident_blocks(const struct tb_cuda *cuda, int gpu)
+{
+	double processors =
+		tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+	double threads_each =
+		tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+	return (unsigned)fmax(1, processors * floor(threads_each / TB_CUDA_BLOCK_THREADS));
+}
+
+static double peak_bytes_per_second(const struct tb_cuda *cuda, int gpu)
+{
+	double khz = tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+	double bits = tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+	double peak = khz * HZ_PER_KHZ * TRANSFERS_PER_CLOCK * bits / BITS_PER_BYTE;
+	return peak > 0 ? peak : NAN;
+}
+
 static void describe(struct tb_cuda_device *device)
 {
 	const struct tb_cuda *cuda = &device->cuda;
 	int gpu = device->gpu;
-	double resident =
-		tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
-		floor(tb_cuda_attribute(cuda, gpu,
-					TB_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) /
-		      TB_CUDA_BLOCK_THREADS);
-	/* The clock is in kHz and moves data on both edges; the bus is in bits. */
-	double peak = 2e3 * tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
-		      tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) /
-		      8;
-	device->base.full_blocks = (unsigned)fmax(1, resident);
-	device->base.peak_bytes_per_second = peak > 0 ? peak : NAN;
+	device->base.full_blocks = resident_blocks(cuda, gpu);
+	device->base.peak_bytes_per_second = peak_bytes_per_second(cuda, gpu);
 	device->base.last_cache_bytes =
 		tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
 	device->base.capability = tb_cuda_capability(cuda, gpu);
@@ -89,9 +99,11 @@ static bool find_gpu(struct tb_cuda_device *device, const struct tb_cuda_options
 		tb_error_cause(err, "there is no GPU %d: %d can be seen", options->index, count);
 		return tb_fail_fix(err, "choose a device from 0 to %d", count - 1);
 	}
-	return TB_CUDA_CALL(&device->cuda, err, cuDeviceGet, &device->gpu, options->index) &&
-	       (!options->needs_cublas ||
-		tb_cublas_load(&device->cublas, &device->cuda, device->gpu, err));
+	if (!TB_CUDA_CALL(&device->cuda, err, cuDeviceGet, &device->gpu, options->index))
+		return false;
+	if (options->needs_cublas)
+		return tb_cublas_load(&device->cublas, &device->cuda, device->gpu, err);
+	return true;
 }
 
 struct tb_device *tb_cuda_device_open(const struct tb_cuda_options *options, bool *absent,

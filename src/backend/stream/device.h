@@ -1,4 +1,7 @@
-/* Something that runs kernels in streams: a GPU, or the CPU with a thread for each stream. */
+/*
+ * A device runs kernels in streams. It is a GPU, or the CPU with a thread for each stream, and
+ * both have the same operations.
+ */
 #pragma once
 
 #include "backend/blas/blas.h"
@@ -29,10 +32,14 @@ struct tb_device {
 	char *name, *cuda_version, *cublas_version;
 };
 
-/* Streams, events, handles and graphs are opaque. Submitting returns before the work is done. */
+/*
+ * Streams, events, handles and graphs are opaque. The caller destroys those that it made, and
+ * releases its memory, before it closes the device. Submitting returns before the work is done.
+ */
 struct tb_device_ops {
 	/* Every thread calls this before anything else. */
 	bool (*attach)(struct tb_device *device, struct tb_error *err);
+	/* Frees the device. */
 	void (*close)(struct tb_device *device);
 
 	bool (*create_stream)(struct tb_device *device, bool high_priority, void **stream,
@@ -41,7 +48,7 @@ struct tb_device_ops {
 	void (*destroy_stream)(struct tb_device *device, void *stream);
 
 	bool (*create_event)(struct tb_device *device, void **event, struct tb_error *err);
-	/* What `waiter` is given from now on waits for what `source` has been given so far. */
+	/* Makes the later work of stream `waiter` wait for the work that `source` has so far. */
 	bool (*depend)(struct tb_device *device, void *waiter, void *source, void *event,
 		       struct tb_error *err);
 	void (*destroy_event)(struct tb_device *device, void *event);
@@ -79,7 +86,10 @@ struct tb_device_ops {
 	void (*destroy_graph)(struct tb_device *device, void *graph);
 };
 
-/* `blas` may be NULL if no product is asked for; each product gets `blas_threads`. */
+/*
+ * `blas` may be NULL if no product is asked for; each product gets `blas_threads`. The caller
+ * closes the device, and keeps `blas` until then.
+ */
 struct tb_device *tb_cpu_device_open(const struct tb_blas *blas, unsigned blas_threads,
 				     unsigned cpus);
 
@@ -92,6 +102,6 @@ struct tb_cuda_options {
 	bool needs_cublas;
 };
 
-/* On failure, *absent tells "not installed here" from "broken".  */
+/* The caller closes the device. NULL on failure; *absent then says if it is just not installed. */
 struct tb_device *tb_cuda_device_open(const struct tb_cuda_options *options, bool *absent,
 				      struct tb_error *err);

@@ -8,8 +8,7 @@
 enum {
 	PEAK_ROUNDS = 300000,
 	PEAK_ATTEMPTS = 4, /* the best one counts */
-	/* A large set takes a while to wake, so a burst grows by PEAK_ROUNDS for every few threads.
-	 */
+	/* A large set is slow to wake, so a burst grows by PEAK_ROUNDS for every few threads. */
 	THREADS_PER_EXTRA_BURST = 8,
 	MOST_COUNTED_THREADS = 256,
 };

@@ -7,16 +7,18 @@
 #include "backend/stream/device.h"
 #include "bench/support/bench.h"
 
+enum { TB_LAST_GPU = 255 }; /* the highest number that `device` accepts */
+
 #define TB_BACKEND_AXIS                                                                        \
 	{                                                                                      \
 		.name = TB_BACKEND, .help = "run on the CPU or a GPU", .defaults = "cpu,cuda", \
 		.words = "cpu,cuda", .describe = tb_describe_backend                           \
 	}
-#define TB_DEVICE_AXIS                                                                     \
-	{                                                                                  \
-		.name = TB_DEVICE, .help = "which GPU", .defaults = "all", .neutral = "0", \
-		.max = 255, .words = "all", .each_word = "all", .each = TB_EACH_GPU,       \
-		.only_when = TB_BACKEND "=cuda"                                            \
+#define TB_DEVICE_AXIS                                                                       \
+	{                                                                                    \
+		.name = TB_DEVICE, .help = "which GPU", .defaults = "all", .neutral = "0",   \
+		.max = TB_LAST_GPU, .words = "all", .each_word = "all", .each = TB_EACH_GPU, \
+		.only_when = TB_BACKEND "=cuda"                                              \
 	}
 /* For work that one submitting thread is enough for. */
 #define TB_ONE_SUBMITTER_AXIS                                                                \

@@ -1,4 +1,7 @@
-/* Which CPUs to use, and in which order. */
+/*
+ * A placement is a rule for which CPUs a case's threads run on. It puts the allowed CPUs in order,
+ * and N threads take the first N.
+ */
 #pragma once
 
 #include "probe/cpu/topology.h"
@@ -16,8 +19,8 @@ struct tb_cpu_order {
 	size_t count;
 };
 
-/* The CPUs of `allowed` that the placement may use, its first choice first. Free `items`. */
+/* The CPUs of `allowed` that the placement may use, best first. The caller frees `items`. */
 struct tb_cpu_order tb_order_cpus(const struct tb_topology *topology, hwloc_const_bitmap_t allowed,
 				  enum tb_placement placement);
-/* The first `count` of them, or all if there are fewer. */
+/* The first `count` of them, or all if there are fewer. The caller frees the set. */
 hwloc_bitmap_t tb_first_cpus(const struct tb_cpu_order *order, size_t count);

@@ -43,7 +43,7 @@ hwloc_bitmap_t tb_topology_cpus_of_kind(const struct tb_topology *topology, enum
 unsigned tb_topology_cores_in(const struct tb_topology *topology, hwloc_const_bitmap_t cpus)
 {
 	unsigned cores = 0;
-	int counted = -1;
+	int counted = -1; /* a core's CPUs are neighbours in the list */
 	TB_EACH(cpu, &topology->cpus) {
 		if (cpu->core != counted && hwloc_bitmap_isset(cpus, (unsigned)cpu->id)) {
 			counted = cpu->core;

@@ -1,4 +1,7 @@
-/* A machine's processors as one flat list, whatever they were read from. */
+/*
+ * A topology lists a machine's CPUs, each with its core, cache, node and package. It has the same
+ * form whichever source it was read from.
+ */
 #pragma once
 
 #include "os/cpuset.h"
@@ -27,7 +30,7 @@ struct tb_topology {
 	unsigned cores, packages, nodes; /* 0 if unknown */
 	hwloc_bitmap_t recorded_allowed; /* only an XML file carries its own */
 	double memory_bytes;		 /* 0 if unknown */
-	char *kind_signal;		 /* what the kinds were told from */
+	char *kind_signal;		 /* the source that told the kinds of cores apart */
 	/* Each is NULL if unknown. */
 	char *model, *vendor, *architecture, *microcode, *hostname, *kernel;
 	struct tb_strings features;
@@ -38,6 +41,7 @@ void tb_topology_free(struct tb_topology *topology);
 /* The instruction sets that matter for speed, by the names in /proc/cpuinfo; then NULL. */
 extern const char *const tb_notable_features[];
 
+/* The caller frees the sets that these two return. */
 hwloc_bitmap_t tb_topology_online(const struct tb_topology *topology);
 hwloc_bitmap_t tb_topology_cpus_of_kind(const struct tb_topology *topology, enum tb_core_kind kind);
 /* How many physical cores hold one of `cpus`. */
@@ -45,7 +49,7 @@ unsigned tb_topology_cores_in(const struct tb_topology *topology, hwloc_const_bi
 unsigned tb_topology_cores_of_kind(const struct tb_topology *topology, enum tb_core_kind kind);
 /* The CPU with that number, or NULL. */
 const struct tb_cpu *tb_topology_cpu(const struct tb_topology *topology, int id);
-/* All last-level caches together, or 0. */
+/* The size of all last-level caches together, or 0. */
 double tb_topology_last_cache_bytes(const struct tb_topology *topology);
-/* Counts `instances` more caches like this one. */
+/* Adds the cache, or adds its instances to those of an equal one. */
 void tb_topology_add_cache(struct tb_topology *topology, struct tb_cache cache);

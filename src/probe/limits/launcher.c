@@ -5,29 +5,59 @@
 #include "os/environment.h"
 #include "util/number.h"
 
+/* Each is a list of variables with spaces between, of which the first usable one counts. */
+struct launcher_variables {
+	const char *name;
+	const char *sign; /* shows that this launcher is in use */
+	const char *rank, *ranks, *local_rank, *local_ranks;
+};
+
 /* MPI comes first: under mpirun in a Slurm job, SLURM_* describes the batch script. */
-static const struct {
-	const char *name, *sign, *rank, *ranks, *local_rank, *local_ranks;
-} launchers[] = {
-	{ "openmpi", "OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_RANK",
-	  "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
-	{ "mpich", "MPI_LOCALNRANKS", "PMI_RANK PMI_ID", "PMI_SIZE", "MPI_LOCALRANKID",
-	  "MPI_LOCALNRANKS" },
-	{ "torchrun", "LOCAL_WORLD_SIZE", "RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE" },
-	{ TB_SLURM_LAUNCHER, "SLURM_PROCID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS",
-	  "SLURM_LOCALID", "" },
-	{ "pmi", "PMI_RANK PMI_ID PMIX_RANK", "PMI_RANK PMI_ID PMIX_RANK", "PMI_SIZE", "", "" },
+static const struct launcher_variables launchers[] = {
+	{ .name = "openmpi",
+	  .sign = "OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_LOCAL_SIZE",
+	  .rank = "OMPI_COMM_WORLD_RANK",
+	  .ranks = "OMPI_COMM_WORLD_SIZE",
+	  .local_rank = "OMPI_COMM_WORLD_LOCAL_RANK",
+	  .local_ranks = "OMPI_COMM_WORLD_LOCAL_SIZE" },
+	{ .name = "mpich",
+	  .sign = "MPI_LOCALNRANKS",
+	  .rank = "PMI_RANK PMI_ID",
+	  .ranks = "PMI_SIZE",
+	  .local_rank = "MPI_LOCALRANKID",
+	  .local_ranks = "MPI_LOCALNRANKS" },
+	{ .name = "torchrun",
+	  .sign = "LOCAL_WORLD_SIZE",
+	  .rank = "RANK",
+	  .ranks = "WORLD_SIZE",
+	  .local_rank = "LOCAL_RANK",
+	  .local_ranks = "LOCAL_WORLD_SIZE" },
+	{ .name = TB_SLURM_LAUNCHER,
+	  .sign = "SLURM_PROCID",
+	  .rank = "SLURM_PROCID",
+	  .ranks = "SLURM_STEP_NUM_TASKS",
+	  .local_rank = "SLURM_LOCALID",
+	  .local_ranks = "" },
+	{ .name = "pmi",
+	  .sign = "PMI_RANK PMI_ID PMIX_RANK",
+	  .rank = "PMI_RANK PMI_ID PMIX_RANK",
+	  .ranks = "PMI_SIZE",
+	  .local_rank = "",
+	  .local_ranks = "" },
 };
 
 /* The first of these variables that holds a whole number. */
 static double first_number(const struct tb_strings *env, const char *names)
 {
-	char *copy = tb_strdup(names), *rest = copy;
+	char *copy = tb_strdup(names);
+	char *rest = copy;
 	double number = NAN;
-	uint64_t whole;
-	for (const char *name; isnan(number) && (name = strsep(&rest, " "));)
+	while (rest && isnan(number)) {
+		const char *name = strsep(&rest, " ");
+		uint64_t whole;
 		if (tb_parse_whole(tb_env_get(env, name), &whole) && whole <= INT32_MAX)
 			number = (double)whole;
+	}
 	free(copy);
 	return number;
 }
@@ -37,7 +67,8 @@ double tb_slurm_list_entry(const char *list, double node)
 	for (; list && node >= 0; list = tb_after(strchr(list, ','), ",")) {
 		char *end;
 		long count = strtol(list, &end, 10);
-		double repeats = tb_after(end, "(x") ? tb_leading_number(end + 2) : 1;
+		const char *times = tb_after(end, "(x");
+		double repeats = times ? tb_leading_number(times) : 1;
 		if (end == list || count < 0)
 			break;
 		if (node < repeats)
@@ -52,11 +83,13 @@ struct tb_launcher tb_launcher_of(const struct tb_strings *env)
 	for (size_t i = 0; i < TB_COUNT(launchers); i++) {
 		if (isnan(first_number(env, launchers[i].sign)))
 			continue;
-		struct tb_launcher launcher = { launchers[i].name,
-						first_number(env, launchers[i].rank),
-						first_number(env, launchers[i].ranks),
-						first_number(env, launchers[i].local_rank),
-						first_number(env, launchers[i].local_ranks) };
+		struct tb_launcher launcher = {
+			.name = launchers[i].name,
+			.rank = first_number(env, launchers[i].rank),
+			.ranks = first_number(env, launchers[i].ranks),
+			.local_rank = first_number(env, launchers[i].local_rank),
+			.local_ranks = first_number(env, launchers[i].local_ranks),
+		};
 		/* Not SLURM_NTASKS, which a batch script has although it is one process. */
 		if (tb_equal(launcher.name, TB_SLURM_LAUNCHER))
 			launcher.local_ranks =

@@ -1,4 +1,7 @@
-/* The MPI launcher, srun or torchrun that started this process. */
+/*
+ * A launcher, such as mpirun, srun or torchrun, starts several ranks of a program. The variables
+ * that it sets tell which rank this process is, and how many share the node.
+ */
 #pragma once
 
 #include "util/text.h"

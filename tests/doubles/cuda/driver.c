@@ -7,6 +7,8 @@
 
 #include "fake.h"
 
+enum { EXIT_MISUSED = 70 /* EX_SOFTWARE */, ERROR_UNKNOWN = 999, UUID_BYTES = 16 };
+
 static atomic_int objects, retained, misuses;
 static bool initialised;
 static unsigned context_flags;
@@ -44,23 +46,30 @@ unsigned fake_context_flags(void)
 static int injected(const char *call)
 {
 	static atomic_long calls;
-	const char *hang = getenv("FAKE_CUDA_HANG"), *fail = getenv("FAKE_CUDA_FAIL");
+	const char *hang = getenv("FAKE_CUDA_HANG");
+	const char *fail = getenv("FAKE_CUDA_FAIL");
 	size_t length = strlen(call);
 	char *status;
 	while (hang && strcmp(hang, call) == 0)
 		pause();
 	if (!fail || strncmp(fail, call, length) != 0 || fail[length] != ':')
 		return 0;
-	return ++calls >= strtol(fail + length + 1, &status, 10) ? (int)strtol(status + 1, NULL, 10)
-								 : 0;
+	long first_to_fail = strtol(fail + length + 1, &status, 10);
+	if (atomic_fetch_add(&calls, 1) + 1 < first_to_fail)
+		return 0;
+	return (int)strtol(status + 1, NULL, 10);
 }
 
 int fake_enter(const char *call, bool needs_context)
 {
-	if (!initialised && strcmp(call, "cuInit") != 0)
-		return fake_misuse("a call before cuInit"), TB_CUDA_ERROR_NOT_INITIALIZED;
-	if (needs_context && (!current || !retained))
-		return fake_misuse("a call with no current context"), TB_CUDA_ERROR_INVALID_CONTEXT;
+	if (!initialised && strcmp(call, "cuInit") != 0) {
+		fake_misuse("a call before cuInit");
+		return TB_CUDA_ERROR_NOT_INITIALIZED;
+	}
+	if (needs_context && (!current || !retained)) {
+		fake_misuse("a call with no current context");
+		return TB_CUDA_ERROR_INVALID_CONTEXT;
+	}
 	return injected(call);
 }
 
@@ -70,7 +79,7 @@ __attribute__((destructor)) static void check_at_exit(void)
 		fprintf(stderr, "fake CUDA: leaked %d objects and %d contexts\n", objects,
 			retained);
 	if (objects || retained || misuses)
-		_exit(70);
+		_exit(EXIT_MISUSED);
 }
 
 static int gpu_count(void)
@@ -94,7 +103,7 @@ int cuDriverGetVersion(int *version)
 
 int cuGetErrorName(int status, const char **name)
 {
-	*name = status == 999 ? "CUDA_ERROR_UNKNOWN" : NULL;
+	*name = status == ERROR_UNKNOWN ? "CUDA_ERROR_UNKNOWN" : NULL;
 	return *name ? 0 : TB_CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -110,15 +119,16 @@ enum { FIRST_DEVICE = 100 };
 
 static int check_device(int device)
 {
-	return device >= FIRST_DEVICE && device < FIRST_DEVICE + gpu_count()
-		       ? 0
-		       : fake_misuse("no such device");
+	if (device < FIRST_DEVICE || device >= FIRST_DEVICE + gpu_count())
+		return fake_misuse("no such device");
+	return 0;
 }
 
 int cuDeviceGet(int *device, int index)
 {
 	FAKE_ENTER(false);
-	return check_device(*device = FIRST_DEVICE + index);
+	*device = FIRST_DEVICE + index;
+	return check_device(*device);
 }
 
 int cuDeviceGetName(char *name, int size, int device)
@@ -149,7 +159,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device)
 
 int cuDeviceGetUuid_v2(void *uuid, int device)
 {
-	memset(uuid, 0xA0 + device - FIRST_DEVICE, 16);
+	memset(uuid, 0xA0 + device - FIRST_DEVICE, UUID_BYTES);
 	return check_device(device);
 }
 
@@ -192,6 +202,6 @@ int cuCtxGetStreamPriorityRange(int *lowest, int *highest)
 {
 	FAKE_ENTER(true);
 	*lowest = 0;
-	*highest = -5;
+	*highest = FAKE_HIGHEST_PRIORITY;
 	return 0;
 }

@@ -18,6 +18,7 @@
 #include "backend/stream/cuda_api.h"
 
 enum { FAKE_SMS = 2, FAKE_THREADS_PER_SM = 512, FAKE_RESIDENT_BLOCKS = 8, FAKE_ARGUMENTS = 8 };
+enum { FAKE_HIGHEST_PRIORITY = -5 }; /* lower numbers run first */
 enum { FAKE_LIBRARY_BYTES = 48 << 20, FAKE_HANDLE_BYTES = 4 << 20 };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */

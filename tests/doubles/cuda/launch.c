@@ -5,7 +5,7 @@
 #include "os/clock.h"
 #include "ptx.h"
 
-enum { MOST_KERNELS = 8, NOT_FOUND = 500 };
+enum { MOST_KERNELS = 8, MOST_BLOCK_THREADS = 1024, NOT_FOUND = 500 /* CUDA_ERROR_NOT_FOUND */ };
 
 struct module {
 	const char *text;
@@ -22,7 +22,8 @@ int cuModuleLoadDataEx(void **handle, const void *text, unsigned count, int *opt
 	FAKE_ENTER(true);
 	if (count != 2 || options[0] != TB_CU_JIT_ERROR_LOG_BUFFER || !values[0] || !values[1])
 		return fake_misuse("no log for the compiler's errors");
-	struct module *module = *handle = calloc(1, sizeof(*module));
+	struct module *module = calloc(1, sizeof(*module));
+	*handle = module;
 	module->text = text;
 	fake_count_objects(1);
 	return 0;
@@ -32,7 +33,8 @@ int cuModuleGetFunction(void **function, void *handle, const char *name)
 {
 	FAKE_ENTER(true);
 	struct module *module = handle;
-	*function = module->kernels[module->count++ % MOST_KERNELS] = ptx_parse(module->text, name);
+	*function = ptx_parse(module->text, name);
+	module->kernels[module->count++ % MOST_KERNELS] = *function;
 	return *function ? 0 : NOT_FOUND;
 }
 
@@ -62,7 +64,7 @@ static void run_kernel(const struct fake_op *op)
 	int blocks = op->blocks < FAKE_RESIDENT_BLOCKS ? (int)op->blocks : FAKE_RESIDENT_BLOCKS;
 	change_room(-blocks);
 	int64_t end = (int64_t)ptx_run(op->subject, op, (uint64_t)tb_now_ns());
-	for (int64_t left; (left = end - tb_now_ns()) > 0;)
+	for (int64_t left = end - tb_now_ns(); left > 0; left = end - tb_now_ns())
 		tb_sleep_ns(left);
 	change_room(blocks);
 }
@@ -72,13 +74,13 @@ int cuLaunchKernel(void *function, unsigned gx, unsigned gy, unsigned gz, unsign
 {
 	FAKE_ENTER(true);
 	struct fake_op op = { .run = run_kernel, .subject = function, .blocks = gx, .threads = bx };
-	if (!gx || !bx || bx > 1024 || gy * gz * by * bz != 1 || shared || extra)
+	if (!gx || !bx || bx > MOST_BLOCK_THREADS || gy * gz * by * bz != 1 || shared || extra)
 		return fake_misuse("a launch of an impossible shape");
 	for (unsigned i = 0; ptx_argument_size(function, i); i++)
 		memcpy(&op.arguments[i], arguments[i], ptx_argument_size(function, i));
 	op.written = op.arguments[0];
-	for (int64_t end = tb_thread_cpu_ns() + fake_setting("FAKE_CUDA_LAUNCH_NS", 0);
-	     tb_thread_cpu_ns() < end;)
+	int64_t end = tb_thread_cpu_ns() + fake_setting("FAKE_CUDA_LAUNCH_NS", 0);
+	while (tb_thread_cpu_ns() < end)
 		continue;
 	return fake_enqueue(stream, &op);
 }

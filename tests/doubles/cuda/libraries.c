@@ -1,10 +1,11 @@
-/* cuBLAS and cuDNN. A handle belongs to the thread that made it and is bound to one stream, once.
- */
+/* cuBLAS and cuDNN. A handle belongs to the thread that made it, and is bound to a stream once. */
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "fake.h"
+
+enum { DNN_HANDLE_BYTES = 1 << 20 };
 
 struct handle {
 	pthread_t owner;
@@ -14,7 +15,8 @@ struct handle {
 
 static int create(void **made)
 {
-	struct handle *handle = *made = calloc(1, sizeof(*handle));
+	struct handle *handle = calloc(1, sizeof(*handle));
+	*made = handle;
 	handle->owner = pthread_self();
 	fake_count_objects(1);
 	return 0;
@@ -22,9 +24,9 @@ static int create(void **made)
 
 static int check_owner(const struct handle *handle)
 {
-	return pthread_equal(handle->owner, pthread_self())
-		       ? 0
-		       : fake_misuse("another thread's handle");
+	if (!pthread_equal(handle->owner, pthread_self()))
+		return fake_misuse("another thread's handle");
+	return 0;
 }
 
 static int bind_once(struct handle *handle, void *stream)
@@ -73,29 +75,46 @@ int cublasGetProperty(int which, int *value)
 
 static size_t size_of(int type)
 {
-	return type == TB_CUDA_R_64F ? 8 : type == TB_CUDA_R_32F ? 4 : 2;
+	if (type == TB_CUDA_R_64F)
+		return sizeof(double);
+	if (type == TB_CUDA_R_32F)
+		return sizeof(float);
+	return sizeof(uint16_t);
+}
+
+/* A normal 16-bit float: a sign bit, a biased exponent, and a fraction after an implied 1. */
+static double from_16_bits(int bits, int fraction_bits, int bias)
+{
+	enum { SIGN = 0x8000 };
+	int one = 1 << fraction_bits;
+	int exponent = ((bits & ~SIGN) >> fraction_bits) - bias;
+	double magnitude = ldexp(one + bits % one, exponent - fraction_bits);
+	return bits & SIGN ? -magnitude : magnitude;
 }
 
 static double element(const void *matrix, int type, size_t at)
 {
-	if (size_of(type) > 2)
-		return type == TB_CUDA_R_64F ? ((const double *)matrix)[at]
-					     : ((const float *)matrix)[at];
-	int bits = ((const uint16_t *)matrix)[at], fraction = type == TB_CUDA_R_16F ? 10 : 7;
-	int exponent = ((bits & 0x7FFF) >> fraction) - (type == TB_CUDA_R_16F ? 15 : 127);
-	return (bits >> 15 ? -1 : 1) *
-	       ldexp((bits & ((1 << fraction) - 1)) | 1 << fraction, exponent - fraction);
+	enum { F16_FRACTION_BITS = 10, F16_BIAS = 15, BF16_FRACTION_BITS = 7, BF16_BIAS = 127 };
+	if (type == TB_CUDA_R_64F)
+		return ((const double *)matrix)[at];
+	if (type == TB_CUDA_R_32F)
+		return ((const float *)matrix)[at];
+	int bits = ((const uint16_t *)matrix)[at];
+	if (type == TB_CUDA_R_16F)
+		return from_16_bits(bits, F16_FRACTION_BITS, F16_BIAS);
+	return from_16_bits(bits, BF16_FRACTION_BITS, BF16_BIAS);
 }
 
 static void run_gemm(const struct fake_op *op)
 {
 	size_t n = op->arguments[2];
 	int type = (int)op->arguments[3];
-	const void *a = fake_resolve(op->arguments[0], n * n * size_of(type)),
-		   *b = fake_resolve(op->arguments[1], n * n * size_of(type));
-	void *c = fake_resolve(op->written, n * n * (type == TB_CUDA_R_64F ? 8 : 4));
+	const void *a = fake_resolve(op->arguments[0], n * n * size_of(type));
+	const void *b = fake_resolve(op->arguments[1], n * n * size_of(type));
+	void *c = fake_resolve(op->written,
+			       n * n * (type == TB_CUDA_R_64F ? sizeof(double) : sizeof(float)));
 	for (size_t i = 0; a && b && c && i < n * n; i++) {
-		double sum = i == n && fake_breaks("product");
+		double sum = i == n && fake_breaks("product") ? 1 : 0;
 		for (size_t k = 0; k < n; k++)
 			sum += element(a, type, k * n + i % n) * element(b, type, i / n * n + k);
 		if (type == TB_CUDA_R_64F)
@@ -129,7 +148,9 @@ int cublasGemmEx(void *made, int ta, int tb, int m, int n, int k, const void *al
 	    algorithm != TB_CUBLAS_GEMM_DEFAULT || !is_supported(a_type, c_type, compute) ||
 	    element(alpha, c_type, 0) != 1 || element(beta, c_type, 0) != 0)
 		return TB_CUBLAS_STATUS_NOT_SUPPORTED;
-	if (!handle->has_workspace && !(handle->has_workspace = fake_reserve(FAKE_HANDLE_BYTES)))
+	if (!handle->has_workspace)
+		handle->has_workspace = fake_reserve(FAKE_HANDLE_BYTES);
+	if (!handle->has_workspace)
 		return TB_CUBLAS_STATUS_ALLOC_FAILED;
 	return fake_enqueue(handle->stream,
 			    &(struct fake_op){ .run = run_gemm,
@@ -141,14 +162,14 @@ int cublasGemmEx(void *made, int ta, int tb, int m, int n, int k, const void *al
 int cudnnCreate(void **handle)
 {
 	FAKE_ENTER(true);
-	fake_reserve(1 << 20);
+	fake_reserve(DNN_HANDLE_BYTES);
 	return create(handle);
 }
 
 int cudnnDestroy(void *handle)
 {
 	FAKE_ENTER(true);
-	fake_reserve(-(1 << 20));
+	fake_reserve(-DNN_HANDLE_BYTES);
 	return destroy(handle);
 }
 

@@ -8,6 +8,8 @@
 /* A device address is an allocation's number above an offset, which no host pointer can be. */
 enum { OFFSET_BITS = 48, MOST_ALLOCATIONS = 4096 };
 
+enum { GARBAGE = 0xCD };
+
 static struct allocation {
 	char *bytes;
 	size_t size;
@@ -46,13 +48,18 @@ static size_t allocate(size_t size, bool pinned)
 	pthread_mutex_lock(&lock);
 	while (number < MOST_ALLOCATIONS && allocations[number].bytes)
 		number++;
-	char *bytes = number < MOST_ALLOCATIONS && size ? malloc(size) : NULL;
-	if (bytes)
-		allocations[number] =
-			(struct allocation){ memset(bytes, 0xCD, size), size, pinned };
+	char *bytes = NULL;
+	if (number < MOST_ALLOCATIONS && size > 0)
+		bytes = malloc(size);
+	if (bytes) {
+		memset(bytes, GARBAGE, size);
+		allocations[number] = (struct allocation){ bytes, size, pinned };
+	}
 	pthread_mutex_unlock(&lock);
-	fake_count_objects(bytes != NULL);
-	return bytes ? number : 0;
+	if (!bytes)
+		return 0;
+	fake_count_objects(1);
+	return number;
 }
 
 static int release(struct allocation *allocation)
@@ -97,9 +104,9 @@ int cuMemGetInfo_v2(size_t *available, size_t *total)
 int cuMemAlloc_v2(tb_cuda_address *address, size_t bytes)
 {
 	FAKE_ENTER(true);
-	*address = fake_reserve((long)bytes)
-			   ? (tb_cuda_address)allocate(bytes, false) << OFFSET_BITS
-			   : 0;
+	*address = 0;
+	if (fake_reserve((long)bytes))
+		*address = (tb_cuda_address)allocate(bytes, false) << OFFSET_BITS;
 	return *address ? 0 : TB_CUDA_ERROR_OUT_OF_MEMORY;
 }
 
@@ -117,7 +124,9 @@ int cuMemFree_v2(tb_cuda_address address)
 int cuMemHostAlloc(void **memory, size_t bytes, unsigned flags)
 {
 	FAKE_ENTER(true);
-	*memory = flags ? NULL : allocations[allocate(bytes, true)].bytes;
+	*memory = NULL;
+	if (flags == 0)
+		*memory = allocations[allocate(bytes, true)].bytes;
 	return *memory ? 0 : TB_CUDA_ERROR_OUT_OF_MEMORY;
 }
 
@@ -168,10 +177,16 @@ int cuMemcpyDtoH_v2(void *to, tb_cuda_address from, size_t bytes)
 static void run_copy(const struct fake_op *op)
 {
 	size_t bytes = op->arguments[1];
-	void *device = fake_resolve(op->arguments[0], bytes), *host = (void *)op->subject;
-	if (device)
-		memcpy(op->written ? device : host, op->written ? host : device,
-		       bytes - fake_breaks("copy"));
+	void *device = fake_resolve(op->arguments[0], bytes);
+	void *host = (void *)op->subject;
+	if (!device)
+		return;
+	if (fake_breaks("copy"))
+		bytes--;
+	if (op->written)
+		memcpy(device, host, bytes);
+	else
+		memcpy(host, device, bytes);
 }
 
 static int copy_later(const void *host, tb_cuda_address device, size_t bytes, bool to_device,

@@ -4,7 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST = 128, NAME = 32, TIMER_STEP_NS = 32 };
+enum {
+	MOST_SLOTS = 128,
+	MOST_INSTRUCTIONS = 128,
+	MOST_OPERANDS = 4,
+	NAME_BYTES = 32,
+	TIMER_STEP_NS = 32
+};
 /* Every operand is a slot: these, then the arguments, then registers and constants. */
 enum { TID, CTAID, NTID, TIMER, ALWAYS, FIRST_ARGUMENT };
 enum opcode {
@@ -44,16 +50,16 @@ static const struct {
 struct instruction {
 	enum opcode opcode;
 	bool narrow, negated;
-	unsigned guard, operands[4], offset;
+	unsigned guard, operands[MOST_OPERANDS], offset;
 };
 
 struct ptx_kernel {
-	char names[MOST][NAME];
-	uint64_t initial[MOST]; /* the value of a constant or a label */
+	char names[MOST_SLOTS][NAME_BYTES];
+	uint64_t initial[MOST_SLOTS]; /* the value of a constant or a label */
 	unsigned slots, length;
 	size_t argument_sizes[FAKE_ARGUMENTS + 1];
 	bool uses_width;
-	struct instruction code[MOST];
+	struct instruction code[MOST_INSTRUCTIONS];
 };
 
 static unsigned slot_of(struct ptx_kernel *kernel, const char *name)
@@ -61,10 +67,13 @@ static unsigned slot_of(struct ptx_kernel *kernel, const char *name)
 	unsigned slot = 0;
 	while (slot < kernel->slots && strcmp(kernel->names[slot], name) != 0)
 		slot++;
-	if (slot == kernel->slots && slot < MOST - 1) {
-		snprintf(kernel->names[kernel->slots++], NAME, "%s", name);
-		kernel->initial[slot] = strncmp(name, "0d", 2) == 0 ? strtoull(name + 2, NULL, 16)
-								    : strtoull(name, NULL, 10);
+	if (slot == kernel->slots && slot < MOST_SLOTS - 1) {
+		snprintf(kernel->names[kernel->slots++], NAME_BYTES, "%s", name);
+		/* PTX writes a double as "0d" and its bits in hexadecimal. */
+		if (strncmp(name, "0d", 2) == 0)
+			kernel->initial[slot] = strtoull(name + 2, NULL, 16);
+		else
+			kernel->initial[slot] = strtoull(name, NULL, 10);
 	}
 	return slot;
 }
@@ -72,37 +81,43 @@ static unsigned slot_of(struct ptx_kernel *kernel, const char *name)
 static bool parse_instruction(struct ptx_kernel *kernel, char *word, char **rest)
 {
 	struct instruction *instruction = &kernel->code[kernel->length++];
-	size_t known = 0, count = sizeof(opcodes) / sizeof(*opcodes);
+	size_t known = 0;
+	size_t count = sizeof(opcodes) / sizeof(*opcodes);
 	instruction->guard = ALWAYS;
 	if (word[0] == '@') {
 		instruction->negated = word[1] == '!';
-		instruction->guard = slot_of(kernel, word + 1 + instruction->negated);
+		instruction->guard = slot_of(kernel, word + strspn(word, "@!"));
 		word = strtok_r(NULL, " ;", rest);
 	}
 	while (known < count &&
 	       strncmp(word, opcodes[known].prefix, strlen(opcodes[known].prefix)) != 0)
 		known++;
-	if (known == count || kernel->length == MOST)
+	if (known == count || kernel->length == MOST_INSTRUCTIONS)
 		return false;
 	instruction->opcode = opcodes[known].opcode;
 	instruction->narrow = !strstr(word, "64") && instruction->opcode != MUL;
-	for (unsigned i = 0; i < 4 && (word = strtok_r(NULL, " ,;[]", rest)); i++) {
+	for (unsigned i = 0; i < MOST_OPERANDS; i++) {
+		word = strtok_r(NULL, " ,;[]", rest);
+		if (!word)
+			break;
 		const char *name = strsep(&word, "+");
-		instruction->offset += word ? (unsigned)strtoul(word, NULL, 10) : 0;
+		if (word)
+			instruction->offset += (unsigned)strtoul(word, NULL, 10);
 		instruction->operands[i] = slot_of(kernel, name);
-		kernel->uses_width |= instruction->operands[i] == NTID;
+		if (instruction->operands[i] == NTID)
+			kernel->uses_width = true;
 	}
 	return true;
 }
 
 static bool parse_line(struct ptx_kernel *kernel, char *line)
 {
-	char *rest, *word = strtok_r(line, " \t;", &rest);
+	char *rest;
+	char *word = strtok_r(line, " \t;", &rest);
 	if (word && strcmp(word, ".param") == 0) {
 		size_t size = strstr(strtok_r(NULL, " ", &rest), "64") ? 8 : 4;
-		kernel->argument_sizes[(slot_of(kernel, strtok_r(NULL, " ,", &rest)) -
-					FIRST_ARGUMENT) %
-				       FAKE_ARGUMENTS] = size;
+		unsigned slot = slot_of(kernel, strtok_r(NULL, " ,", &rest));
+		kernel->argument_sizes[(slot - FIRST_ARGUMENT) % FAKE_ARGUMENTS] = size;
 	} else if (word && strchr(word, ':')) {
 		kernel->initial[slot_of(kernel, strsep(&word, ":"))] = kernel->length;
 	} else if (word && !strchr("./(){", word[0])) {
@@ -121,12 +136,13 @@ struct ptx_kernel *ptx_parse(const char *module, const char *name)
 	if (!body)
 		return NULL;
 	struct ptx_kernel *kernel = calloc(1, sizeof(*kernel));
-	char *text = strndup(body, strcspn(body, "}")), *lines = text;
+	char *text = strndup(body, strcspn(body, "}"));
+	char *lines = text;
 	bool understood = true;
 	for (unsigned i = 0; i < FIRST_ARGUMENT; i++)
 		slot_of(kernel, special[i]);
-	for (char *line; understood && (line = strsep(&lines, "\n"));)
-		understood = parse_line(kernel, line);
+	while (understood && lines)
+		understood = parse_line(kernel, strsep(&lines, "\n"));
 	free(text);
 	if (understood)
 		return kernel;
@@ -151,27 +167,52 @@ static uint64_t fused(uint64_t a, uint64_t b, uint64_t c)
 
 static uint64_t compute(enum opcode opcode, uint64_t a, uint64_t b, uint64_t c)
 {
-	const uint64_t results[] = {
-		[MOVE] = a,   [ADD] = a + b,	   [SUB] = a - b, [MUL] = a * b, [MAD] = a * b + c,
-		[OR] = a | b, [SHL] = a << b % 64, [EQ] = a == b, [NE] = a != b, [GE] = a >= b
-	};
-	return opcode == FMA   ? fused(a, b, c)
-	       : opcode == REM ? (b ? a % b : UINT64_MAX)
-			       : results[opcode];
+	switch (opcode) {
+	case ADD:
+		return a + b;
+	case SUB:
+		return a - b;
+	case MUL:
+		return a * b;
+	case MAD:
+		return a * b + c;
+	case FMA:
+		return fused(a, b, c);
+	case REM:
+		return b ? a % b : UINT64_MAX;
+	case OR:
+		return a | b;
+	case SHL:
+		return a << b % 64;
+	case EQ:
+		return a == b;
+	case NE:
+		return a != b;
+	case GE:
+		return a >= b;
+	default: /* MOVE */
+		return a;
+	}
 }
 
 static void access_memory(const struct instruction *in, uint64_t *slots)
 {
-	uint64_t *value = &slots[in->operands[in->opcode != LOAD]];
-	void *at = fake_resolve(slots[in->operands[in->opcode == LOAD]] + in->offset,
-				in->narrow ? 4 : 8);
-	if (at && in->opcode == REDUCE)
+	/* The destination comes first: a load's value, or a store's address. */
+	bool loads = in->opcode == LOAD;
+	uint64_t *value = &slots[in->operands[loads ? 0 : 1]];
+	uint64_t address = slots[in->operands[loads ? 1 : 0]] + in->offset;
+	size_t bytes = in->narrow ? sizeof(uint32_t) : sizeof(uint64_t);
+	void *at = fake_resolve(address, bytes);
+	if (!at)
+		return;
+	if (in->opcode == REDUCE)
 		__atomic_fetch_add((uint32_t *)at, (uint32_t)*value, __ATOMIC_RELAXED);
-	else if (at && in->opcode == LOAD)
-		*value = in->narrow ? __atomic_load_n((uint32_t *)at, __ATOMIC_RELAXED)
-				    : *(uint64_t *)at;
-	else if (at)
-		memcpy(at, value, in->narrow ? 4 : 8);
+	else if (loads && in->narrow)
+		*value = __atomic_load_n((uint32_t *)at, __ATOMIC_RELAXED);
+	else if (loads)
+		*value = *(uint64_t *)at;
+	else
+		memcpy(at, value, bytes);
 }
 
 static uint64_t run_thread(const struct ptx_kernel *kernel, uint64_t *slots, uint64_t now,
@@ -199,9 +240,9 @@ static uint64_t run_thread(const struct ptx_kernel *kernel, uint64_t *slots, uin
 
 uint64_t ptx_run(const struct ptx_kernel *kernel, const struct fake_op *launch, uint64_t start_ns)
 {
-	uint64_t slots[MOST],
-		end_ns = start_ns,
-		instruction_ns = (uint64_t)fake_setting("FAKE_CUDA_INSTRUCTION_NS", 1);
+	uint64_t slots[MOST_SLOTS];
+	uint64_t end_ns = start_ns;
+	uint64_t instruction_ns = (uint64_t)fake_setting("FAKE_CUDA_INSTRUCTION_NS", 1);
 	/* Where threads do not index data, the third one on would only repeat the second. */
 	unsigned threads = kernel->uses_width || launch->threads < 2 ? launch->threads : 2;
 	for (uint64_t i = 0; i < (uint64_t)launch->blocks * threads; i++) {
@@ -212,7 +253,8 @@ uint64_t ptx_run(const struct ptx_kernel *kernel, const struct fake_op *launch, 
 		slots[CTAID] = i / threads;
 		slots[NTID] = launch->threads;
 		uint64_t ended = run_thread(kernel, slots, start_ns, instruction_ns);
-		end_ns = ended > end_ns ? ended : end_ns;
+		if (ended > end_ns)
+			end_ns = ended;
 	}
 	return end_ns;
 }

@@ -1,11 +1,14 @@
-/* An interpreter for the part of PTX that tbench's kernels use. */
+/*
+ * An interpreter for the part of PTX that tbench's kernels use. It lets the tests run the real
+ * kernels without a GPU.
+ */
 #pragma once
 
 #include "fake.h"
 
 struct ptx_kernel;
 
-/* NULL if the module has no such kernel, or it holds something that is not understood. */
+/* The caller frees the kernel. NULL if there is none, or it holds something not understood. */
 struct ptx_kernel *ptx_parse(const char *module, const char *name);
 /* The size of an argument in bytes, or 0 past the last. */
 size_t ptx_argument_size(const struct ptx_kernel *kernel, unsigned index);

@@ -32,6 +32,7 @@ struct event {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct fake_stream streams[MOST_STREAMS]; /* the first is the default stream */
 
+/* Releases the lock and passes `status` on, for use in a return. */
 static int unlock(int status)
 {
 	pthread_mutex_unlock(&lock);
@@ -99,8 +100,10 @@ int fake_enqueue(void *handle, const struct fake_op *op)
 	struct graph *graph = stream->capture;
 	if (!stream->alive)
 		return unlock(fake_misuse("work for a destroyed stream"));
-	if (!graph)
-		return push(stream, op), unlock(0);
+	if (!graph) {
+		push(stream, op);
+		return unlock(0);
+	}
 	if (!pthread_equal(graph->capturer, pthread_self()) || graph->count == RING)
 		return unlock(fake_misuse("work for a stream that another thread captures"));
 	graph->ops[graph->count++] = *op;
@@ -115,7 +118,8 @@ bool fake_is_settled(tb_cuda_address start_address, size_t bytes)
 	for (const struct fake_stream *stream = streams; stream < streams + MOST_STREAMS; stream++)
 		for (uint64_t at = stream->awaited;
 		     at < stream->queued && at < stream->awaited + RING; at++)
-			settled &= stream->ring[at % RING].written - start_address >= bytes;
+			if (stream->ring[at % RING].written - start_address < bytes)
+				settled = false;
 	return unlock(settled);
 }
 
@@ -136,7 +140,8 @@ static void await_from_host(struct fake_stream *stream)
 {
 	uint64_t ticket = stream->queued;
 	await(stream, ticket, fake_context_flags() != TB_CU_CTX_SCHED_BLOCKING_SYNC);
-	stream->awaited = ticket > stream->awaited ? ticket : stream->awaited;
+	if (ticket > stream->awaited)
+		stream->awaited = ticket;
 }
 
 int cuStreamSynchronize(void *handle)
@@ -161,18 +166,21 @@ int cuCtxSynchronize(void)
 int cuStreamCreateWithPriority(void **handle, unsigned flags, int priority)
 {
 	FAKE_ENTER(true);
-	if (flags != TB_CU_STREAM_NON_BLOCKING || priority > 0 || priority < -5)
+	if (flags != TB_CU_STREAM_NON_BLOCKING || priority > 0 || priority < FAKE_HIGHEST_PRIORITY)
 		return fake_misuse("a blocking stream, or a priority out of range");
 	pthread_mutex_lock(&lock);
 	struct fake_stream *stream = streams + 1;
-	while (stream->alive)
-		if (++stream == streams + MOST_STREAMS)
-			return unlock(TB_CUDA_ERROR_OUT_OF_MEMORY);
-	start(*handle = stream);
+	while (stream < streams + MOST_STREAMS && stream->alive)
+		stream++;
+	if (stream == streams + MOST_STREAMS)
+		return unlock(TB_CUDA_ERROR_OUT_OF_MEMORY);
+	*handle = stream;
+	start(stream);
 	fake_count_objects(1);
 	return unlock(0);
 }
 
+/* Releases the lock, which the caller holds. */
 static void end(struct fake_stream *stream)
 {
 	stream->alive = false;
@@ -248,7 +256,8 @@ int cuStreamWaitEvent(void *handle, void *recorded, unsigned flags)
 	if (event->capture) {
 		stream->capture = event->capture;
 		stream->joined = false;
-		event->stream->joined |= stream == event->capture->origin;
+		if (stream == event->capture->origin)
+			event->stream->joined = true;
 	} else if (!fake_breaks("waits")) {
 		push(stream, &(struct fake_op){ .run = run_wait,
 						.subject = event->stream,
@@ -277,12 +286,15 @@ int cuStreamEndCapture(void *handle, void **captured)
 		return unlock(fake_misuse("ending a capture elsewhere than it began"));
 	for (struct fake_stream *stream = streams; stream < streams + MOST_STREAMS; stream++) {
 		if (stream->capture == graph) {
-			joined &= stream->joined || stream == handle;
+			if (!stream->joined && stream != handle)
+				joined = false;
 			stream->capture = NULL;
 		}
 	}
-	if (!joined)
-		return destroy(graph), unlock(CAPTURE_UNJOINED);
+	if (!joined) {
+		destroy(graph);
+		return unlock(CAPTURE_UNJOINED);
+	}
 	*captured = graph;
 	return unlock(0);
 }
