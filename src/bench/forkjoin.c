@@ -106,10 +106,11 @@ static bool forkjoin_setup(void *opaque, struct tb_trial *trial, struct tb_error
 	unsigned grain = (unsigned)tb_trial_count(trial, "grain");
 	state->count = tb_trial_threads(trial);
 	state->chunks = tb_alloc_aligned(state->count, sizeof(*state->chunks));
-	for (unsigned i = 0; i < state->count; i++)
+	for (unsigned i = 0; i < state->count; i++) {
 		state->chunks[i].steps = grain / state->count;
-	for (unsigned i = 0; i < grain % state->count; i++)
-		state->chunks[i].steps++;
+		if (i < grain % state->count)
+			state->chunks[i].steps++;
+	}
 	tb_trial_counter(trial, TB_SERIAL_NS, grain * time_one_step());
 	if (!tb_use_pool(&state->pool, trial, TB_POOL_TEAM, err))
 		return false;
