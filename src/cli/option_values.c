@@ -208,7 +208,9 @@ static bool add_sweep(struct tb_args *args, struct tb_sweep sweep, struct tb_err
 	if (args->plan.sweeps.count > MOST_SWEEPS)
 		return tb_fail(err, "a run takes at most %d axes", MOST_SWEEPS);
 	for (size_t i = 0; i + 1 < args->plan.sweeps.count; i++) {
-		if (tb_equal(args->plan.sweeps.items[i].name, sweep.name)) {
+		const struct tb_sweep *earlier = &args->plan.sweeps.items[i];
+		if (tb_equal(earlier->name, sweep.name) &&
+		    earlier->is_variable == sweep.is_variable) {
 			tb_error_cause(err, "the axis %s is given twice", sweep.name);
 			return tb_fail_fix(
 				err, "put all its values in one list, with commas between them");

@@ -33,7 +33,7 @@ const struct tb_option tb_options[] = {
 	  "replay a CPUID dump", FIELD(source.cpuid) },
 
 	{ "--threads", "LIST", TB_RUN, tb_parse_shorthand,
-	  "thread counts, auto, max or, for a command, inherit (default: powers of two up to max)",
+	  "thread counts, auto, max or, for a command, inherit; by default several, up to max",
 	  .axis = TB_THREADS },
 	{ "--streams", "LIST", TB_RUN, tb_parse_shorthand,
 	  "sizes of the stream pool", .axis = TB_STREAMS },

@@ -81,7 +81,7 @@ static void raise_objections(struct tb_report *report, const struct tb_circumsta
 		object(gate, TB_GATE_ERROR,
 		       "the machines differ, so the results are not comparable (--allow machine)");
 	object_to_rows(report, TB_GATE_FAIL, is_slower, "slower");
-	object_to_rows(report, TB_GATE_ERROR, has_failed, "failed");
+	object_to_rows(report, TB_GATE_ERROR, has_failed, "not measured, because of a failure");
 	if (!(allow & TB_ALLOW_MISSING))
 		object_to_rows(report, TB_GATE_ERROR, is_missing,
 			       "missing or newly skipped (--allow missing)");

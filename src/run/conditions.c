@@ -41,9 +41,9 @@ struct tb_conditions tb_conditions_now(const struct tb_machine *machine)
 	char *stat = tb_root_read("", "/proc/stat");
 	if (!stat)
 		now.busy_seconds = now.stolen_seconds = NAN;
-	for (const char *line = stat; tb_after(line, "cpu");
+	for (const char *line = stat; line && tb_after(line, "cpu");
 	     line = tb_after(strchr(line, '\n'), "\n"))
-		add_cpu_line(tb_after(line, "cpu"), machine->budget.allowed, &now);
+		add_cpu_line(line + strlen("cpu"), machine->budget.allowed, &now);
 	free(stat);
 	return now;
 }

@@ -175,7 +175,10 @@ static bool is_axis_name(const struct tb_bench *bench, const char *name)
 static bool add_variable(struct planner *planner, const struct tb_sweep *sweep,
 			 struct tb_error *err)
 {
-	const char *prefix = is_axis_name(planner->bench, sweep->name) ? VARIABLE_PREFIX : "";
+	bool is_taken =
+		is_axis_name(planner->bench, sweep->name) ||
+		(planner->request->program && tb_request_sweep(planner->request, sweep->name));
+	const char *prefix = is_taken ? VARIABLE_PREFIX : "";
 	char *name = tb_format("%s%s", prefix, sweep->name);
 	tb_strings_take(&planner->variable_axes, name);
 	return add_dimension(planner, &(struct tb_axis){ .name = name }, sweep, err);

@@ -76,6 +76,8 @@ def test_variable_is_never_taken_for_an_axis_of_the_same_name():
     launch = ["launch", "--threads=1", "--axis=shape=chain"]
     assert planned(*launch, "--env=pool=fifo") == [
         name.replace("launch/", "launch/env.pool=fifo/") for name in planned(*launch)]
+    assert planned("--threads=1", "--env=threads=3", "--axis=a=1", "--env=a=2", "--", "p") == [
+        "command/a=1/env.a=2/env.threads=3/threads=1"]
     [row] = report("run", "--threads=1", "--rounds=1", "--env=workers=7", "--metric=n::higher=.+",
                    "--", "printenv", "workers")["results"]
     assert (row["id"], row["median"]) == ("command/env.workers=7/metric=n/threads=1", 7)

@@ -45,7 +45,7 @@ static char *count_verdicts(const struct tb_comparisons *comparisons)
 			tb_text_add(&text, "%zu %s", counts[verdict], tb_verdict_name(verdict));
 		}
 	}
-	return text.length ? text.data : tb_strdup("no rows");
+	return text.length ? text.data : tb_strdup("no row was compared");
 }
 
 static const char *outcome_of(const struct tb_gate *gate)

@@ -10,7 +10,7 @@ static void add_row(struct tb_table *table, const struct tb_recommendation *advi
 	tb_table_cell(table, advice->id);
 	tb_table_cell(table, advice->pool);
 	tb_table_take(table, tb_format("%s=%g", tb_text_or(advice->axis, "?"), advice->value));
-	tb_table_take(table, tb_format("%.2f× of %g", advice->gain, advice->least));
+	tb_table_take(table, tb_format("%.2f× over %g", advice->gain, advice->least));
 	tb_table_number(table, advice->rule_of_thumb);
 	if (advice->limit && advice->evidence)
 		tb_table_take(table, tb_format("%s: %s", advice->limit, advice->evidence));
@@ -44,7 +44,7 @@ void tb_view_recommendations(struct tb_document *document, const struct tb_repor
 	tb_table_column(table, "for", TB_LEFT);
 	tb_table_column(table, "runtime", TB_LEFT);
 	tb_table_column(table, "use", TB_LEFT);
-	tb_table_column(table, "speed", TB_RIGHT);
+	tb_table_column(table, "speed-up", TB_RIGHT);
 	tb_table_column(table, "budget", TB_RIGHT);
 	tb_table_column(table, "what stops the scaling", TB_LEFT);
 	TB_EACH(advice, &report->recommendations)
