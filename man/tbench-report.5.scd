@@ -202,6 +202,14 @@ has those that its benchmark measures.
 *submit_share*
 	CPU time that a submitting thread spent launching, over wall time.
 
+*summary_deviation*
+	The standard deviation of those rounds in the row's unit, from the quartiles if
+	known.
+
+*summary_rounds*
+	Where another tool kept only a summary: the rounds that the row's one sample
+	stands for.
+
 *tasks*
 	Tasks that were timed.
 
@@ -267,6 +275,9 @@ has those that its benchmark measures.
 
 *best_at*
 	With --best-over, the values at which the row was best.
+
+*command_template*
+	From hyperfine: the command, with {NAME} in place of each parameter's value.
 
 # COMPARISONS
 

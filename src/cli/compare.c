@@ -9,6 +9,7 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "judge/fleet.h"
+#include "report/id.h"
 
 struct inputs {
 	struct tb_reports reports, baselines;
@@ -29,24 +30,39 @@ static bool check_mode(const struct tb_args *args, struct tb_error *err)
 	return tb_fail_fix(err, "add --fleet");
 }
 
+static bool any_row_has(const struct tb_reports *reports, const char *axis)
+{
+	TB_EACH(report, reports) {
+		TB_EACH(row, &(*report)->results) {
+			char *value = tb_row_value(row, axis);
+			bool has_value = value != NULL;
+			free(value);
+			if (has_value)
+				return true;
+		}
+	}
+	return false;
+}
+
 static bool has_axis(const struct tb_reports *reports, const char *option, const char *axis,
 		     struct tb_error *err)
 {
 	enum { MOST_SUGGESTED = 64 };
+	if (any_row_has(reports, axis))
+		return true;
 	struct tb_strings known = { 0 };
 	TB_EACH(report, reports)
 		TB_EACH(row, &(*report)->results)
 			TB_EACH(each, &row->axes)
-				if (known.count < MOST_SUGGESTED || tb_equal(each->name, axis))
+				if (known.count < MOST_SUGGESTED)
 					tb_strings_add_once(&known, each->name);
-	bool found = tb_strings_has(&known, axis);
-	if (!found) {
-		tb_error_cause(err, "%s: no row has the axis %.100s", option, axis);
-		tb_error_fix(err, "these rows have no axes: compare two files instead");
-		tb_error_suggest(err, axis, (const char *const *)known.items);
-	}
+	tb_error_cause(err, "%s: no row has the axis %.100s", option, axis);
+	tb_error_fix(
+		err,
+		"these rows have no axes: compare two files, or for hyperfine use --by command");
+	tb_error_suggest(err, axis, (const char *const *)known.items);
 	tb_strings_free(&known);
-	return found;
+	return false;
 }
 
 static bool is_usable_count(const struct tb_args *args, size_t reports)

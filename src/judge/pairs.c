@@ -10,6 +10,11 @@ struct side {
 	size_t count;
 };
 
+static char *work_of(const struct tb_row *row, const char *axis)
+{
+	return axis ? tb_row_work(row, axis) : tb_strdup(row->id);
+}
+
 /* Two rows do the same work if their ids differ in `axis` at most, which may be NULL. */
 static void pair_sides(struct tb_pairs *pairs, const struct side *bases, const struct side *others,
 		       const char *axis, const struct tb_pair *like)
@@ -17,7 +22,7 @@ static void pair_sides(struct tb_pairs *pairs, const struct side *bases, const s
 	struct tb_index works = { 0 };
 	size_t first = pairs->count;
 	TB_EACH(base, bases) {
-		char *work = tb_id_without((*base)->id, axis);
+		char *work = work_of(*base, axis);
 		if (tb_index_find(&works, work) == TB_NOT_FOUND) {
 			tb_index_add(&works, work);
 			struct tb_pair *pair = TB_PUSH(pairs);
@@ -27,7 +32,7 @@ static void pair_sides(struct tb_pairs *pairs, const struct side *bases, const s
 		free(work);
 	}
 	TB_EACH(other, others) {
-		char *work = tb_id_without((*other)->id, axis);
+		char *work = work_of(*other, axis);
 		size_t number = tb_index_find(&works, work);
 		free(work);
 		struct tb_pair *match = NULL;
@@ -86,7 +91,7 @@ struct tb_pairs tb_pair_along(const struct tb_report *report, const char *axis)
 	struct side others = { 0 };
 	char *first_value = NULL;
 	TB_EACH(row, &report->results) {
-		char *value = tb_entry_show(tb_dict_find(&row->axes, axis));
+		char *value = tb_row_value(row, axis);
 		if (!value)
 			continue;
 		if (!first_value)

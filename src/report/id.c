@@ -46,3 +46,28 @@ char *tb_id_without(const char *id, const char *axis)
 	}
 	return tb_strdup(id);
 }
+
+char *tb_id_as_typed(const char *id)
+{
+	struct tb_text typed = { 0 };
+	while (*id) {
+		if (tb_after(id, "%2F") || tb_after(id, "%25")) {
+			tb_text_add(&typed, "%c", tb_after(id, "%2F") ? '/' : '%');
+			id += strlen("%2F");
+		} else {
+			tb_text_bytes(&typed, id, 1);
+			id++;
+		}
+	}
+	return tb_text_take(&typed);
+}
+
+char *tb_row_value(const struct tb_row *row, const char *axis)
+{
+	return tb_entry_show(tb_dict_find(&row->axes, axis));
+}
+
+char *tb_row_work(const struct tb_row *row, const char *axis)
+{
+	return tb_id_without(row->id, axis);
+}

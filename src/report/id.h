@@ -4,9 +4,16 @@
  */
 #pragma once
 
-#include "util/dict.h"
+#include "report/row.h"
 
 /* Percent-encodes "/" and "%" in the name and the values. */
 char *tb_id_make(const char *name, const struct tb_dict *axes);
 /* The id with that axis left out. With no axis, a copy. */
 char *tb_id_without(const char *id, const char *axis);
+/* The id as people typed its parts, with the percent-encoding undone. Only for them to read. */
+char *tb_id_as_typed(const char *id);
+
+/* The value that a row has for an axis, or NULL. */
+char *tb_row_value(const struct tb_row *row, const char *axis);
+/* A name for the row's work apart from that axis: rows that differ only in it have the same. */
+char *tb_row_work(const struct tb_row *row, const char *axis);
