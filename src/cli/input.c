@@ -2,10 +2,10 @@
 
 #include <sys/stat.h>
 
+#include "cli/hosts.h"
 #include "judge/best_over.h"
 #include "os/file.h"
 #include "report/read.h"
-#include "util/list.h"
 
 struct tb_report *tb_load_input(const struct tb_args *args, const char *path, struct tb_error *err)
 {
@@ -52,6 +52,16 @@ static bool load_folder(const struct tb_args *args, const char *folder, struct t
 	return loaded;
 }
 
+void tb_warn_of_unmatched_patterns(const struct tb_args *args)
+{
+	struct tb_strings unmatched = tb_filter_unmatched(&args->filter);
+	TB_EACH(pattern, &unmatched)
+		tb_say("warning: %s matches no row; see their ids with tbench show REPORT --format "
+		       "csv",
+		       *pattern);
+	tb_strings_free(&unmatched);
+}
+
 bool tb_load_inputs(const struct tb_args *args, const struct tb_strings *paths,
 		    struct tb_reports *reports, struct tb_error *err)
 {
@@ -68,6 +78,8 @@ bool tb_load_inputs(const struct tb_args *args, const struct tb_strings *paths,
 		if (!loaded)
 			return false;
 	}
+	if (paths == &args->operands && reports->count > 0)
+		tb_warn_of_unmatched_patterns(args);
 	return true;
 }
 
@@ -75,39 +87,24 @@ static bool read_host_file(const char *path, struct tb_strings *hosts, struct tb
 {
 	enum { HOST_FILE_LIMIT = 16 << 20 };
 	char *text = tb_read_text_file(path, HOST_FILE_LIMIT, err);
-	if (!text)
-		return tb_fail_in(err, "%s", path);
-	for (char *rest = text; rest;) {
-		char *line = strsep(&rest, "\r\n");
-		size_t length = strcspn(tb_trim(line), " \t#:");
-		if (length)
-			tb_strings_take(hosts, tb_strndup(line, length));
-	}
+	bool read = text && tb_parse_hosts(text, hosts, err);
 	free(text);
+	if (!read)
+		return tb_fail_in(err, "%s", path);
 	return true;
 }
 
 bool tb_load_hosts(const char *source, struct tb_strings *hosts, struct tb_error *err)
 {
 	struct stat status;
-	bool is_file = stat(source, &status) == 0 || strchr(source, '/');
+	bool is_file = stat(source, &status) == 0 || strchr(source, '/') || tb_equal(source, "-");
 	bool read =
-		is_file ? read_host_file(source, hosts, err) : tb_list_split(source, hosts, err);
+		is_file ? read_host_file(source, hosts, err) : tb_parse_hosts(source, hosts, err);
 	if (!read)
 		return tb_fail_in(err, "--hosts");
-	/* An empty list is more likely a failed export than a fleet, and would let every gate pass.
-	 */
-	if (hosts->count == 0) {
-		tb_error_cause(err, "--hosts %.200s names no host", source);
-		return tb_fail_fix(
-			err, "give a file with one host on each line, or a list such as n1,n2");
-	}
-	TB_EACH(host, hosts) {
-		if (strchr(*host, '[')) {
-			tb_error_cause(err, "--hosts: %.100s is a range of hosts", *host);
-			return tb_fail_fix(err,
-					   "expand it first: --hosts <(scontrol show hostnames)");
-		}
-	}
-	return true;
+	if (hosts->count > 0)
+		return true;
+	/* An empty list is more likely a failed export than a fleet, and would pass every gate. */
+	tb_error_cause(err, "--hosts %.200s names no host", source);
+	return tb_fail_fix(err, "give a host file, or a list such as n1,n2 or n[1-8]");
 }

@@ -2,6 +2,30 @@
 #include "cli/input.h"
 #include "cli/output.h"
 
+static bool is_emptied_by_filter(const struct tb_filter *filter, const struct tb_report *report)
+{
+	if (filter->wanted.count == 0 && filter->unwanted.count == 0)
+		return false;
+	if (report->kind == TB_PROBE_REPORT || report->kind == TB_WATCH_REPORT)
+		return false;
+	return report->results.count == 0 && report->comparisons.count == 0;
+}
+
+static int show(const struct tb_args *args, const struct tb_report *report, struct tb_error *err)
+{
+	tb_warn_of_unmatched_patterns(args);
+	int status = tb_deliver(args, report, err);
+	if (status == TB_EXIT_FAILED || !is_emptied_by_filter(&args->filter, report))
+		return status;
+	if (!args->strict) {
+		tb_say("warning: --filter and --exclude leave no row");
+		return status;
+	}
+	tb_error_cause(err, "--strict: --filter and --exclude leave no row");
+	tb_error_fix(err, "see the rows' ids with tbench show REPORT --format csv");
+	return TB_EXIT_JUDGED;
+}
+
 int tb_command_show(const struct tb_args *args, struct tb_error *err)
 {
 	if (args->operands.count != 1) {
@@ -11,7 +35,7 @@ int tb_command_show(const struct tb_args *args, struct tb_error *err)
 		return TB_EXIT_USAGE;
 	}
 	struct tb_report *report = tb_load_input(args, args->operands.items[0], err);
-	int status = report ? tb_deliver(args, report, err) : TB_EXIT_USAGE;
+	int status = report ? show(args, report, err) : TB_EXIT_USAGE;
 	tb_report_free(report);
 	return status;
 }

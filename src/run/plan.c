@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "bench/support/common_axes.h"
+#include "os/terminal.h"
 #include "util/index.h"
 
 /* Goes before the name of a variable from --env where an axis has that name too. */
@@ -89,12 +90,17 @@ static void resolve_share(struct tb_case *item, const struct tb_budget *budget)
 	tb_dict_set_number(&item->labels, TB_THREADS, threads);
 }
 
+/* The ids of a program's figures are known only once it has run; they are filtered then. */
+static bool is_filtered_later(const struct tb_plan_request *request)
+{
+	return request->program && tb_metrics_any(&request->program->metrics);
+}
+
 static bool is_wanted(const struct planner *planner, const struct tb_case *item)
 {
 	if (tb_index_find(&planner->ids, item->id) != TB_NOT_FOUND)
 		return false;
-	/* The ids of a program's figures are known only once it has run; they are filtered then. */
-	if (item->program && tb_metrics_any(&item->program->metrics))
+	if (is_filtered_later(planner->request))
 		return true;
 	return tb_filter_passes(planner->filter, item->id);
 }
@@ -334,6 +340,15 @@ static bool check_any_left(const struct planner *planner, struct tb_error *err)
 	return tb_fail_fix(err, "see their ids with tbench run --list");
 }
 
+static void warn_of_unmatched_patterns(const struct tb_filter *filter)
+{
+	struct tb_strings unmatched = tb_filter_unmatched(filter);
+	TB_EACH(pattern, &unmatched)
+		tb_say("warning: %s matches no case; see their ids with tbench run --list",
+		       *pattern);
+	tb_strings_free(&unmatched);
+}
+
 bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter *filter,
 		  const struct tb_machine *machine, struct tb_plan *plan, struct tb_error *err)
 {
@@ -342,6 +357,8 @@ bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter 
 	};
 	bool planned = plan_chosen(&planner, err) && check_sweeps_used(&planner, err) &&
 		       check_any_left(&planner, err);
+	if (planned && !is_filtered_later(request))
+		warn_of_unmatched_patterns(filter);
 	free_planner(&planner);
 	return planned;
 }

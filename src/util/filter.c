@@ -1,6 +1,6 @@
 #include "util/filter.h"
 
-#include "util/text.h"
+#include "util/percent.h"
 
 /* What \d, \s or \w stands for, as it is written between POSIX brackets. */
 static const char *class_members(char letter)
@@ -78,30 +78,61 @@ bool tb_filter_add(struct tb_filter *filter, const char *pattern, bool wanted, s
 	regex_t *regex = tb_regex_compile(pattern, err);
 	if (!regex)
 		return false;
-	if (wanted)
-		*TB_PUSH(&filter->wanted) = regex;
-	else
-		*TB_PUSH(&filter->unwanted) = regex;
+	struct tb_patterns *patterns = wanted ? &filter->wanted : &filter->unwanted;
+	*TB_PUSH(patterns) = (struct tb_pattern){ .text = tb_strdup(pattern), .regex = regex };
 	return true;
+}
+
+/* Tries every pattern, so that each one learns whether it matches. */
+static bool match_any(const struct tb_patterns *patterns, const char *id, const char *typed)
+{
+	bool matched = false;
+	TB_EACH(pattern, patterns) {
+		if (regexec(pattern->regex, id, 0, NULL, 0) == 0 ||
+		    regexec(pattern->regex, typed, 0, NULL, 0) == 0) {
+			pattern->has_matched = true;
+			matched = true;
+		}
+	}
+	return matched;
 }
 
 bool tb_filter_passes(const struct tb_filter *filter, const char *id)
 {
-	TB_EACH(regex, &filter->unwanted)
-		if (regexec(*regex, id, 0, NULL, 0) == 0)
-			return false;
-	TB_EACH(regex, &filter->wanted)
-		if (regexec(*regex, id, 0, NULL, 0) == 0)
-			return true;
-	return filter->wanted.count == 0;
+	char *typed = tb_percent_decode(id);
+	bool is_wanted = filter->wanted.count == 0 || match_any(&filter->wanted, id, typed);
+	bool is_unwanted = match_any(&filter->unwanted, id, typed);
+	free(typed);
+	return is_wanted && !is_unwanted;
+}
+
+static void add_unmatched(struct tb_strings *list, const char *option,
+			  const struct tb_patterns *patterns)
+{
+	TB_EACH(pattern, patterns)
+		if (!pattern->has_matched)
+			tb_strings_take(list, tb_format("%s \"%.200s\"", option, pattern->text));
+}
+
+struct tb_strings tb_filter_unmatched(const struct tb_filter *filter)
+{
+	struct tb_strings list = { 0 };
+	add_unmatched(&list, "--filter", &filter->wanted);
+	add_unmatched(&list, "--exclude", &filter->unwanted);
+	return list;
+}
+
+static void free_patterns(struct tb_patterns *patterns)
+{
+	TB_EACH(pattern, patterns) {
+		free(pattern->text);
+		tb_regex_free(pattern->regex);
+	}
+	free(patterns->items);
 }
 
 void tb_filter_free(struct tb_filter *filter)
 {
-	TB_EACH(regex, &filter->wanted)
-		tb_regex_free(*regex);
-	TB_EACH(regex, &filter->unwanted)
-		tb_regex_free(*regex);
-	free(filter->wanted.items);
-	free(filter->unwanted.items);
+	free_patterns(&filter->wanted);
+	free_patterns(&filter->unwanted);
 }

@@ -6,11 +6,22 @@
 
 #include <regex.h>
 
-#include "util/alloc.h"
+#include "util/text.h"
+
+struct tb_pattern {
+	char *text;
+	regex_t *regex;
+	bool has_matched;
+};
+
+struct tb_patterns {
+	struct tb_pattern *items;
+	size_t count;
+};
 
 /* All zeros lets everything through. */
 struct tb_filter {
-	TB_VECTOR(regex_t *) wanted, unwanted;
+	struct tb_patterns wanted, unwanted;
 };
 
 /*
@@ -22,6 +33,11 @@ void tb_regex_free(regex_t *regex);
 
 bool tb_filter_add(struct tb_filter *filter, const char *pattern, bool wanted,
 		   struct tb_error *err);
-/* True if any wanted pattern matches, or there is none, and no unwanted one does. */
+/*
+ * True if any wanted pattern matches, or there is none, and no unwanted one does. A pattern may
+ * match the id as it is stored or as it was typed. Each pattern that matches remembers that it did.
+ */
 bool tb_filter_passes(const struct tb_filter *filter, const char *id);
+/* A new list of the patterns that have matched no id so far, each after the name of its option. */
+struct tb_strings tb_filter_unmatched(const struct tb_filter *filter);
 void tb_filter_free(struct tb_filter *filter);

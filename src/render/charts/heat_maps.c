@@ -44,7 +44,9 @@ static void add_map(struct tb_text *out, const char *id, const struct map *map)
 	const struct tb_row *best = best_of(map);
 	const struct tb_series *headings = map->items[0];
 	tb_text_add(out, "<figure><figcaption>");
-	tb_add_markup_text(out, id);
+	char *typed = tb_id_as_typed(id);
+	tb_add_markup_text(out, typed);
+	free(typed);
 	tb_text_add(out, ": 100%% is <b>");
 	tb_add_markup_text(out, tb_show_quantity(tb_row_median(best), best->unit).text);
 	tb_text_add(out,

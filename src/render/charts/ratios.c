@@ -4,6 +4,7 @@
 #include "render/charts/charts.h"
 #include "render/comparisons.h"
 #include "render/escape.h"
+#include "report/id.h"
 
 enum { MOST_RATIOS = 200 };
 /* In percent of the width. */
@@ -23,7 +24,9 @@ static void add_ratio(struct tb_text *out, const struct tb_report *report,
 	double margin = position_of(1 + report->judging.margin, reach) - MIDDLE;
 	tb_text_add(out, "<div class=\"ratio%s\"><span>",
 		    comparison->verdict == TB_SLOWER ? " slower" : "");
-	tb_add_markup_text(out, comparison->id);
+	char *id = tb_id_as_typed(tb_text_or(comparison->id, ""));
+	tb_add_markup_text(out, id);
+	free(id);
 	tb_text_add(out, " <small>");
 	tb_add_markup_text(out, tb_comparison_side(report, comparison));
 	tb_text_add(out, " %.2f %s", comparison->ratio, tb_verdict_name(comparison->verdict));

@@ -2,12 +2,13 @@
 #include <math.h>
 
 #include "render/views/views.h"
+#include "report/id.h"
 #include "report/series.h"
 #include "util/number.h"
 
 static void add_row(struct tb_table *table, const struct tb_recommendation *advice)
 {
-	tb_table_cell(table, advice->id);
+	tb_table_take(table, tb_id_as_typed(tb_text_or(advice->id, "")));
 	tb_table_cell(table, advice->pool);
 	tb_table_take(table, tb_format("%s=%g", tb_text_or(advice->axis, "?"), advice->value));
 	tb_table_take(table, tb_format("%.2f× over %g", advice->gain, advice->least));
@@ -21,8 +22,9 @@ static void add_row(struct tb_table *table, const struct tb_recommendation *advi
 static void add_program_advice(struct tb_document *document, const struct tb_recommendation *advice)
 {
 	struct tb_text text = { 0 };
-	tb_text_add(&text, "%s: use %g thread%s", tb_text_or(advice->id, "?"), advice->value,
-		    tb_plural(advice->value));
+	char *id = tb_id_as_typed(tb_text_or(advice->id, "?"));
+	tb_text_add(&text, "%s: use %g thread%s", id, advice->value, tb_plural(advice->value));
+	free(id);
 	if (!isnan(advice->gain_over_inherit))
 		tb_text_add(&text, ", for %.2f× today's speed", advice->gain_over_inherit);
 	if (!isnan(advice->serial_fraction))

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "render/views/views.h"
+#include "report/id.h"
 #include "report/import/importers.h"
 #include "report/series.h"
 #include "util/index.h"
@@ -83,7 +84,7 @@ static struct tb_strings axis_names(const struct group *group)
 static void add_row(struct tb_table *table, const struct tb_strings *axes, const struct tb_row *row,
 		    double gain)
 {
-	tb_table_cell(table, axes->count ? NULL : row->id);
+	tb_table_take(table, axes->count ? NULL : tb_id_as_typed(row->id));
 	TB_EACH(name, axes)
 		tb_table_take(table, tb_entry_show(tb_dict_find(&row->axes, *name)));
 	if (row->status == TB_OK)
@@ -156,7 +157,9 @@ static void add_libraries(struct tb_document *document, const struct group *grou
 static void add_reason(struct tb_document *document, const struct tb_row *first, size_t count)
 {
 	struct tb_text line = { 0 };
-	tb_text_add(&line, "%s %s", first->status == TB_FAILED ? "Failed" : "Skipped", first->id);
+	char *id = tb_id_as_typed(first->id);
+	tb_text_add(&line, "%s %s", first->status == TB_FAILED ? "Failed" : "Skipped", id);
+	free(id);
 	if (count > 1)
 		tb_text_add(&line, " and %zu more", count - 1);
 	tb_text_add(&line, ": %s", first->reason);
