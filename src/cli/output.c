@@ -6,6 +6,8 @@
 
 #include "os/file.h"
 #include "os/write.h"
+#include "report/id.h"
+#include "util/number.h"
 
 #define SUMMARY_VARIABLE "GITHUB_STEP_SUMMARY"
 
@@ -71,6 +73,46 @@ bool tb_print_and_free(char *text, struct tb_error *err)
 	return write_and_free(STDOUT_FILENO, text, err);
 }
 
+static void explain_empty_list(const struct tb_report *report, struct tb_error *err)
+{
+	if (report->results.count == 0) {
+		tb_error_cause(err, "the report has no measured row");
+		tb_error_fix(err,
+			     "give it the report of one run, and check --filter and --exclude");
+		return;
+	}
+	const struct tb_row *row = &report->results.items[0];
+	char *id = tb_id_as_typed(row->id);
+	if (row->status == TB_OK) {
+		tb_error_cause(err,
+			       "no row has this format's direction, and %.200s is %s, which has no "
+			       "positive reciprocal",
+			       id, tb_show_quantity(tb_row_median(row), row->unit).text);
+		tb_error_fix(err, "use the other of gha-smaller and gha-bigger");
+	} else {
+		tb_error_cause(err, "no row was measured that this format can hold (%.200s: %s)",
+			       id, row->reason);
+		tb_error_fix(err, "%s", tb_text_or(row->fix, "see each row with --format text"));
+	}
+	free(id);
+}
+
+/* probe and watch never have rows, and succeed in every format, so they only get a warning. */
+static bool check_format_fits(tb_render_fn *render, const struct tb_report *report,
+			      struct tb_error *err)
+{
+	if (!tb_renders_rejected_list(render, report))
+		return true;
+	if (report->kind == TB_PROBE_REPORT || report->kind == TB_WATCH_REPORT) {
+		tb_say("warning: %s measures no row, and github-action-benchmark rejects an empty "
+		       "list; use tbench run",
+		       tb_kind_names[report->kind]);
+		return true;
+	}
+	explain_empty_list(report, err);
+	return tb_fail_in(err, "github-action-benchmark rejects an empty list");
+}
+
 /* NAME.partial.json, beside the file. */
 static char *partial_path(const char *path)
 {
@@ -86,8 +128,10 @@ static bool write_output(const struct tb_output *output, const struct tb_report 
 	/* What was interrupted never replaces what may be complete. */
 	bool beside = !report->path && !report->complete && stat(output->path, &existing) == 0 &&
 		      S_ISREG(existing.st_mode);
-	char *path = beside ? partial_path(output->path) : tb_strdup(output->path);
 	tb_render_fn *render = beside ? tb_render_json : output->format->render;
+	if (!check_format_fits(render, report, err))
+		return tb_fail_in(err, "%s", output->path);
+	char *path = beside ? partial_path(output->path) : tb_strdup(output->path);
 	char *text = render(report, &(struct tb_terminal){ .unicode = true });
 	bool written = tb_write_file(path, text, err);
 	if (written && beside)
@@ -121,6 +165,15 @@ static tb_render_fn *stdout_renderer(const struct tb_args *args)
 	return args->format->render;
 }
 
+static bool print_report(int fd, const struct tb_args *args, const struct tb_report *report,
+			 struct tb_error *err)
+{
+	struct tb_terminal terminal = tb_terminal_of(fd);
+	tb_render_fn *render = stdout_renderer(args);
+	return check_format_fits(render, report, err) &&
+	       write_and_free(fd, render(report, &terminal), err);
+}
+
 int tb_strict_status(const struct tb_args *args, const struct tb_report *report,
 		     struct tb_error *err)
 {
@@ -139,12 +192,10 @@ int tb_deliver(const struct tb_args *args, const struct tb_report *report, struc
 int tb_deliver_to(int fd, const struct tb_args *args, const struct tb_report *report,
 		  struct tb_error *err)
 {
-	struct tb_terminal terminal = tb_terminal_of(fd);
 	struct tb_error later;
 	/* Files first, so that a closed pipe loses nothing; and the reverse for a full disk. */
 	bool written = tb_write_outputs(args, report, err);
-	bool printed = write_and_free(fd, stdout_renderer(args)(report, &terminal),
-				      written ? err : &later);
+	bool printed = print_report(fd, args, report, written ? err : &later);
 	if (!written || !printed)
 		return TB_EXIT_FAILED;
 	return tb_strict_status(args, report, err);

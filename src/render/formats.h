@@ -20,6 +20,9 @@ extern const struct tb_format tb_formats[];
 #include "render/formats.def"
 #undef FORMAT
 
+/* Whether `render` would write a list with no entry, for a reader that rejects one. */
+bool tb_renders_rejected_list(tb_render_fn *render, const struct tb_report *report);
+
 const struct tb_format *tb_format_named(const char *name);
 /* By its extension, else JSON. */
 const struct tb_format *tb_format_for_file(const char *path);

@@ -61,36 +61,131 @@ char *tb_render_bencher(const struct tb_report *report, const struct tb_terminal
 	return tb_json_print_and_free(json);
 }
 
-/* The direction belongs to the whole file, so times and rates each get one. */
-static char *render_action(const struct tb_report *report, enum tb_better better)
+static bool is_measured_as(const struct tb_row *row, enum tb_better better)
+{
+	return row->status == TB_OK && row->better == better;
+}
+
+static bool any_measured_as(const struct tb_report *report, enum tb_better better)
+{
+	TB_EACH(row, &report->results)
+		if (is_measured_as(row, better))
+			return true;
+	return false;
+}
+
+/* One over `value`, per second if the row is a time. NAN unless that is positive and finite. */
+static double reciprocal(const struct tb_row *row, double value)
+{
+	double per_second = tb_unit_nanoseconds("s") / tb_unit_nanoseconds(row->unit);
+	double result = (isnan(per_second) ? 1 : per_second) / value;
+	return result > 0 && isfinite(result) ? result : NAN;
+}
+
+/* A new string: "1/s" for a time, "s/GFLOP" for "GFLOP/s", and "1/MiB" for "MiB". */
+static char *reciprocal_unit(const char *unit)
+{
+	const char *slash = strchr(unit, '/');
+	if (!isnan(tb_unit_nanoseconds(unit)))
+		return tb_strdup("1/s");
+	if (!slash)
+		return tb_format("1/%s", *unit ? unit : "value");
+	if (strchr(slash + 1, '/'))
+		return tb_format("1/(%s)", unit);
+	if (slash == unit || tb_after(unit, "1/"))
+		return tb_strdup(slash + 1);
+	return tb_format("%s/%.*s", slash + 1, (int)(slash - unit), unit);
+}
+
+struct action_entry {
+	const char *name, *unit, *extra;
+	double value;
+	double range; /* the wider half of the interval, or NAN */
+};
+
+static void add_entry(cJSON *list, struct action_entry entry)
+{
+	cJSON *json = tb_json_push_object(list);
+	tb_json_set_text(json, "name", entry.name);
+	tb_json_set_text(json, "unit", entry.unit);
+	tb_json_set_number(json, "value", entry.value);
+	if (isfinite(entry.range))
+		tb_json_take_text(json, "range",
+				  tb_format("± %s", tb_show_number(entry.range).text));
+	tb_json_set_text(json, "extra", entry.extra);
+}
+
+static void add_median(cJSON *list, const struct tb_row *row)
+{
+	double median = tb_row_median(row);
+	char *extra = tb_format("%zu samples", row->samples.count);
+	add_entry(list, (struct action_entry){ .name = row->id,
+					       .unit = row->unit,
+					       .extra = extra,
+					       .value = median,
+					       .range = tb_row_spread(row) * fabs(median) });
+	free(extra);
+}
+
+static bool has_reciprocal(const struct tb_row *row)
+{
+	return !isnan(reciprocal(row, tb_row_median(row)));
+}
+
+static void add_reciprocal(cJSON *list, const struct tb_row *row)
+{
+	double median = tb_row_median(row);
+	double value = reciprocal(row, median);
+	struct tb_interval interval = tb_row_interval(row);
+	double above = reciprocal(row, interval.low) - value;
+	double below = value - reciprocal(row, interval.high);
+	char *unit = reciprocal_unit(row->unit);
+	char *extra = tb_format("%zu samples; the reciprocal of %s", row->samples.count,
+				tb_show_quantity(median, row->unit).text);
+	add_entry(list, (struct action_entry){ .name = row->id,
+					       .unit = unit,
+					       .extra = extra,
+					       .value = value,
+					       .range = isnan(above) ? NAN : fmax(above, below) });
+	free(extra);
+	free(unit);
+}
+
+/*
+ * The direction belongs to the whole file, so times and rates each get one. The action rejects an
+ * empty list, so a file with no row of its own direction holds the reciprocals of the others.
+ */
+static cJSON *action_list(const struct tb_report *report, enum tb_better better)
 {
 	cJSON *list = cJSON_CreateArray();
+	bool needs_reciprocals = !any_measured_as(report, better);
 	TB_EACH(row, &report->results) {
-		if (row->status != TB_OK || row->better != better)
-			continue;
-		cJSON *json = tb_json_push_object(list);
-		double median = tb_row_median(row);
-		double spread = tb_row_spread(row);
-		tb_json_set_text(json, "name", row->id);
-		tb_json_set_text(json, "unit", row->unit);
-		tb_json_set_number(json, "value", median);
-		if (isfinite(spread))
-			tb_json_take_text(
-				json, "range",
-				tb_format("± %s", tb_show_number(spread * fabs(median)).text));
-		tb_json_take_text(json, "extra", tb_format("%zu samples", row->samples.count));
+		if (is_measured_as(row, better))
+			add_median(list, row);
+		else if (needs_reciprocals && has_reciprocal(row))
+			add_reciprocal(list, row);
 	}
-	return tb_json_print_and_free(list);
+	return list;
+}
+
+bool tb_renders_rejected_list(tb_render_fn *render, const struct tb_report *report)
+{
+	if (render != tb_render_gha_smaller && render != tb_render_gha_bigger)
+		return false;
+	cJSON *list = action_list(report, render == tb_render_gha_smaller ? TB_LOWER : TB_HIGHER);
+	bool is_empty = cJSON_GetArraySize(list) == 0;
+	cJSON_Delete(list);
+	return is_empty;
 }
 
 char *tb_render_gha_smaller(const struct tb_report *report, const struct tb_terminal *terminal)
 {
 	(void)terminal;
-	return render_action(report, TB_LOWER);
+	return tb_json_print_and_free(action_list(report, TB_LOWER));
 }
 
 char *tb_render_gha_bigger(const struct tb_report *report, const struct tb_terminal *terminal)
 {
 	(void)terminal;
-	return render_action(report, TB_HIGHER);
+	return tb_json_print_and_free(action_list(report, TB_HIGHER));
 }
