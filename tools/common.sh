@@ -4,7 +4,7 @@
 build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-dev libcjson-dev
 	libutf8proc-dev libopenblas0-pthread libopenblas0-openmp libtbb-dev)
 case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
-test_packages=(check python3-pytest python3-jsonschema python3-scipy
+test_packages=(check python3-pytest python3-jsonschema python3-scipy python3-yaml git make
 	libopenblas0-serial libblis4-openmp libomp-dev xz-utils libbenchmark-dev libbenchmark-tools)
 # These are large, so only CI installs them. Elsewhere, the tests that lack one of them skip.
 if [ -n "${CI:-}" ]; then

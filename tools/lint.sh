@@ -14,6 +14,26 @@ echo "shellcheck"
 find dev .ci/run data tools -type f \( -name '*sh' ! -name '*.fish' -o -name dev -o -name run \) \
 	-exec shellcheck -x {} +
 
+echo "actionlint"
+work=$root/build-actionlint
+PATH=$PATH:$work/env/bin
+if ! command -v actionlint >/dev/null && command -v micromamba >/dev/null; then
+	micromamba create -q -y -p "$work/env" --override-channels -c conda-forge actionlint
+fi
+if command -v actionlint >/dev/null; then
+	mkdir -p "$work"
+	rm -f "$work"/*.yml
+	# Each GitHub job of the page, in a file that is named for the line where it starts.
+	awk -v work="$work" '/^```/ { file = "" }
+		/^# GitHub Actions/ { file = work "/ci-line-" NR ".yml" }
+		file { print > file }' docs/ci.md
+	actionlint "$work"/*.yml
+else
+	echo "The jobs of docs/ci.md are not checked: put actionlint on the PATH, or micromamba," >&2
+	echo "with which this script gets actionlint from conda-forge." >&2
+	[ -z "${CI:-}" ] || exit 3
+fi
+
 echo "flake8 and mypy"
 flake8 --max-line-length 100 tests tools
 mypy --strict --cache-dir build-lint/mypy tools/*.py
