@@ -56,7 +56,7 @@ endif
 cli_tests = [
   'usage', 'probe', 'machines', 'budget', 'settings', 'real_runtimes', 'run', 'faults', 'streams',
   'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'formats',
-  'manual', 'structure', 'extending', 'skips',
+  'import', 'manual', 'structure', 'extending', 'skips',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch']
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.

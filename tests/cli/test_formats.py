@@ -1,6 +1,5 @@
-"""What tbench writes for other tools, and reads from them and from people."""
+"""What tbench writes for other tools, and how it reads its own reports."""
 import csv
-import glob
 import html
 import io
 import json
@@ -14,8 +13,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import (ROOT, SHARED, load, needs_shared, not_sanitized, on_terminal, report, rows,
-                     tbench)
+from harness import ROOT, load, not_sanitized, on_terminal, report, tbench
 from made_up import row, write
 
 FORMATS = "text json markdown csv html junit gbench bencher gha-smaller gha-bigger".split()
@@ -107,47 +105,6 @@ def test_page_renders_within_a_phones_width():
     assert "<title>true,true,true,true,true,true</title>" in dom
 
 
-def test_command_that_is_fast_because_it_failed_does_not_pass():
-    def hyperfine(path, time, codes):
-        Path(path).write_text(json.dumps({"results": [
-            {"command": "app", "mean": time, "times": [time] * 3, "exit_codes": codes}]}))
-        return path
-    document = report("compare", hyperfine("a", 1.0, [0, 0, 0]), hyperfine("b", 0.01, [0, 1, 1]),
-                      "--gate", status=3)
-    assert [(each["verdict"], each["ratio"])
-            for each in document["comparisons"]] == [("failed", None)]
-
-
-@needs_shared
-def test_google_benchmarks_errors_and_aggregates_are_no_samples():
-    sample = SHARED / "samples/gbench-1.7.1-mixed.json"
-    found = report("show", sample)["results"]
-    assert [(each["id"].split("/")[0], len(each["samples"])) for each in found] == [
-        ("BM_sum", 3), ("BM_spin", 1), ("BM_fails", 0), ("BM_zero", 1), ("BM_scan", 1),
-        ("BM_scan", 1)]
-    assert found[0]["median"] == pytest.approx(6229.27, abs=0.01)
-    assert "BM_fails" in report("compare", sample, sample, "--gate", status=3)["gate"]["reasons"][0]
-
-
-@needs_shared
-def test_hyperfine_samples():
-    scan, failures = (report("show",
-                             *glob.glob(f"{SHARED}/samples/hyperfine-*{name}.json"))["results"]
-                      for name in ("scan", "failures"))
-    assert [len(each["samples"]) for each in scan] == [5, 5, 5]
-    assert len({each["id"] for each in failures}) == len(failures)
-    assert {each["status"] for each in failures if each["id"].startswith("false")} == {"failed"}
-
-
-def test_real_pytest_benchmark():
-    pytest.importorskip("pytest_benchmark")
-    Path("test_it.py").write_text(
-        "def test_sum(benchmark): benchmark.pedantic(sum, [[1]], rounds=9)")
-    subprocess.run([sys.executable, "-m", "pytest", "--benchmark-json=b.json", "test_it.py"],
-                   check=True, capture_output=True)
-    assert len(rows(report("show", "b.json"))["test_it.py::test_sum"]["samples"]) == 9
-
-
 @pytest.mark.parametrize("save", [
     lambda text: b"\xef\xbb\xbf" + text.encode(),
     lambda text: text.replace("\n", "\r\n").encode("utf-16"),
@@ -216,13 +173,6 @@ def test_values_and_words_of_a_later_tbench_survive_and_absent_keys_stay_absent(
     document = json.loads(shown("json", **changes))
     assert {key: document[key] for key in changes} == changes
     assert "info: m [x]" in shown("text", **changes)
-
-
-def test_google_benchmarks_median_stands_in_for_its_repetitions():
-    Path("g.json").write_text(json.dumps({"benchmarks": [
-        {"run_name": "a", "run_type": "aggregate", "aggregate_name": name, "real_time": time}
-        for name, time in (("mean", 9), ("median", 5), ("stddev", 1))]}))
-    assert rows(report("show", "g.json"))["a"]["median"] == 5
 
 
 def test_fix_to_paste_is_never_wrapped_and_prose_is():
