@@ -8,19 +8,22 @@ static void take_axes_out(struct tb_row *row, const struct tb_strings *axes)
 {
 	struct tb_text chosen = { 0 };
 	TB_EACH(axis, axes) {
-		char *value = tb_entry_show(tb_dict_find(&row->axes, *axis));
+		char *value = tb_row_value(row, *axis);
 		if (value) {
 			tb_text_separate(&chosen, " ");
 			tb_text_add(&chosen, "%s=%s", *axis, value);
 		}
-		tb_replace(&row->id, tb_id_without(row->id, *axis));
+		tb_replace(&row->id, tb_row_work(row, *axis));
+		if (chosen.data)
+			tb_set_detail(&row->details, TB_BEST_AT, chosen.data);
+		/* The rows of all commands are now one work, whatever axis is taken out next. */
+		if (tb_axis_is_command(row, *axis))
+			tb_set_detail(&row->details, TB_COMMAND_TEMPLATE, TB_COMMAND_AXIS);
 		free(value);
 	}
 	/* Which GPU is part of the back end, and must not keep its rows from the CPU's. */
 	if (tb_strings_has(axes, TB_BACKEND))
 		tb_replace(&row->id, tb_id_without(row->id, TB_DEVICE));
-	if (chosen.data)
-		tb_set_detail(&row->details, TB_BEST_AT, chosen.data);
 	free(chosen.data);
 }
 

@@ -62,12 +62,53 @@ char *tb_id_as_typed(const char *id)
 	return tb_text_take(&typed);
 }
 
+bool tb_axis_is_command(const struct tb_row *row, const char *axis)
+{
+	return tb_equal(axis, TB_COMMAND_AXIS) && !tb_dict_find(&row->axes, axis) &&
+	       tb_row_detail(row, TB_COMMAND_TEMPLATE);
+}
+
 char *tb_row_value(const struct tb_row *row, const char *axis)
 {
+	if (tb_axis_is_command(row, axis))
+		return tb_strdup(tb_row_detail(row, TB_COMMAND_TEMPLATE));
 	return tb_entry_show(tb_dict_find(&row->axes, axis));
+}
+
+/* --best-over takes an axis out of a row's id, but leaves it among the row's axes. */
+static bool was_taken_out(const struct tb_row *row, const char *axis)
+{
+	if (!tb_row_detail(row, TB_BEST_AT))
+		return false;
+	struct tb_text part = { 0 };
+	tb_text_add(&part, "/");
+	add_encoded(&part, axis);
+	tb_text_add(&part, "=");
+	bool is_in_id = strstr(row->id, part.data) != NULL;
+	free(part.data);
+	return !is_in_id;
+}
+
+/* The id that the row would have if hyperfine had left "{AXIS}" in its command. */
+static char *work_from_template(const struct tb_row *row, const char *template, const char *axis)
+{
+	struct tb_dict others = { 0 };
+	TB_EACH(other, &row->axes)
+		if (!tb_equal(other->name, axis) && !was_taken_out(row, other->name))
+			tb_dict_append(&others, other);
+	char *command = tb_dict_substitute(&others, template, false);
+	char *work = tb_id_make(command, &others);
+	free(command);
+	tb_dict_free(&others);
+	return work;
 }
 
 char *tb_row_work(const struct tb_row *row, const char *axis)
 {
+	if (tb_axis_is_command(row, axis))
+		return work_from_template(row, TB_COMMAND_AXIS, axis);
+	const char *template = tb_row_detail(row, TB_COMMAND_TEMPLATE);
+	if (template && tb_dict_find(&row->axes, axis))
+		return work_from_template(row, template, axis);
 	return tb_id_without(row->id, axis);
 }

@@ -1,6 +1,6 @@
 /*
  * A row's id is its benchmark's name, then "/axis=value" for each axis in the order of their names.
- * The same work has the same id on every machine. Each function returns a new string.
+ * The same work has the same id on every machine. The caller frees each string returned.
  */
 #pragma once
 
@@ -12,6 +12,11 @@ char *tb_id_make(const char *name, const struct tb_dict *axes);
 char *tb_id_without(const char *id, const char *axis);
 /* The id as people typed its parts, with the percent-encoding undone. Only for them to read. */
 char *tb_id_as_typed(const char *id);
+
+/* Rows from hyperfine have this axis besides their own. Its value is the command's template. */
+#define TB_COMMAND_AXIS "command"
+/* Whether `axis` means that one for this row. */
+bool tb_axis_is_command(const struct tb_row *row, const char *axis);
 
 /* The value that a row has for an axis, or NULL. */
 char *tb_row_value(const struct tb_row *row, const char *axis);

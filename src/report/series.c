@@ -22,7 +22,7 @@ struct tb_series_list tb_series_along(const struct tb_rows *rows, const char *ax
 	TB_EACH(row, rows) {
 		if (row->status != TB_OK || isnan(tb_dict_number(&row->axes, axis)))
 			continue;
-		char *id = tb_id_without(row->id, axis);
+		char *id = tb_row_work(row, axis);
 		size_t number = tb_index_add(&ids, id);
 		if (number >= list.count)
 			TB_PUSH(&list)->id = tb_strdup(id);
