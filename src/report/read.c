@@ -7,6 +7,8 @@
 #include "util/fields.h"
 #include "util/index.h"
 
+#define SPACE " \t\r\n"
+
 static const char RESTORE[] = "restore the file, or measure again with tbench run -o FILE";
 
 static bool accept_row(struct tb_row *row, struct tb_index *ids, struct tb_error *err)
@@ -39,13 +41,21 @@ static bool accept_rows(const struct tb_report *report, const char *key, struct 
 	return tb_fail_fix(err, RESTORE);
 }
 
+static void refuse_other_file(const char *cause, struct tb_error *err)
+{
+	char *tools = tb_importer_titles();
+	tb_error_cause(err, "%s", cause);
+	tb_error_fix(err,
+		     "give a report from tbench, or results from %s; all except Go's must be JSON",
+		     tools);
+	free(tools);
+}
+
 static bool check_format(const struct tb_report *report, struct tb_error *err)
 {
 	if (!tb_equal(report->format, TB_FORMAT_NAME)) {
-		char *tools = tb_importer_titles();
-		tb_error_cause(err, "it is JSON, but not a tbench report");
-		tb_error_fix(err, "give a report from tbench, %s", tools);
-		free(tools);
+		refuse_other_file("it is JSON, but not a tbench report or a known tool's results",
+				  err);
 		return false;
 	}
 	if (report->format_version > TB_FORMAT_VERSION) {
@@ -114,6 +124,40 @@ static char *without_non_finite(const char *text)
 	return tb_text_take(&mended);
 }
 
+/* An array of the JSON objects that `text` has, one on each line. NULL if it has anything else. */
+static cJSON *parse_json_lines(const char *text)
+{
+	cJSON *objects = cJSON_CreateArray();
+	for (text += strspn(text, SPACE); *text; text += strspn(text, SPACE)) {
+		size_t length = strcspn(text, "\r\n");
+		char *line = tb_strndup(text, length);
+		cJSON *object = *line == '{' ? tb_json_parse(line, &(struct tb_error){ 0 }) : NULL;
+		free(line);
+		if (!object) {
+			cJSON_Delete(objects);
+			return NULL;
+		}
+		cJSON_AddItemToArray(objects, object);
+		text += length;
+	}
+	return objects;
+}
+
+static bool is_blank(const char *text)
+{
+	return text[strspn(text, SPACE)] == '\0';
+}
+
+/* A log may start with a bracket too, as in "[12:00:01] start" or "[INFO]". */
+static bool starts_as_json(const char *text)
+{
+	const char *inside = text + strspn(text, SPACE "[");
+	if (*inside != '{')
+		return *inside == '\0' || *inside == ']';
+	inside += 1 + strspn(inside + 1, SPACE);
+	return *inside == '"' || *inside == '}' || *inside == '\0';
+}
+
 static cJSON *parse_json(const char *text, struct tb_error *err)
 {
 	if (!check_value_count(text, err))
@@ -122,27 +166,32 @@ static cJSON *parse_json(const char *text, struct tb_error *err)
 	if (strstr(text, "NaN") || strstr(text, "Infinity"))
 		mended = without_non_finite(text);
 	cJSON *json = tb_json_parse(tb_text_or(mended, text), err);
-	if (!json)
-		tb_error_fix(err, "give a whole JSON file, as tbench run -o FILE writes it");
+	if (!json && !is_blank(text))
+		json = parse_json_lines(tb_text_or(mended, text));
 	free(mended);
-	return json;
+	if (json)
+		return json;
+	if (starts_as_json(text))
+		tb_error_fix(err, "give a whole JSON file, as tbench run -o FILE writes it");
+	else
+		refuse_other_file("it is not a tbench report or a known tool's results", err);
+	return NULL;
 }
 
 static struct tb_report *report_from(const cJSON *json)
 {
-	const struct tb_importer *importer = tb_importer_for(json);
-	if (importer) {
-		struct tb_report *report = tb_report_new(TB_RUN_REPORT, NULL, NULL);
-		report->is_imported = true;
-		importer->read(json, report);
+	struct tb_report *report = tb_import_json(json);
+	if (report)
 		return report;
-	}
-	struct tb_report *report = tb_alloc(1, sizeof(*report));
+	report = tb_alloc(1, sizeof(*report));
 	tb_record_read(&tb_report_type, json, report);
+	/* Another tool's results are still that after `show -o` has made a report of them. */
+	report->is_imported = !TB_PRESENT(report->run) && report->results.count > 0 &&
+			      tb_row_is_imported(&report->results.items[0]);
 	return report;
 }
 
-struct tb_report *tb_report_parse(const char *text, struct tb_error *err)
+static struct tb_report *read_json(const char *text, struct tb_error *err)
 {
 	cJSON *json = parse_json(text, err);
 	if (!json)
@@ -151,6 +200,14 @@ struct tb_report *tb_report_parse(const char *text, struct tb_error *err)
 	size_t rows = (size_t)cJSON_GetArraySize(tb_json_member(json, "results"));
 	struct tb_report *report = check_row_count(rows, err) ? report_from(json) : NULL;
 	cJSON_Delete(json);
+	return report;
+}
+
+struct tb_report *tb_report_parse(const char *text, struct tb_error *err)
+{
+	struct tb_report *report = starts_as_json(text) ? NULL : tb_import_text(text);
+	if (!report)
+		report = read_json(text, err);
 	if (report && check_report(report, err))
 		return report;
 	tb_report_free(report);

@@ -1,4 +1,4 @@
-/* Reading reports: tbench's own, and the results of the tools in import.h. */
+/* Reading reports: tbench's own, and the results of the tools in import/importers.def. */
 #pragma once
 
 #include "report/report.h"

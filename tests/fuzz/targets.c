@@ -151,6 +151,28 @@ const struct fuzz_target fuzz_targets[] = {
 	  "{\"benchmarks\":[{\"name\":\"a\",\"run_type\":\"aggregate\",\"aggregate_name\":\"mean\","
 	  "\"real_time\":2,\"x\":NaN},{\"name\":\"b\",\"real_time\":1,\"time_unit\":\"us\"}]}",
 	  reports },
+	{ "hyperfine2",
+	  "{\"results\":[{\"command\":\"a 11\",\"parameters\":{\"threads\":{\"value\":\"1\"}},"
+	  "\"measurements\":[{\"time_wall_clock\":{\"value\":1,\"unit\":\"second\"},\"exit_code\":"
+	  "0}]},"
+	  "{\"command\":\"a 12\",\"parameters\":{\"threads\":\"2\"},\"mean\":2}]}",
+	  reports },
+	{ "nvbench",
+	  "{\"devices\":[{\"name\":\"g\"}],\"benchmarks\":[{\"name\":\"a\",\"states\":[{\"device\":"
+	  "1,"
+	  "\"axis_values\":[{\"name\":\"n\",\"value\":\"2\"}],\"summaries\":[{\"tag\":"
+	  "\"nv/cold/time/gpu/mean\",\"data\":[{\"name\":\"value\",\"value\":\"1e-3\"}]}]}]}]}",
+	  reports },
+	{ "llama",
+	  "{\"n_prompt\":8,\"n_gen\":0,\"poll\":1,\"test_time\":\"2024-01-02T03:04:05Z\",\"avg_"
+	  "ts\":2}\n"
+	  "{\"n_prompt\":8,\"n_gen\":4,\"poll\":0,\"n_threads\":2,\"samples_ts\":[1,2]}\n",
+	  reports },
+	{ "go",
+	  "goos: linux\npkg: a/b\ncpu: c\nUnit x better=higher\n"
+	  "BenchmarkA/n=1/z-2 \t 10\t 1.5 ns/op\t 3 MB/s\t 0 B/op\t 2 x\n"
+	  "BenchmarkB \tsaid\n 10\t 7 ns/op\n--- FAIL: BenchmarkC\nFAIL\ta/b\t0.1s\n",
+	  reports },
 	{ 0 },
 };
 

@@ -12,14 +12,38 @@ static const struct tb_importer *const importers[] = {
 #undef IMPORTER
 };
 
-const struct tb_importer *tb_importer_for(const cJSON *json)
+static struct tb_report *new_report(void)
+{
+	struct tb_report *report = tb_report_new(TB_RUN_REPORT, NULL, NULL);
+	report->is_imported = true;
+	return report;
+}
+
+struct tb_report *tb_import_json(const cJSON *json)
 {
 	/* Only tbench's own reports have this key. */
 	if (tb_json_member(json, "format"))
 		return NULL;
-	for (size_t i = 0; i < TB_COUNT(importers); i++)
-		if (importers[i]->recognises(json))
-			return importers[i];
+	for (size_t i = 0; i < TB_COUNT(importers); i++) {
+		if (importers[i]->recognises(json)) {
+			struct tb_report *report = new_report();
+			importers[i]->read(json, report);
+			return report;
+		}
+	}
+	return NULL;
+}
+
+struct tb_report *tb_import_text(const char *text)
+{
+	for (size_t i = 0; i < TB_COUNT(importers); i++) {
+		if (!importers[i]->read_text)
+			continue;
+		struct tb_report *report = new_report();
+		if (importers[i]->read_text(text, report))
+			return report;
+		tb_report_free(report);
+	}
 	return NULL;
 }
 
