@@ -134,6 +134,10 @@ to measure it, is only info. *tbench*(1) explains the terms.
 	The launcher gave this rank only some of the node's CPUs, so the results do
 	not describe the whole node.
 
+*axis-unused*
+	The command has no placeholder for an axis, so all of its values run the
+	same program. A placeholder that nearly matches is named.
+
 *program-ignores-threads*
 	The command had the same number of threads whatever count tbench set.
 
@@ -190,10 +194,19 @@ to measure it, is only info. *tbench*(1) explains the terms.
 	that.
 
 *rows-incomparable*
-	Some rows were not judged, because their work or their unit changed.
+	Some rows were not judged, because their work or their unit changed, or a
+	figure is below zero.
+
+*creep*
+	Some rows are slower than in the oldest baselines since their last speed-up,
+	and the later baselines were already slower too.
 
 *no-baseline*
-	No baseline is from this kind of machine.
+	No baseline is an earlier run of this work on this kind of machine.
+
+*few-baselines*
+	There are fewer than five baselines, so the variation between runs is
+	unknown.
 
 # SEE ALSO
 

@@ -22,8 +22,8 @@ Results go to standard output, and progress and messages to standard error.
 A _LIST_ has commas between its values, and \\, is a literal comma. Built-in
 numeric axes also take ranges such as 1-8, doubling ranges such as 1-64:x2, and
 the suffixes Ki, Mi and Gi. A _REPORT_ is a JSON file from tbench, hyperfine,
-Google Benchmark or pytest-benchmark, or - for standard input. An option
-followed by ... may be repeated.
+Google Benchmark, pytest-benchmark, nvbench or llama-bench, the output of go
+test -bench, or - for standard input. An option followed by ... may be repeated.
 
 This program is unrelated to the tbench of the dbench package.
 
@@ -187,18 +187,22 @@ Judges each report against the first, which is the base. A folder stands for the
 JSON files in it.
 
 *--baseline* _FILE_|_DIR_...
-	Reports from earlier runs. Those that come from a matching machine are
-	merged, and are the base instead of the first _REPORT_.
+	Reports from earlier runs. Those that come from a matching machine are the
+	base, instead of the first _REPORT_. Each row is held to its oldest level
+	since its last speed-up. Keep five or more.
 
 *--best-over* _LIST_
 	Compare each report's best result over these axes, such as each machine at
 	its own best thread count.
 
 *--fleet*
-	Each report is from one node. Judge each node against the median of all.
+	Each report is from one node. Judge each node against the median of all, or
+	of the faster nodes where they fall into groups.
 
 *--hosts* _FILE_|_LIST_
-	With *--fleet*, the nodes that should have reported.
+	With *--fleet*, the nodes that should have reported: names with spaces or
+	commas between them, Slurm's ranges such as n[01-03,07], or a host file of
+	Open MPI, MPICH, PBS, Grid Engine or LSF. - is standard input.
 
 ## show
 
@@ -217,18 +221,22 @@ Renders a stored report.
 
 *--allow* _LIST_
 	Conditions that the gate ignores: missing (rows or nodes are missing),
-	incomplete (a run was interrupted), machine (the machines differ) and
-	no-baseline (no baseline is from a matching machine).
+	incomplete (a run was interrupted), machine (the machines differ),
+	no-baseline (no baseline is of this work on a matching machine), unresolved
+	(a row looks twice as slow, without proof) and incomparable (a row's unit or
+	direction changed).
 
 *--by* _AXIS_
 	Compare the rows of one report that differ only in this axis. Its first
-	value is the base.
+	value is the base. For hyperfine's results, command is an axis too.
 
 *--filter* _REGEX_...
-	Keep only the ids that match.
+	Keep only the ids that match, as stored (build%2Fapp) or as typed
+	(build/app). A pattern that matches nothing gets a warning, and with
+	*--strict*, show fails if no row is left.
 
 *--exclude* _REGEX_...
-	Drop the ids that match.
+	Drop the ids that match, in the same way.
 
 *--format* _FORMAT_
 	The format of standard output: text (the default), json, markdown, csv,

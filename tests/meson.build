@@ -55,8 +55,8 @@ endif
 
 cli_tests = [
   'usage', 'probe', 'machines', 'budget', 'settings', 'real_runtimes', 'run', 'faults', 'streams',
-  'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'formats',
-  'import', 'manual', 'structure', 'extending', 'skips',
+  'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'judging',
+  'formats', 'import', 'manual', 'structure', 'extending', 'skips',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch']
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.

@@ -113,11 +113,16 @@ def gate() -> None:
                           SLOW_BUILD="only", SLOW_PERCENT=str(slower))
             return status_of("compare", "--gate", f"{folder}/base", f"{folder}/new")
 
-    for trial, percent in ((within_one_run, 0), (within_one_run, 20), (as_two_runs, 0),
-                           (as_two_runs, 50)):
+    for trial, percent in ((within_one_run, 0), (within_one_run, 10), (within_one_run, 20),
+                           (as_two_runs, 0), (as_two_runs, 50)):
         statuses = [trial(percent) for _ in range(20)]
         print(f"{trial.__name__}, one case of three {percent}% slower: failed "
               f"{statuses.count(1)}, passed {statuses.count(0)}, of 20", flush=True)
+
+
+def simulation() -> None:
+    """false alarms and catches of the gate on made-up runs, in 1000 trials each"""
+    print(output_of(str(BUILD / "tests/helpers/simulate")), end="")
 
 
 def cost_of(*args: str) -> str:
@@ -157,7 +162,8 @@ def scale() -> None:
         print(f"a plan of {cases} cases: {cost_of('run', 'gemm', *listing)}")
 
 
-MEASUREMENTS: list[Callable[[], None]] = [gemm, pools, probe, sweep, watch, gate, scale]
+MEASUREMENTS: list[Callable[[], None]] = [gemm, pools, probe, sweep, watch, gate, simulation,
+                                          scale]
 
 
 def main() -> int:

@@ -8,7 +8,8 @@ enum {
 	PINNING = TB_ON_PINNING,
 	RUN = TB_ON_RUN,
 	WATCH = TB_ON_WATCH,
-	JUDGED = TB_ON_JUDGED
+	JUDGED = TB_ON_JUDGED,
+	PLAN = TB_ON_PLAN
 };
 
 #define SHELL_FIX .fix_is_for_shell = true

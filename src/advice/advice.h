@@ -14,6 +14,7 @@ enum tb_occasion {
 	TB_ON_RUN = 1 << 3,
 	TB_ON_WATCH = 1 << 4,
 	TB_ON_JUDGED = 1 << 5, /* the report has a gate */
+	TB_ON_PLAN = 1 << 6,   /* a run is about to measure */
 };
 
 /* Adds the findings of those occasions to the report. */

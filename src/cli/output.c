@@ -48,6 +48,16 @@ static bool append_summary(const struct tb_report *report, struct tb_error *err)
 	return written;
 }
 
+void tb_say_warnings(const struct tb_report *report)
+{
+	TB_EACH(finding, &report->findings) {
+		if (finding->severity == TB_INFO)
+			continue;
+		tb_say("warning: %s [%s]", finding->message, finding->id);
+		tb_say("    fix: %s", finding->fix);
+	}
+}
+
 int tb_gate_status(const struct tb_report *report, int otherwise, struct tb_error *err)
 {
 	const struct tb_gate *gate = &report->gate;

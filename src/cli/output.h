@@ -5,6 +5,8 @@
 
 /* Whether each file can be written: asked before any time is spent. Returns the exit status. */
 int tb_check_outputs(const struct tb_args *args, struct tb_error *err);
+/* Prints its findings of a warning or worse to standard error. */
+void tb_say_warnings(const struct tb_report *report);
 /* With --gate, the gate's status if that is not 0; else `otherwise`. */
 int tb_gate_status(const struct tb_report *report, int otherwise, struct tb_error *err);
 /* To standard output. */

@@ -7,7 +7,16 @@
 #include "judge/compare.h"
 #include "process/signals.h"
 #include "run/until_settled.h"
+#include "run/unused_axes.h"
 #include "util/unicode.h"
+
+static struct tb_plan_request request_of(const struct tb_args *args)
+{
+	struct tb_plan_request request = args->plan;
+	request.benchmarks = args->operands;
+	request.program = args->program.argv.count ? &args->program : NULL;
+	return request;
+}
 
 static int list_cases(const struct tb_plan *plan, struct tb_error *err)
 {
@@ -20,6 +29,20 @@ static int list_cases(const struct tb_plan *plan, struct tb_error *err)
 	return tb_print_and_free(tb_text_take(&ids), err) ? TB_EXIT_OK : TB_EXIT_FAILED;
 }
 
+/* What is wrong with the plan is said at once, as a long run would be wasted. */
+static void start_report(const struct tb_args *args, const struct tb_plan *plan,
+			 struct tb_report *report)
+{
+	struct tb_plan_request request = request_of(args);
+	tb_record_start(&tb_run_type, &report->run);
+	report->run.default_threads = !tb_request_sweep(&request, TB_THREADS);
+	report->run.command = tb_strings_copy(&args->program.argv);
+	report->run.unused_axes = tb_unused_axes(&request, plan);
+	tb_advise(report, TB_ON_PLAN);
+	if (!args->quiet)
+		tb_say_warnings(report);
+}
+
 static void fill_report(const struct tb_args *args, struct tb_runner *runner,
 			struct tb_report *report)
 {
@@ -27,9 +50,6 @@ static void fill_report(const struct tb_args *args, struct tb_runner *runner,
 	size_t rounds = args->rounds;
 	if (!tb_was_given(args, &args->rounds))
 		rounds = TB_MIN(rounds, args->max_rounds);
-	tb_record_start(&tb_run_type, &report->run);
-	report->run.default_threads = !tb_request_sweep(&args->plan, TB_THREADS);
-	report->run.command = tb_strings_copy(&args->program.argv);
 
 	if (rules.by) {
 		report->complete =
@@ -64,6 +84,7 @@ static int measure(const struct tb_args *args, const struct tb_machine *machine,
 	struct tb_report *report = tb_report_new(TB_RUN_REPORT, &args->typed, args->label);
 	struct tb_runner runner;
 	report->machine = tb_machine_facts_of(machine);
+	start_report(args, plan, report);
 	tb_signals_catch_interruptions();
 	tb_plan_add_references(plan, machine);
 	tb_runner_init(&runner, plan, machine, &options);
@@ -77,11 +98,9 @@ static int measure(const struct tb_args *args, const struct tb_machine *machine,
 static int plan_and_measure(const struct tb_args *args, struct tb_machine *machine,
 			    struct tb_error *err)
 {
-	struct tb_plan_request request = args->plan;
+	struct tb_plan_request request = request_of(args);
 	struct tb_plan plan = { 0 };
 	int status;
-	request.benchmarks = args->operands;
-	request.program = args->program.argv.count ? &args->program : NULL;
 	/* A --timeout that the user gives also holds for the GPU driver. */
 	tb_machine_find_gpus(machine, tb_was_given(args, &args->timeout) ? args->timeout
 									 : args->driver_timeout);

@@ -1,4 +1,5 @@
 #include "cli/run_checks.h"
+#include "report/id.h"
 
 /* An axis, or a variable. */
 static bool has_sweep_named(const struct tb_args *args, const char *name)
@@ -47,24 +48,10 @@ bool tb_check_run_options(const struct tb_args *args, struct tb_error *err)
 	return check_program(args, err);
 }
 
-static bool has_two_values(const struct tb_plan *plan, const char *axis)
-{
-	struct tb_strings values = { 0 };
-	for (size_t i = 0; i < plan->count && values.count < 2; i++) {
-		char *value = tb_entry_show(tb_dict_find(&plan->items[i].labels, axis));
-		if (value)
-			tb_strings_add_once(&values, value);
-		free(value);
-	}
-	bool has_two = values.count == 2;
-	tb_strings_free(&values);
-	return has_two;
-}
-
 bool tb_check_plan(const struct tb_args *args, const struct tb_plan *plan, struct tb_error *err)
 {
 	const char *by = args->rules.by;
-	if (!by || has_two_values(plan, by))
+	if (!by || tb_plan_varies(plan, by))
 		return true;
 	tb_error_cause(err, "--by %.100s: the cases do not have two values of that axis", by);
 	return tb_fail_fix(err, "give it two, the base first, as in --axis %.100s=base,head", by);
@@ -93,7 +80,9 @@ static const struct tb_row *skip_that_matters(const struct tb_args *args,
 
 static bool fail_for(const struct tb_row *row, struct tb_error *err)
 {
-	tb_error_cause(err, "could not measure %s: %s", row->id, row->reason);
+	char *id = tb_id_as_typed(row->id);
+	tb_error_cause(err, "could not measure %s: %s", id, row->reason);
+	free(id);
 	return tb_fail_fix(err, "%s", tb_text_or(row->fix, ""));
 }
 

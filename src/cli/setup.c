@@ -90,12 +90,8 @@ int tb_setup_apply(struct tb_setup *setup, const struct tb_args *args, bool pinn
 	tb_apply_settings(&setup->machine.env, &setup->settings);
 	struct tb_report *report = tb_setup_report(setup, args);
 	tb_advise(report, pinning ? TB_ON_EXEC | TB_ON_PINNING : TB_ON_EXEC);
-	TB_EACH(finding, &report->findings) {
-		if (finding->severity == TB_INFO || (args->quiet && !args->strict))
-			continue;
-		tb_say("warning: %s [%s]", finding->message, finding->id);
-		tb_say("    fix: %s", finding->fix);
-	}
+	if (!args->quiet || args->strict)
+		tb_say_warnings(report);
 	int status = tb_strict_status(args, report, err);
 	tb_report_free(report);
 	return status;

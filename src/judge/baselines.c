@@ -2,78 +2,153 @@
 
 #include <math.h>
 
+#include "judge/history.h"
 #include "judge/normalise.h"
 #include "judge/pairs.h"
 
-/* Not the largest distance, so that one wild run in many does not blind the gate. */
-static const double SPREAD_QUANTILE = 0.9;
+/* Choosing the base from the same runs that measure its noise uses up some of the level. */
+static const double SHARE_OF_LEVEL = 0.3;
 
-static bool can_pool(const struct tb_row *pooled, const struct tb_row *row)
+struct source {
+	const struct tb_row *row;
+	const char *when; /* its report was made */
+};
+
+/* One row of the newest baseline, and the same row in each baseline that has it. */
+struct pool {
+	struct tb_row *row;
+	TB_VECTOR(struct source) sources; /* parallel to the history's runs */
+	struct tb_history history;
+};
+
+struct pools {
+	struct pool *items;
+	size_t count;
+};
+
+static const char *date_of(const struct tb_report *report)
 {
-	return pooled->status == TB_OK && tb_row_median(row) > 0 && tb_rows_compare(pooled, row);
+	return tb_text_or(report->created, "");
 }
 
-/* `log_medians` is parallel to `into`, or NULL. */
-static void pool_rows(struct tb_rows *into, const struct tb_rows *from,
-		      struct tb_numbers *log_medians)
+/* Those of one date keep the order in which they were given. */
+static void sort_by_date(struct tb_reports *reports)
+{
+	for (size_t i = 1; i < reports->count; i++) {
+		struct tb_report *report = reports->items[i];
+		size_t at = i;
+		for (; at > 0 && strcmp(date_of(reports->items[at - 1]), date_of(report)) > 0; at--)
+			reports->items[at] = reports->items[at - 1];
+		reports->items[at] = report;
+	}
+}
+
+/* A complete report goes before an incomplete one, whatever their dates. */
+static struct tb_report *newest_of(const struct tb_reports *sorted)
+{
+	struct tb_report *newest = sorted->items[0];
+	TB_EACH(report, sorted)
+		if ((*report)->complete || !newest->complete)
+			newest = *report;
+	return newest;
+}
+
+static struct pools pools_for(struct tb_rows *rows)
+{
+	struct pools pools = { 0 };
+	TB_EACH(row, rows)
+		TB_PUSH(&pools)->row = row;
+	return pools;
+}
+
+/* `pools` is parallel to `into`. */
+static void add_runs(struct pools *pools, const struct tb_rows *into, const struct tb_rows *from,
+		     const char *when)
 {
 	struct tb_pairs pairs = { 0 };
 	tb_pair_rows(&pairs, into, from, &(struct tb_pair){ 0 });
 	TB_EACH(pair, &pairs) {
-		if (!pair->base || !can_pool(pair->base, pair->other))
+		double median = tb_row_median(pair->other);
+		if (!(tb_row_median(pair->base) >= 0 && median >= 0) ||
+		    !tb_rows_compare(pair->base, pair->other))
 			continue;
-		size_t number = (size_t)(pair->base - into->items);
-		double factor = tb_unit_factor(pair->base, pair->other);
-		if (log_medians)
-			*TB_PUSH(&log_medians[number]) = log(factor * tb_row_median(pair->other));
-		if (from == into)
-			continue;
-		TB_EACH(sample, &pair->other->samples)
-			*TB_PUSH(&into->items[number].samples) = factor * *sample;
+		struct pool *pool = &pools->items[pair->base - into->items];
+		*TB_PUSH(&pool->sources) = (struct source){ pair->other, when };
+		TB_PUSH(&pool->history.runs)->value = tb_log_cost(pair->base, pair->other, median);
 	}
 	tb_pairs_free(&pairs);
 }
 
-/* How far the runs stray from their middle. Overwrites the numbers. */
-static double spread_of(struct tb_numbers *log_medians)
+static void pool_samples(struct pool *pool)
 {
-	if (log_medians->count < 2)
-		return 0;
-	double middle = tb_median(log_medians->items, log_medians->count);
-	TB_EACH(median, log_medians)
-		*median = fabs(*median - middle);
-	return tb_quantile(log_medians->items, log_medians->count, SPREAD_QUANTILE);
-}
-
-/* A complete report goes before an incomplete one, whatever their dates. */
-static bool supersedes(const struct tb_report *report, const struct tb_report *other)
-{
-	if (report->complete != other->complete)
-		return report->complete;
-	return strcmp(tb_text_or(report->created, ""), tb_text_or(other->created, "")) >= 0;
-}
-
-struct tb_report *tb_pool_baselines(const struct tb_reports *baselines)
-{
-	struct tb_report *newest = baselines->items[0];
-	TB_EACH(report, baselines)
-		if (supersedes(*report, newest))
-			newest = *report;
-
-	struct tb_rows *rows = &newest->results;
-	struct tb_numbers *log_medians = tb_alloc(rows->count, sizeof(*log_medians));
-	pool_rows(rows, rows, log_medians);
-	TB_EACH(report, baselines) {
-		if (*report == newest)
+	const struct tb_history *history = &pool->history;
+	struct tb_numbers samples = { 0 };
+	for (size_t i = history->first; i < history->end; i++) {
+		if (history->runs.items[i].is_wild)
 			continue;
-		pool_rows(rows, &(*report)->results, log_medians);
-		pool_rows(&newest->references, &(*report)->references, NULL);
+		const struct source *source = &pool->sources.items[i];
+		if (history->has_risen && !pool->row->origin.since)
+			pool->row->origin.since = source->when;
+		TB_EACH(sample, &source->row->samples)
+			*TB_PUSH(&samples) = tb_unit_factor(pool->row, source->row) * *sample;
 	}
-	for (size_t i = 0; i < rows->count; i++) {
-		rows->items[i].between_runs = spread_of(&log_medians[i]);
-		free(log_medians[i].items);
+	free(pool->row->samples.items);
+	pool->row->samples = samples;
+}
+
+static void pool_each(struct pools *pools, const struct tb_rules *rules)
+{
+	TB_EACH(pool, pools) {
+		if (pool->sources.count) {
+			tb_read_history(&pool->history, rules);
+			pool_samples(pool);
+		}
 	}
-	free(log_medians);
+}
+
+static void set_least_changes(const struct pools *pools, const struct tb_rules *rules)
+{
+	struct tb_numbers deviations = { 0 };
+	TB_EACH(pool, pools)
+		if (pool->sources.count)
+			*TB_PUSH(&deviations) = pool->history.noise.deviation;
+	struct tb_noise usual = { tb_median(deviations.items, deviations.count),
+				  deviations.count - 1 };
+	double level = SHARE_OF_LEVEL * rules->level / (double)deviations.count;
+	TB_EACH(pool, pools)
+		if (pool->sources.count)
+			pool->row->origin.least_change =
+				tb_least_change(&pool->history, usual, level, rules);
+	free(deviations.items);
+}
+
+static void free_pools(struct pools *pools)
+{
+	TB_EACH(pool, pools) {
+		free(pool->sources.items);
+		free(pool->history.runs.items);
+	}
+	free(pools->items);
+}
+
+struct tb_report *tb_pool_baselines(struct tb_reports *baselines, const struct tb_rules *rules)
+{
+	sort_by_date(baselines);
+	struct tb_report *newest = newest_of(baselines);
+	struct pools results = pools_for(&newest->results);
+	struct pools references = pools_for(&newest->references);
+	TB_EACH(each, baselines) {
+		const struct tb_report *report = *each;
+		/* Several tools write no date, so their files go by name. */
+		const char *when = report->is_imported ? report->path : report->created;
+		add_runs(&results, &newest->results, &report->results, when);
+		add_runs(&references, &newest->references, &report->references, when);
+	}
+	pool_each(&results, rules);
+	pool_each(&references, rules);
+	set_least_changes(&results, rules);
+	free_pools(&references);
+	free_pools(&results);
 	if (baselines->count > 1)
 		tb_replace(&newest->label, tb_format("%zu baselines", baselines->count));
 	return newest;

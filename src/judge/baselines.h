@@ -1,13 +1,14 @@
 /*
- * Several runs of the same code, pooled into one base. Its rows also know how much those runs
- * differ from each other, which widens their margin.
+ * Earlier runs, pooled into one base. Each of its rows has the samples of those runs that its
+ * history says count, and knows how large a change must be to stand out from them.
  */
 #pragma once
 
+#include "judge/rules.h"
 #include "report/report.h"
 
 /*
- * Adds the others' samples to the newest baseline, and returns that one. A row must be present only
- * if the newest has it, so that a retired row is not missed for ever.
+ * Returns the newest baseline, with the pooled samples in place of its own. A row must be present
+ * only if the newest has it, so that a retired row is not missed for ever. Sorts the list by date.
  */
-struct tb_report *tb_pool_baselines(const struct tb_reports *baselines);
+struct tb_report *tb_pool_baselines(struct tb_reports *baselines, const struct tb_rules *rules);

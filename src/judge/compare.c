@@ -7,6 +7,8 @@
 #include "judge/differences.h"
 #include "judge/drift.h"
 #include "judge/judge.h"
+#include "judge/own_best.h"
+#include "judge/usable.h"
 
 bool tb_any_incomplete(const struct tb_reports *reports)
 {
@@ -16,7 +18,8 @@ bool tb_any_incomplete(const struct tb_reports *reports)
 	return false;
 }
 
-static void pair_with_first(struct tb_pairs *pairs, const struct tb_reports *reports, size_t number)
+static void pair_with_first(struct tb_pairs *pairs, const struct tb_reports *reports, size_t number,
+			    const struct tb_rules *rules)
 {
 	const struct tb_report *base = reports->items[0];
 	const struct tb_report *other = reports->items[number];
@@ -24,28 +27,9 @@ static void pair_with_first(struct tb_pairs *pairs, const struct tb_reports *rep
 	tb_pair_rows(pairs, &base->results, &other->results,
 		     &(struct tb_pair){ .design = TB_SEPARATE_RUNS, .report = (double)number });
 	/* Between two machines the references differ with the hardware, which is no drift. */
-	if (!tb_same_machine(base, other))
-		return;
-	struct tb_drift drift = tb_drift_between(base, other);
-	for (size_t i = first; i < pairs->count; i++) {
-		struct tb_pair *pair = &pairs->items[i];
-		if (pair->base && pair->other)
-			pair->drift = tb_drift_for(&drift, pair->base, pair->other);
-	}
-}
-
-/* Of the ratios of one report; NAN if it has none. */
-static double geometric_mean(const struct tb_pairs *pairs, size_t report)
-{
-	double sum = 0;
-	double count = 0;
-	TB_EACH(pair, pairs) {
-		if (pair->report == (double)report && tb_pair_was_tested(pair)) {
-			sum += pair->shift.estimate;
-			count++;
-		}
-	}
-	return exp(sum / count);
+	if (pairs->count > first && tb_same_machine(base, other))
+		tb_allow_for_drift(&(struct tb_pairs){ pairs->items + first, pairs->count - first },
+				   base, other, log1p(rules->margin));
 }
 
 void tb_compare(const struct tb_reports *reports, const struct tb_rules *rules,
@@ -53,7 +37,7 @@ void tb_compare(const struct tb_reports *reports, const struct tb_rules *rules,
 {
 	struct tb_pairs pairs = { 0 };
 	for (size_t number = 1; number < reports->count; number++)
-		pair_with_first(&pairs, reports, number);
+		pair_with_first(&pairs, reports, number, rules);
 	into->differences = tb_differences_among(reports);
 	struct tb_circumstances circumstances = { .incomplete = tb_any_incomplete(reports),
 						  .other_machine =
@@ -64,40 +48,28 @@ void tb_compare(const struct tb_reports *reports, const struct tb_rules *rules,
 		*TB_PUSH(&into->reports) =
 			(struct tb_side){ .name = tb_strdup(tb_report_name(report)),
 					  .machine = tb_describe_machine(&report->machine),
-					  .geometric_mean = geometric_mean(&pairs, number) };
+					  .geometric_mean = tb_geometric_mean(&pairs, number) };
 	}
+	if (circumstances.other_machine)
+		tb_compare_at_own_best(reports, rules, into);
 	tb_pairs_free(&pairs);
-}
-
-/* The list borrows them; free `items`. */
-static struct tb_reports usable_baselines(const struct tb_reports *baselines,
-					  const struct tb_report *report, unsigned allow)
-{
-	struct tb_reports usable = { 0 };
-	TB_EACH(baseline, baselines)
-		if (tb_same_machine(*baseline, report))
-			*TB_PUSH(&usable) = *baseline;
-	/* With none that matches, another machine's still shows what differs. */
-	bool wants_any = !(allow & TB_ALLOW_NO_BASELINE) || (allow & TB_ALLOW_MACHINE);
-	if (usable.count == 0 && baselines->count > 0 && wants_any)
-		*TB_PUSH(&usable) = baselines->items[baselines->count - 1];
-	return usable;
 }
 
 void tb_compare_with_baselines(const struct tb_reports *baselines, const struct tb_reports *reports,
 			       const struct tb_rules *rules, struct tb_report *into)
 {
-	struct tb_reports usable = usable_baselines(baselines, reports->items[0], rules->allow);
+	struct tb_reports usable = tb_usable_baselines(baselines, reports, rules->allow);
 	if (usable.count == 0) {
 		tb_conclude(into, &(struct tb_pairs){ 0 },
 			    (struct tb_circumstances){ .no_baseline = true }, rules);
 		return;
 	}
 	struct tb_reports sides = { 0 };
-	*TB_PUSH(&sides) = tb_pool_baselines(&usable);
+	*TB_PUSH(&sides) = tb_pool_baselines(&usable, rules);
 	TB_EACH(report, reports)
 		*TB_PUSH(&sides) = *report;
 	tb_compare(&sides, rules, into);
+	into->judging.baselines = (double)usable.count;
 	free(sides.items);
 	free(usable.items);
 }

@@ -5,6 +5,7 @@
 
 #include "judge/judge.h"
 #include "judge/normalise.h"
+#include "judge/summaries.h"
 
 /* A gate must not pass a change of hardware off as one of code, nor blame the code for it. */
 static void withhold_verdicts(struct tb_pairs *pairs)
@@ -13,21 +14,37 @@ static void withhold_verdicts(struct tb_pairs *pairs)
 		if (!tb_pair_was_tested(pair))
 			continue;
 		pair->verdict = TB_INCOMPARABLE;
+		pair->concern = TB_NO_CONCERN;
 		pair->rounds_needed = NAN;
 		tb_replace(&pair->reason, tb_strdup("another machine"));
+	}
+}
+
+static void remark_on_test(struct tb_text *remark, const struct tb_pair *pair)
+{
+	const char *base_at = tb_row_detail(pair->base, TB_BEST_AT);
+	const char *other_at = tb_row_detail(pair->other, TB_BEST_AT);
+	if (isinf(pair->shift.estimate))
+		tb_text_add(remark, "it %s zero",
+			    tb_row_median(pair->base) ? "fell to" : "rose from");
+	else if (pair->verdict == TB_SLOWER && pair->base->origin.since)
+		tb_text_add(remark, "it has risen since %s", pair->base->origin.since);
+	else if (base_at && other_at)
+		tb_text_add(remark, "at %s, against %s", other_at, base_at);
+	if (pair->design != TB_AGAINST_FLEET && tb_needs_summary_test(pair)) {
+		tb_text_separate(remark, "; ");
+		tb_text_add(remark, "judged from a summary, without the samples");
 	}
 }
 
 /* A new string, or NULL. */
 static char *remark_on(const struct tb_pair *pair)
 {
-	if (pair->reason || !pair->base || !pair->other)
+	if (pair->reason || !tb_pair_was_tested(pair))
 		return tb_strdup(pair->reason);
-	const char *base_at = tb_row_detail(pair->base, TB_BEST_AT);
-	const char *other_at = tb_row_detail(pair->other, TB_BEST_AT);
-	if (!base_at || !other_at)
-		return NULL;
-	return tb_format("at %s, against %s", other_at, base_at);
+	struct tb_text remark = { 0 };
+	remark_on_test(&remark, pair);
+	return remark.data;
 }
 
 /* Both medians are given in the base's unit, if it was measured. */
@@ -43,10 +60,10 @@ static void set_medians(struct tb_comparison *comparison, const struct tb_pair *
 		comparison->new *= tb_unit_factor(base, other);
 }
 
-static void add_comparison(struct tb_report *into, const struct tb_pair *pair, const char *by)
+void tb_add_comparison(struct tb_comparisons *into, const struct tb_pair *pair, const char *by)
 {
 	assert(pair->base || pair->other);
-	struct tb_comparison *comparison = TB_PUSH(&into->comparisons);
+	struct tb_comparison *comparison = TB_PUSH(into);
 	tb_record_start(&tb_comparison_type, comparison);
 	comparison->id = tb_strdup(pair->other ? pair->other->id : pair->base->id);
 	set_medians(comparison, pair);
@@ -59,8 +76,9 @@ static void add_comparison(struct tb_report *into, const struct tb_pair *pair, c
 	comparison->node = tb_strdup(pair->node);
 	if (by && pair->base)
 		comparison->base_id = tb_strdup(pair->base->id);
-	comparison->is_newly_skipped = pair->verdict == TB_VERDICT_SKIPPED && pair->base &&
-				       pair->base->status != TB_SKIPPED;
+	if (pair->verdict == TB_SLOWER && pair->base)
+		comparison->since = tb_strdup(pair->base->origin.since);
+	comparison->concern = pair->concern;
 	if (!tb_pair_was_tested(pair) || pair->design == TB_AGAINST_FLEET)
 		return;
 	comparison->base_spread = tb_row_spread(pair->base);
@@ -76,7 +94,7 @@ void tb_conclude(struct tb_report *into, struct tb_pairs *pairs,
 	if (circumstances.other_machine && rules->gate && !(rules->allow & TB_ALLOW_MACHINE))
 		withhold_verdicts(pairs);
 	TB_EACH(pair, pairs)
-		add_comparison(into, pair, rules->by);
+		tb_add_comparison(&into->comparisons, pair, rules->by);
 	circumstances.too_few_rounds = !tb_any_could_fail(pairs, rules->level);
 	tb_decide_gate(into, &circumstances, rules);
 }

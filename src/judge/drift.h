@@ -4,15 +4,8 @@
  */
 #pragma once
 
-#include "report/report.h"
+#include "judge/pairs.h"
 
-/* Logs of costs; 0 where nothing is known. */
-struct tb_drift {
-	double compute, memory, wake;
-	double taken; /* by the hypervisor, or by throttling that the cases did not cause */
-};
-
-struct tb_drift tb_drift_between(const struct tb_report *base, const struct tb_report *other);
-/* The largest of those changes that points the way in which `row` moved from `base`; else 0. */
-double tb_drift_for(const struct tb_drift *drift, const struct tb_row *base,
-		    const struct tb_row *row);
+/* Sets the drift of each of `pairs`, which are those of the two reports' rows. */
+void tb_allow_for_drift(struct tb_pairs *pairs, const struct tb_report *base,
+			const struct tb_report *other, double log_margin);

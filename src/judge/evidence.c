@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "judge/normalise.h"
+#include "judge/summaries.h"
 
 /* The normal quantile that bounds a two-sided 95% interval. */
 static const double Z_95 = 1.96;
@@ -14,6 +15,8 @@ static const double ROOT_TWO_PI = 2.5;
  */
 static const double UNPAIRED_BITS_PER_ROUND = 1.6;
 static const double MOST_ROUNDS = 1e6;
+/* The log of 1e30. A shift beyond it comes from a sample of zero, and is no ratio. */
+static const double LARGEST_SHIFT = 69;
 
 /* The caller frees the array. */
 static double *log_costs(const struct tb_row *base, const struct tb_row *row)
@@ -44,11 +47,48 @@ static struct tb_shift shift_by_ranks(const struct tb_pair *pair, double log_mar
 	return shift;
 }
 
-/* The log of how many times the fleet's cost one figure of the node is. */
+/* Samples of zero keep their ranks, but a ratio to one means nothing. */
+static struct tb_shift without_ratios_to_zero(const struct tb_pair *pair, struct tb_shift shift)
+{
+	if (fabs(shift.interval.low) > LARGEST_SHIFT || fabs(shift.interval.high) > LARGEST_SHIFT)
+		shift.interval = (struct tb_interval){ NAN, NAN };
+	if (fabs(shift.estimate) > LARGEST_SHIFT)
+		shift.estimate = tb_median_shift(pair->base, pair->other);
+	return shift;
+}
+
+static bool base_reaches(const struct tb_pair *pair, double figure)
+{
+	const struct tb_numbers *samples = &pair->base->samples;
+	return tb_quantile(samples->items, samples->count, 0) <= figure &&
+	       tb_quantile(samples->items, samples->count, 1) >= figure;
+}
+
+/*
+ * Exactly one of the medians is zero. That needs no test, unless the base's own samples go there
+ * too, as those of a count that flickers between 0 and 1 do.
+ */
+static struct tb_shift shift_at_zero(const struct tb_pair *pair, double log_margin)
+{
+	double other = tb_row_median(pair->other) * tb_unit_factor(pair->base, pair->other);
+	struct tb_shift shift = shift_by_ranks(pair, log_margin);
+	/* A node that does in no time what takes the others some has not done it. */
+	bool is_worse = tb_median_shift(pair->base, pair->other) > 0 ||
+			(pair->design == TB_AGAINST_FLEET && other == 0);
+	shift.estimate = is_worse ? INFINITY : -INFINITY;
+	shift.interval = (struct tb_interval){ NAN, NAN };
+	if (!base_reaches(pair, other)) {
+		shift.p_above = is_worse ? 0 : 1;
+		shift.p_below = is_worse ? 1 : 0;
+		shift.least_p = 0;
+	}
+	return shift;
+}
+
 static double excess_over_fleet(const struct tb_pair *pair, double figure)
 {
-	double ratio = figure * tb_unit_factor(pair->base, pair->other) / tb_row_median(pair->base);
-	return pair->other->better == TB_HIGHER ? -log(ratio) : log(ratio);
+	return tb_log_cost(pair->base, pair->other, figure) -
+	       tb_log_cost(pair->base, pair->base, tb_row_median(pair->base));
 }
 
 /*
@@ -67,10 +107,10 @@ static struct tb_shift shift_from_fleet(const struct tb_pair *pair, double log_m
 	double one_end = excess_over_fleet(pair, range.low);
 	double other_end = excess_over_fleet(pair, range.high);
 	struct tb_shift shift = {
-		.estimate = excess_over_fleet(pair, tb_row_median(pair->other)),
+		.estimate = tb_median_shift(pair->base, pair->other),
 		.interval = { fmin(one_end, other_end), fmax(one_end, other_end) },
 	};
-	bool is_outlier = fabs(shift.estimate) > pair->base->between_runs;
+	bool is_outlier = fabs(shift.estimate) > pair->base->origin.least_change;
 	shift.p_above = is_outlier && shift.interval.low > log_margin ? 0 : 1;
 	shift.p_below = is_outlier && shift.interval.high < -log_margin ? 0 : 1;
 	return shift;
@@ -78,17 +118,36 @@ static struct tb_shift shift_from_fleet(const struct tb_pair *pair, double log_m
 
 struct tb_shift tb_measure_shift(const struct tb_pair *pair, double log_margin)
 {
+	if ((tb_row_median(pair->base) == 0) != (tb_row_median(pair->other) == 0))
+		return shift_at_zero(pair, log_margin);
 	if (pair->design == TB_AGAINST_FLEET)
-		return shift_from_fleet(pair, log_margin);
+		return without_ratios_to_zero(pair, shift_from_fleet(pair, log_margin));
 	/* A change that the base's own runs show among themselves is no change. */
-	return shift_by_ranks(pair, log_margin + pair->base->between_runs);
+	double least_change = fmax(log_margin, pair->base->origin.least_change);
+	if (tb_needs_summary_test(pair))
+		return tb_shift_of_summaries(pair, least_change);
+	return without_ratios_to_zero(pair, shift_by_ranks(pair, least_change));
+}
+
+double tb_base_range(const struct tb_pair *pair)
+{
+	const struct tb_numbers *samples = &pair->base->samples;
+	double least = INFINITY;
+	double most = 0;
+	TB_EACH(sample, samples) {
+		if (*sample > 0) {
+			least = fmin(least, *sample);
+			most = fmax(most, *sample);
+		}
+	}
+	return most > 0 ? log(most / least) : 0;
 }
 
 /* An interval narrows with the root of the rounds, and must clear the nearer edge of the margin. */
 double tb_rounds_to_settle(const struct tb_pair *pair, double log_margin, double level)
 {
 	const struct tb_shift *shift = &pair->shift;
-	double rounds = (double)TB_MIN(pair->base->samples.count, pair->other->samples.count);
+	double rounds = fmin(tb_row_rounds(pair->base), tb_row_rounds(pair->other));
 	double gap = fabs(shift->estimate) - log_margin;
 	double half_width = (shift->interval.high - shift->interval.low) / 2;
 	double fewest = TB_FEWEST_FOR_INTERVAL;

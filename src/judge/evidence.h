@@ -8,5 +8,7 @@
 
 /* Of a pair whose rows are both ok and compare. Its p-values are for a move beyond `log_margin`. */
 struct tb_shift tb_measure_shift(const struct tb_pair *pair, double log_margin);
+/* The log of the base's greatest sample over its least, leaving out those of zero. */
+double tb_base_range(const struct tb_pair *pair);
 /* About how many rounds would settle an unresolved pair that is tested at `level`. */
 double tb_rounds_to_settle(const struct tb_pair *pair, double log_margin, double level);

@@ -5,6 +5,7 @@
 #include "judge/compare.h"
 #include "judge/conclude.h"
 #include "judge/differences.h"
+#include "judge/judge.h"
 #include "judge/usual.h"
 #include "util/index.h"
 
@@ -81,6 +82,37 @@ static void list_slow_nodes(struct tb_fleet *fleet, const struct tb_comparisons 
 	}
 }
 
+/* Of the rows in which the nodes fall into groups, the one with the slowest node. */
+static const struct tb_row *clearest_split(const struct tb_pairs *pairs)
+{
+	const struct tb_pair *worst = NULL;
+	TB_EACH(pair, pairs)
+		if (pair->verdict == TB_SLOWER && pair->base->origin.is_split &&
+		    (!worst || pair->shift.estimate > worst->shift.estimate))
+			worst = pair;
+	return worst ? worst->base : NULL;
+}
+
+static void name_groups(struct tb_groups *groups, const struct tb_pairs *pairs)
+{
+	const struct tb_row *split = clearest_split(pairs);
+	if (!split)
+		return;
+	struct tb_numbers shifts = { 0 };
+	tb_record_start(&tb_groups_type, groups);
+	groups->id = tb_strdup(split->id);
+	TB_EACH(pair, pairs) {
+		if (pair->base != split || !tb_pair_was_tested(pair))
+			continue;
+		bool is_slow = pair->shift.estimate > split->origin.least_change;
+		tb_strings_add(is_slow ? &groups->slow : &groups->fast, pair->node);
+		if (is_slow)
+			*TB_PUSH(&shifts) = pair->shift.estimate;
+	}
+	groups->ratio = exp(tb_median(shifts.items, shifts.count));
+	free(shifts.items);
+}
+
 /* The value that more than half of those that are known have, or NULL. */
 static const char *majority(const struct tb_difference *difference)
 {
@@ -129,7 +161,7 @@ void tb_compare_fleet(const struct tb_reports *nodes, const struct tb_strings *h
 		      const struct tb_rules *rules, struct tb_report *into)
 {
 	struct tb_strings names = name_nodes(nodes);
-	struct tb_rows usual = tb_usual_rows(nodes);
+	struct tb_rows usual = tb_usual_rows(nodes, rules);
 	struct tb_pairs pairs = { 0 };
 	for (size_t i = 0; i < names.count; i++) {
 		struct tb_pair like = { .design = TB_AGAINST_FLEET,
@@ -138,11 +170,13 @@ void tb_compare_fleet(const struct tb_reports *nodes, const struct tb_strings *h
 		tb_pair_rows(&pairs, &usual, &nodes->items[i]->results, &like);
 	}
 	into->fleet = (struct tb_fleet){ .nodes = (double)nodes->count,
-					 .silent = silent_hosts(nodes, hosts) };
+					 .silent = silent_hosts(nodes, hosts),
+					 .groups.record.absent = true };
 	struct tb_circumstances circumstances = { .incomplete = tb_any_incomplete(nodes),
 						  .silent_nodes = into->fleet.silent.count };
 	tb_conclude(into, &pairs, circumstances, rules);
 	list_slow_nodes(&into->fleet, &into->comparisons);
+	name_groups(&into->fleet.groups, &pairs);
 	list_odd_nodes(&into->fleet, nodes, &names);
 	tb_pairs_free(&pairs);
 	tb_rows_free(&usual);

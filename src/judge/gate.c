@@ -2,11 +2,25 @@
 
 #include <math.h>
 
+#include "report/id.h"
 #include "util/number.h"
 
 bool tb_was_judged(const struct tb_comparison *comparison)
 {
 	return !isnan(comparison->ratio);
+}
+
+static void describe(struct tb_text *text, const struct tb_comparison *comparison)
+{
+	char *id = tb_id_as_typed(comparison->id);
+	tb_text_add(text, "%s", id);
+	free(id);
+	if (isfinite(comparison->ratio) && comparison->ratio > 1)
+		tb_text_add(text, " by %s", tb_show_share(comparison->ratio - 1).text);
+	else if (comparison->verdict == TB_SLOWER || comparison->verdict == TB_INCOMPARABLE)
+		tb_text_add(text, " (%s)", tb_text_or(comparison->reason, "?"));
+	if (comparison->since)
+		tb_text_add(text, " since %s", comparison->since);
 }
 
 char *tb_describe_comparisons(const struct tb_report *report, tb_comparison_test *test,
@@ -24,10 +38,8 @@ char *tb_describe_comparisons(const struct tb_report *report, tb_comparison_test
 	if (!worst)
 		return NULL;
 	struct tb_text text = { 0 };
-	tb_text_add(&text, "%zu %s %s: %s", count, count == 1 ? "row is" : "rows are", state,
-		    worst->id);
-	if (tb_was_judged(worst))
-		tb_text_add(&text, " by %s", tb_show_share(worst->ratio - 1).text);
+	tb_text_add(&text, "%zu %s %s: ", count, count == 1 ? "row is" : "rows are", state);
+	describe(&text, worst);
 	if (count > 1)
 		tb_text_add(&text, ", and %zu more", count - 1);
 	return tb_text_take(&text);
@@ -48,7 +60,19 @@ static bool has_failed(const struct tb_comparison *comparison, double margin)
 static bool is_missing(const struct tb_comparison *comparison, double margin)
 {
 	(void)margin;
-	return comparison->verdict == TB_MISSING || comparison->is_newly_skipped;
+	return comparison->verdict == TB_MISSING || comparison->concern == TB_NEWLY_SKIPPED;
+}
+
+static bool looks_much_slower(const struct tb_comparison *comparison, double margin)
+{
+	(void)margin;
+	return comparison->concern == TB_LOOKS_MUCH_SLOWER;
+}
+
+static bool lacks_common_scale(const struct tb_comparison *comparison, double margin)
+{
+	(void)margin;
+	return comparison->concern == TB_NO_COMMON_SCALE;
 }
 
 /* The first objection decides the status. Copies `reason`. */
@@ -68,23 +92,40 @@ static void object_to_rows(struct tb_report *report, enum tb_gate_status status,
 	if (reason)
 		object(&report->gate, status, reason);
 	free(reason);
+	TB_EACH(comparison, &report->comparisons)
+		if (test(comparison, report->judging.margin))
+			comparison->blocks = true;
+}
+
+static void object_to_each_kind_of_row(struct tb_report *report, unsigned allow)
+{
+	object_to_rows(report, TB_GATE_FAIL, is_slower, "slower");
+	object_to_rows(report, TB_GATE_ERROR, has_failed, "not measured, because of a failure");
+	if (!(allow & TB_ALLOW_MISSING))
+		object_to_rows(report, TB_GATE_ERROR, is_missing,
+			       "missing or newly skipped (--allow missing)");
+	if (!(allow & TB_ALLOW_UNRESOLVED))
+		object_to_rows(report, TB_GATE_ERROR, looks_much_slower,
+			       "unresolved, but at least twice as slow (--allow unresolved)");
+	if (!(allow & TB_ALLOW_INCOMPARABLE))
+		object_to_rows(report, TB_GATE_ERROR, lacks_common_scale,
+			       "not comparable (--allow incomparable)");
 }
 
 static void raise_objections(struct tb_report *report, const struct tb_circumstances *given,
 			     unsigned allow)
 {
 	struct tb_gate *gate = &report->gate;
-	if (given->no_baseline && !(allow & TB_ALLOW_NO_BASELINE))
+	if (gate->lacks_baseline && !(allow & TB_ALLOW_NO_BASELINE))
 		object(gate, TB_GATE_ERROR,
-		       "there is no baseline from this kind of machine (--allow no-baseline)");
+		       given->no_baseline ? "there is no baseline from this kind of machine "
+					    "(--allow no-baseline)"
+					  : "there is no baseline for this version of the work "
+					    "(--allow no-baseline)");
 	if (given->other_machine && !(allow & TB_ALLOW_MACHINE))
 		object(gate, TB_GATE_ERROR,
 		       "the machines differ, so the results are not comparable (--allow machine)");
-	object_to_rows(report, TB_GATE_FAIL, is_slower, "slower");
-	object_to_rows(report, TB_GATE_ERROR, has_failed, "not measured, because of a failure");
-	if (!(allow & TB_ALLOW_MISSING))
-		object_to_rows(report, TB_GATE_ERROR, is_missing,
-			       "missing or newly skipped (--allow missing)");
+	object_to_each_kind_of_row(report, allow);
 	if (given->silent_nodes && !(allow & TB_ALLOW_MISSING)) {
 		char *reason = tb_format("%zu of the hosts wrote no report (--allow missing)",
 					 given->silent_nodes);
@@ -93,7 +134,7 @@ static void raise_objections(struct tb_report *report, const struct tb_circumsta
 	}
 	if (given->incomplete && !(allow & TB_ALLOW_INCOMPLETE))
 		object(gate, TB_GATE_ERROR, "a report is incomplete (--allow incomplete)");
-	if (given->no_baseline)
+	if (gate->lacks_baseline)
 		return;
 	if (!gate->judged_any)
 		object(gate, TB_GATE_ERROR, "no measured row is on both sides");
@@ -105,15 +146,23 @@ static void raise_objections(struct tb_report *report, const struct tb_circumsta
 void tb_decide_gate(struct tb_report *report, const struct tb_circumstances *circumstances,
 		    const struct tb_rules *rules)
 {
-	report->judging = (struct tb_judging){ .margin = rules->margin,
-					       .level = rules->level,
-					       .by = tb_strdup(rules->by) };
-	report->gate = (struct tb_gate){ .status = TB_GATE_PASS,
-					 .exit_status = TB_EXIT_OK,
-					 .enforced = rules->gate,
-					 .lacks_baseline = circumstances->no_baseline };
-	TB_EACH(comparison, &report->comparisons)
-		if (tb_was_judged(comparison))
-			report->gate.judged_any = true;
+	bool judged_any = false;
+	bool work_changed = false;
+	TB_EACH(comparison, &report->comparisons) {
+		judged_any |= tb_was_judged(comparison);
+		work_changed |= comparison->concern == TB_WORK_CHANGED;
+	}
+	tb_record_start(&tb_judging_type, &report->judging);
+	report->judging.margin = rules->margin;
+	report->judging.level = rules->level;
+	report->judging.by = tb_strdup(rules->by);
+	report->gate = (struct tb_gate){
+		.status = TB_GATE_PASS,
+		.exit_status = TB_EXIT_OK,
+		.enforced = rules->gate,
+		.hidden_rows = NAN,
+		.lacks_baseline = circumstances->no_baseline || (work_changed && !judged_any),
+		.judged_any = judged_any,
+	};
 	raise_objections(report, circumstances, rules->allow);
 }

@@ -5,6 +5,11 @@
 #include "judge/evidence.h"
 #include "judge/normalise.h"
 
+/* A row that looks this many times as costly does not pass for want of proof. */
+static const double ALARMING_RATIO = 2;
+/* Lets a ratio of exactly that much count, despite rounding. */
+static const double ROUNDING_SLACK = 1e-9;
+
 /* The pair keeps `reason`, which is a new string or NULL. */
 static void settle(struct tb_pair *pair, enum tb_verdict verdict, char *reason)
 {
@@ -35,35 +40,43 @@ static void settle_unmeasured(struct tb_pair *pair)
 		settle(pair, TB_ADDED, tb_strdup("it was skipped in the base"));
 	else
 		settle(pair, TB_VERDICT_FAILED, tb_format("in the base: %s", base->reason));
+	if (pair->verdict == TB_VERDICT_SKIPPED && base && base->status != TB_SKIPPED)
+		pair->concern = TB_NEWLY_SKIPPED;
 }
 
-/* A new string, or NULL if two measured rows can be tested. */
-static char *why_incomparable(const struct tb_row *base, const struct tb_row *other)
+/* Gives two measured rows that cannot be tested their verdict, and returns whether it did. */
+static bool settle_incomparable(struct tb_pair *pair)
 {
-	if (base->workload_version != other->workload_version)
-		return tb_format("the work changed, from version %g to %g", base->workload_version,
-				 other->workload_version);
-	if (!tb_rows_compare(base, other))
-		return tb_format("the unit or its direction changed, from %s to %s", base->unit,
-				 other->unit);
-	if (!(tb_row_median(base) > 0 && tb_row_median(other) > 0))
-		return tb_strdup("a median is not above zero, so there is no ratio");
-	return NULL;
+	const struct tb_row *base = pair->base;
+	const struct tb_row *other = pair->other;
+	enum tb_concern concern = TB_NO_COMMON_SCALE;
+	char *reason;
+	if (base->better != other->better) {
+		reason = tb_format("%s is better now, where %s was", tb_better_names[other->better],
+				   tb_better_names[base->better]);
+	} else if (isnan(tb_unit_factor(base, other))) {
+		reason = tb_format("the unit changed, from %s to %s", base->unit, other->unit);
+	} else if (base->workload_version != other->workload_version) {
+		concern = TB_WORK_CHANGED;
+		reason = tb_format("the work changed, from version %g to %g",
+				   base->workload_version, other->workload_version);
+	} else if (tb_row_median(base) < 0 || tb_row_median(other) < 0) {
+		reason = tb_strdup("a median is below zero, so there is no ratio");
+	} else {
+		return false;
+	}
+	pair->concern = concern;
+	settle(pair, TB_INCOMPARABLE, reason);
+	return true;
 }
 
-/* Measures the pair's shift, or else gives it the verdict that says why it has none. */
 static void examine(struct tb_pair *pair, double log_margin)
 {
 	pair->shift = (struct tb_shift){ NAN, { NAN, NAN }, NAN, NAN, NAN };
 	pair->rounds_needed = NAN;
-	if (!is_measured(pair->base) || !is_measured(pair->other)) {
+	if (!is_measured(pair->base) || !is_measured(pair->other))
 		settle_unmeasured(pair);
-		return;
-	}
-	char *obstacle = why_incomparable(pair->base, pair->other);
-	if (obstacle)
-		settle(pair, TB_INCOMPARABLE, obstacle);
-	else
+	else if (!settle_incomparable(pair))
 		pair->shift = tb_measure_shift(pair, log_margin);
 }
 
@@ -85,15 +98,28 @@ static void decide(struct tb_pair *pair, bool slower, bool faster, double log_ma
 		settle(pair, TB_UNRESOLVED, NULL);
 }
 
+/* Either estimate will do: when only some samples are slow, the two can lie far apart. */
+static bool looks_alarming(const struct tb_pair *pair)
+{
+	double shift = fmax(pair->shift.estimate, tb_median_shift(pair->base, pair->other));
+	/* A cost that rose from zero is unresolved only if the base's own samples go that far. */
+	return shift + ROUNDING_SLACK >= log(ALARMING_RATIO) && isfinite(pair->shift.estimate) &&
+	       shift > tb_base_range(pair);
+}
+
 /* Says what would settle it: more rounds, unless the baselines' own spread hides the change. */
 static void explain_unresolved(struct tb_pair *pair, double log_margin, double level_of_one)
 {
 	double size = fabs(pair->shift.estimate);
-	double between_runs = pair->base->between_runs;
-	if (size > log_margin && size <= log_margin + between_runs)
+	double least_change = pair->base->origin.least_change;
+	if (looks_alarming(pair))
+		pair->concern = TB_LOOKS_MUCH_SLOWER;
+	if (pair->design == TB_AGAINST_FLEET)
+		return;
+	if (size > log_margin && size <= least_change)
 		settle(pair, TB_UNRESOLVED,
-		       tb_format("the baselines themselves vary by %.0f%%",
-				 100 * expm1(between_runs)));
+		       tb_format("the baselines themselves vary enough to hide %.0f%%",
+				 100 * expm1(least_change)));
 	else
 		pair->rounds_needed = tb_rounds_to_settle(pair, log_margin, level_of_one);
 }
@@ -122,7 +148,7 @@ void tb_judge(struct tb_pairs *pairs, const struct tb_rules *rules)
 		decide(pair, p_slower[next] <= rules->level, p_faster[next] <= rules->level,
 		       log_margin);
 		next++;
-		if (pair->verdict == TB_UNRESOLVED && pair->design != TB_AGAINST_FLEET)
+		if (pair->verdict == TB_UNRESOLVED)
 			explain_unresolved(pair, log_margin, rules->level / (double)tested);
 	}
 	free(p_faster);
@@ -141,6 +167,19 @@ size_t tb_pairs_tested(const struct tb_pairs *pairs)
 		if (tb_pair_was_tested(pair))
 			tested++;
 	return tested;
+}
+
+double tb_geometric_mean(const struct tb_pairs *pairs, size_t report)
+{
+	double sum = 0;
+	double count = 0;
+	TB_EACH(pair, pairs) {
+		if (pair->report == (double)report && isfinite(pair->shift.estimate)) {
+			sum += pair->shift.estimate;
+			count++;
+		}
+	}
+	return exp(sum / count);
 }
 
 bool tb_any_could_fail(const struct tb_pairs *pairs, double level)

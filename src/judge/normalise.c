@@ -26,3 +26,9 @@ double tb_log_cost(const struct tb_row *base, const struct tb_row *row, double f
 	double logarithm = log(fmax(figure, SMALLEST_FIGURE)) + log(tb_unit_factor(base, row));
 	return row->better == TB_HIGHER ? -logarithm : logarithm;
 }
+
+double tb_median_shift(const struct tb_row *base, const struct tb_row *row)
+{
+	return tb_log_cost(base, row, tb_row_median(row)) -
+	       tb_log_cost(base, base, tb_row_median(base));
+}

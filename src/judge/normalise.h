@@ -12,3 +12,5 @@ double tb_unit_factor(const struct tb_row *base, const struct tb_row *row);
 bool tb_rows_compare(const struct tb_row *base, const struct tb_row *row);
 /* The log of one figure of `row` as a cost in the unit of `base`, so that more is always worse. */
 double tb_log_cost(const struct tb_row *base, const struct tb_row *row, double figure);
+/* The log of the cost of the median of `row` over that of `base`. */
+double tb_median_shift(const struct tb_row *base, const struct tb_row *row);

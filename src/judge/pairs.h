@@ -23,6 +23,7 @@ struct tb_pair {
 
 	/* The judge sets the rest. */
 	enum tb_verdict verdict;
+	enum tb_concern concern;
 	char *reason;	       /* may be NULL */
 	struct tb_shift shift; /* of the log of the cost; all NAN if the rows were not tested */
 	double rounds_needed;  /* to settle an unresolved pair; else NAN */

@@ -25,7 +25,9 @@ static int worst_first(const void *a, const void *b)
 {
 	const struct tb_comparison *x = *(const struct tb_comparison *const *)a;
 	const struct tb_comparison *y = *(const struct tb_comparison *const *)b;
-	int order = rank_of(x->verdict) - rank_of(y->verdict);
+	int order = (int)y->blocks - (int)x->blocks;
+	if (order == 0)
+		order = rank_of(x->verdict) - rank_of(y->verdict);
 	if (order == 0 && x->verdict == TB_SLOWER)
 		order = ascending(fmax(y->ratio, 0), fmax(x->ratio, 0));
 	if (order == 0)
@@ -39,7 +41,7 @@ struct tb_comparison_list tb_sorted_comparisons(const struct tb_report *report)
 {
 	struct tb_comparison_list list = { 0 };
 	TB_EACH(comparison, &report->comparisons)
-		if (!TB_PRESENT(report->fleet) ||
+		if (!TB_PRESENT(report->fleet) || comparison->blocks ||
 		    rank_of(comparison->verdict) <= rank_of(TB_MISSING))
 			*TB_PUSH(&list) = comparison;
 	if (list.items)

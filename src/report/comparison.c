@@ -52,6 +52,11 @@ static bool without_rank_test(const void *comparison)
 	return isnan(((const struct tb_comparison *)comparison)->p);
 }
 
+static bool unless_it_blocks(const void *comparison)
+{
+	return !((const struct tb_comparison *)comparison)->blocks;
+}
+
 static const struct tb_field comparison_fields[] = {
 	{ TB_FIELD(tb_comparison, id) },
 	{ TB_FIELD(tb_comparison, unit) },
@@ -68,6 +73,8 @@ static const struct tb_field comparison_fields[] = {
 	{ TB_FIELD(tb_comparison, report), tb_when_unknown },
 	{ TB_FIELD(tb_comparison, base_id), tb_when_unknown },
 	{ TB_FIELD(tb_comparison, node), tb_when_unknown },
+	{ TB_FIELD(tb_comparison, since), tb_when_unknown },
+	{ TB_FIELD(tb_comparison, blocks), unless_it_blocks },
 	{ 0 },
 };
 const struct tb_type tb_comparison_type = TB_RECORD_TYPE(tb_comparison, comparison_fields);
@@ -77,6 +84,7 @@ static const struct tb_field gate_fields[] = {
 	{ TB_FIELD(tb_gate, exit_status) },
 	{ TB_FIELD(tb_gate, enforced) },
 	{ TB_FIELD(tb_gate, reasons) },
+	{ TB_FIELD(tb_gate, hidden_rows), tb_when_unknown },
 	{ 0 },
 };
 const struct tb_type tb_gate_type = TB_RECORD_TYPE(tb_gate, gate_fields);
@@ -85,14 +93,25 @@ static const struct tb_field judging_fields[] = {
 	{ TB_FIELD(tb_judging, margin) },
 	{ TB_FIELD(tb_judging, level) },
 	{ TB_FIELD(tb_judging, by) },
+	{ TB_FIELD(tb_judging, baselines), tb_when_unknown },
 	{ 0 },
 };
 const struct tb_type tb_judging_type = TB_RECORD_TYPE(tb_judging, judging_fields);
+
+static const struct tb_field curve_fields[] = {
+	{ TB_FIELD(tb_curve, id) },
+	{ TB_FIELD(tb_curve, unit) },
+	{ TB_FIELD(tb_curve, higher_is_better) },
+	{ TB_FIELD(tb_curve, threads) },
+	{ TB_FIELD(tb_curve, medians) },
+	{ 0 },
+};
 
 static const struct tb_field side_fields[] = {
 	{ TB_FIELD(tb_side, name) },
 	{ TB_FIELD(tb_side, machine) },
 	{ TB_FIELD(tb_side, geometric_mean) },
+	{ TB_FIELD_AS(tb_side, curves, TB_LIST_OF(tb_curve, curve_fields)), tb_when_unknown },
 	{ 0 },
 };
 const struct tb_type tb_side_type = TB_RECORD_TYPE(tb_side, side_fields);
@@ -121,11 +140,21 @@ static const struct tb_field odd_node_fields[] = {
 	{ 0 },
 };
 
+static const struct tb_field groups_fields[] = {
+	{ TB_FIELD(tb_groups, id) },
+	{ TB_FIELD(tb_groups, ratio) },
+	{ TB_FIELD(tb_groups, fast) },
+	{ TB_FIELD(tb_groups, slow) },
+	{ 0 },
+};
+const struct tb_type tb_groups_type = TB_RECORD_TYPE(tb_groups, groups_fields);
+
 static const struct tb_field fleet_fields[] = {
 	{ TB_FIELD(tb_fleet, nodes) },
 	{ TB_FIELD(tb_fleet, silent) },
 	{ TB_FIELD_AS(tb_fleet, slow, TB_LIST_OF(tb_slow_node, slow_node_fields)) },
 	{ TB_FIELD_AS(tb_fleet, odd, TB_LIST_OF(tb_odd_node, odd_node_fields)) },
+	{ TB_FIELD_AS(tb_fleet, groups, &tb_groups_type), tb_when_unknown },
 	{ 0 },
 };
 const struct tb_type tb_fleet_type = TB_RECORD_TYPE(tb_fleet, fleet_fields);

@@ -24,6 +24,15 @@ enum tb_verdict {
 };
 enum tb_gate_status { TB_GATE_PASS, TB_GATE_FAIL, TB_GATE_ERROR, TB_OTHER_GATE_STATUS };
 
+/* What the gate must know of a row besides its verdict. */
+enum tb_concern {
+	TB_NO_CONCERN,
+	TB_NEWLY_SKIPPED,     /* the base had measured it */
+	TB_LOOKS_MUCH_SLOWER, /* though it is unresolved */
+	TB_NO_COMMON_SCALE,   /* the unit or its direction changed, or a figure is negative */
+	TB_WORK_CHANGED,      /* with a new version of tbench's own workload */
+};
+
 /* "?" for TB_OTHER_VERDICT. */
 const char *tb_verdict_name(enum tb_verdict verdict);
 
@@ -40,8 +49,10 @@ struct tb_comparison {
 	double report;
 	char *base_id;
 	char *node;
+	char *since; /* when the oldest baseline that counts ran, if the row has risen since */
+	bool blocks; /* it keeps the gate from passing */
 
-	bool is_newly_skipped; /* not stored: the base had measured it */
+	enum tb_concern concern; /* not stored */
 };
 
 struct tb_comparisons {
@@ -55,6 +66,7 @@ struct tb_gate {
 	double exit_status;
 	bool enforced;
 	struct tb_strings reasons;
+	double hidden_rows; /* that were judged, and later taken out by a filter */
 
 	/* These are not stored. */
 	bool lacks_baseline, judged_any;
@@ -64,6 +76,15 @@ struct tb_judging {
 	struct tb_record record;
 	double margin, level;
 	char *by;
+	double baselines; /* that were used, with --baseline */
+};
+
+/* The medians of one kind of work, by threads. */
+struct tb_curve {
+	struct tb_record record;
+	char *id, *unit;
+	bool higher_is_better;
+	struct tb_numbers threads, medians;
 };
 
 /* One of the reports that were compared. */
@@ -71,6 +92,7 @@ struct tb_side {
 	struct tb_record record;
 	char *name, *machine;
 	double geometric_mean;
+	TB_VECTOR(struct tb_curve) curves; /* between different machines */
 };
 
 struct tb_difference {
@@ -99,16 +121,25 @@ struct tb_odd_node {
 	char *node, *field, *value, *usual;
 };
 
+/* The row in which a fleet falls most clearly into two groups. */
+struct tb_groups {
+	struct tb_record record;
+	char *id;
+	double ratio;
+	struct tb_strings fast, slow;
+};
+
 struct tb_fleet {
 	struct tb_record record;
 	double nodes;
 	struct tb_strings silent;
 	TB_VECTOR(struct tb_slow_node) slow;
 	TB_VECTOR(struct tb_odd_node) odd;
+	struct tb_groups groups;
 };
 
 extern const struct tb_type tb_comparison_type, tb_gate_type, tb_judging_type, tb_side_type,
-	tb_difference_type, tb_fleet_type;
+	tb_difference_type, tb_groups_type, tb_fleet_type;
 
 /* Whether one of them makes the machines different. */
 bool tb_any_decisive(const struct tb_differences *differences);

@@ -1,4 +1,5 @@
 #include "report/id.h"
+#include "util/percent.h"
 
 static void add_encoded(struct tb_text *id, const char *text)
 {
@@ -49,17 +50,7 @@ char *tb_id_without(const char *id, const char *axis)
 
 char *tb_id_as_typed(const char *id)
 {
-	struct tb_text typed = { 0 };
-	while (*id) {
-		if (tb_after(id, "%2F") || tb_after(id, "%25")) {
-			tb_text_add(&typed, "%c", tb_after(id, "%2F") ? '/' : '%');
-			id += strlen("%2F");
-		} else {
-			tb_text_bytes(&typed, id, 1);
-			id++;
-		}
-	}
-	return tb_text_take(&typed);
+	return tb_percent_decode(id);
 }
 
 bool tb_axis_is_command(const struct tb_row *row, const char *axis)

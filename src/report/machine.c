@@ -200,5 +200,8 @@ char *tb_describe_machine(const struct tb_machine_facts *machine)
 		tb_text_separate(&text, ", ");
 		tb_text_add(&text, "a budget of %g thread%s", threads, tb_plural(threads));
 	}
+	/* A GPU benchmark's file may tell of nothing else. */
+	if (!text.data && machine->cuda.devices.count)
+		return tb_strdup(machine->cuda.devices.items[0].name);
 	return text.data;
 }

@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include <math.h>
 #include <time.h>
 
 #include "util/fields.h"
@@ -29,6 +30,7 @@ static const struct tb_field run_fields[] = {
 	{ TB_FIELD(tb_run_facts, throttled_share) },
 	{ TB_FIELD(tb_run_facts, default_threads) },
 	{ TB_FIELD(tb_run_facts, command), tb_when_unknown },
+	{ TB_FIELD(tb_run_facts, unused_axes), tb_when_unknown },
 	{ 0 },
 };
 const struct tb_type tb_run_type = TB_RECORD_TYPE(tb_run_facts, run_fields);
@@ -61,6 +63,7 @@ static const struct tb_field report_fields[] = {
 	{ TB_FIELD_AS(tb_report, differences, &differences_type), without_sides },
 	{ TB_FIELD_AS(tb_report, reports, &sides_type), without_sides },
 	{ TB_FIELD_AS(tb_report, comparisons, &comparisons_type), without_gate },
+	{ TB_FIELD_AS(tb_report, own_best, &comparisons_type), tb_when_unknown },
 	{ TB_FIELD_AS(tb_report, gate, &tb_gate_type), tb_when_unknown },
 	{ TB_FIELD_AS(tb_report, judging, &tb_judging_type), tb_when_unknown },
 	{ TB_FIELD_AS(tb_report, results, &rows_type) },
@@ -118,6 +121,21 @@ const char *tb_report_name(const struct tb_report *report)
 	return tb_text_or(report->path, "");
 }
 
+/* Returns how many it dropped. */
+static size_t filter_comparisons(struct tb_comparisons *comparisons, const struct tb_filter *filter)
+{
+	size_t before = comparisons->count;
+	size_t kept = 0;
+	TB_EACH(comparison, comparisons) {
+		if (tb_filter_passes(filter, tb_text_or(comparison->id, "")))
+			comparisons->items[kept++] = *comparison;
+		else
+			tb_record_free(&tb_comparison_type, comparison);
+	}
+	comparisons->count = kept;
+	return before - kept;
+}
+
 void tb_report_filter(struct tb_report *report, const struct tb_filter *filter)
 {
 	size_t kept = 0;
@@ -129,14 +147,10 @@ void tb_report_filter(struct tb_report *report, const struct tb_filter *filter)
 	}
 	report->results.count = kept;
 
-	kept = 0;
-	TB_EACH(comparison, &report->comparisons) {
-		if (tb_filter_passes(filter, tb_text_or(comparison->id, "")))
-			report->comparisons.items[kept++] = *comparison;
-		else
-			tb_record_free(&tb_comparison_type, comparison);
-	}
-	report->comparisons.count = kept;
+	filter_comparisons(&report->own_best, filter);
+	size_t hidden = filter_comparisons(&report->comparisons, filter);
+	if (hidden && TB_PRESENT(report->gate))
+		report->gate.hidden_rows = fmax(report->gate.hidden_rows, 0) + (double)hidden;
 }
 
 bool tb_report_has_warning(const struct tb_report *report)

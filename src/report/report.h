@@ -29,7 +29,8 @@ struct tb_run_facts {
 	struct tb_record record;
 	double rounds, seconds, other_cpus, steal_share, throttled_share;
 	bool default_threads;
-	struct tb_strings command; /* the user's, with its placeholders; empty if there is none */
+	struct tb_strings command;  /* the user's, with its placeholders; empty if there is none */
+	struct tb_dict unused_axes; /* each with the placeholder that nearly names it, or null */
 };
 
 struct tb_report {
@@ -57,6 +58,7 @@ struct tb_report {
 	struct tb_differences differences;
 	TB_VECTOR(struct tb_side) reports;
 	struct tb_comparisons comparisons;
+	struct tb_comparisons own_best; /* between different machines: each at its best threads */
 	struct tb_gate gate;
 	struct tb_judging judging;
 

@@ -163,3 +163,8 @@ double tb_row_spread(const struct tb_row *row)
 	struct tb_interval interval = tb_row_interval(row);
 	return fmax(interval.high - median, median - interval.low) / fabs(median);
 }
+
+double tb_row_rounds(const struct tb_row *row)
+{
+	return (double)row->samples.count * fmax(tb_row_counter(row, TB_SUMMARY_ROUNDS), 1);
+}

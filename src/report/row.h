@@ -17,6 +17,13 @@ enum tb_better { TB_LOWER, TB_HIGHER, TB_BAD_BETTER };
 /* Each in the order of its enum, then NULL. */
 extern const char *const tb_status_names[], *const tb_better_names[];
 
+/* What a base that was made from several reports knows of them. All zeros for any other row. */
+struct tb_row_origin {
+	double least_change; /* that stands out from their own differences, as a log */
+	const char *since;   /* when the first of them ran, if later ones were slower; borrowed */
+	bool is_split;	     /* the nodes fall into two groups, and this is the faster one's */
+};
+
 struct tb_row {
 	struct tb_record record;
 	char *id;
@@ -35,7 +42,7 @@ struct tb_row {
 
 	/* These are not stored. */
 	struct tb_traits traits; /* set by the run that measured it */
-	double between_runs;	 /* of a base made from several reports: their spread, as a log */
+	struct tb_row_origin origin;
 };
 
 struct tb_rows {
@@ -60,6 +67,8 @@ double tb_row_gain(const struct tb_row *row, const struct tb_row *other);
 /* The wider half of the median's 95% interval, as a share of the median. */
 double tb_row_spread(const struct tb_row *row);
 
+/* How many it stands for: more than its samples, where another tool kept only a summary. */
+double tb_row_rounds(const struct tb_row *row);
 /* The 95% interval of the median; NAN if there are too few samples. */
 struct tb_interval tb_row_interval(const struct tb_row *row);
 

@@ -363,6 +363,20 @@ bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter 
 	return planned;
 }
 
+bool tb_plan_varies(const struct tb_plan *plan, const char *axis)
+{
+	struct tb_strings values = { 0 };
+	for (size_t i = 0; i < plan->count && values.count < 2; i++) {
+		char *value = tb_entry_show(tb_dict_find(&plan->items[i].labels, axis));
+		if (value)
+			tb_strings_add_once(&values, value);
+		free(value);
+	}
+	bool has_two = values.count == 2;
+	tb_strings_free(&values);
+	return has_two;
+}
+
 void tb_plan_free(struct tb_plan *plan)
 {
 	TB_EACH(item, plan)

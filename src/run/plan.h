@@ -23,6 +23,8 @@ bool tb_plan_make(const struct tb_plan_request *request, const struct tb_filter 
 		  const struct tb_machine *machine, struct tb_plan *plan, struct tb_error *err);
 /* Appends the workloads that track the machine's drift. */
 void tb_plan_add_references(struct tb_plan *plan, const struct tb_machine *machine);
+/* Whether its cases have two or more values of that axis. */
+bool tb_plan_varies(const struct tb_plan *plan, const char *axis);
 void tb_plan_free(struct tb_plan *plan);
 /* The sweep of that axis, or NULL. A variable of the same name is another thing. */
 const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, const char *axis);

@@ -5,6 +5,7 @@
 #include "os/clock.h"
 #include "process/child.h"
 #include "process/signals.h"
+#include "report/id.h"
 #include "run/case_cpus.h"
 #include "run/case_env.h"
 #include "util/fields.h"
@@ -59,9 +60,12 @@ static double seconds_left(const struct tb_runner *runner)
 static void show_progress(void *context)
 {
 	struct tb_runner *runner = context;
-	if (runner->progress.terminal.interactive)
-		tb_progress_show(&runner->progress, runner->rounds_done + 1, runner->rounds_wanted,
-				 seconds_left(runner), runner->current->of->id);
+	if (!runner->progress.terminal.interactive)
+		return;
+	char *id = tb_id_as_typed(runner->current->of->id);
+	tb_progress_show(&runner->progress, runner->rounds_done + 1, runner->rounds_wanted,
+			 seconds_left(runner), id);
+	free(id);
 }
 
 /* Once, as soon as a first observation shows that the run will be long. */

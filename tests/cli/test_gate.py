@@ -256,7 +256,7 @@ def test_no_node_is_odd_where_there_is_no_majority():
 
 
 def test_change_that_the_baselines_show_among_themselves_passes():
-    paths = [write(f"{i}.json", [row("A", cost)]) for i, cost in enumerate((90, 95, 100, 105, 110))]
+    paths = [write(f"{i}.json", [row("A", cost)]) for i, cost in enumerate((100, 90, 110, 95, 105))]
     document = report("compare", *(f"--baseline={path}" for path in paths), "--gate",
                       write("new.json", [row("A", 113)]))
     assert "baselines themselves vary" in document["comparisons"][0]["reason"]

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cli/hosts.h"
 #include "judge/compare.h"
 #include "judge/fleet.h"
 #include "os/file.h"
@@ -17,6 +18,17 @@
 
 #define REQUIRE(condition) \
 	((condition) ? (void)0 : (fputs("broken: " #condition "\n", stderr), abort()))
+
+static void hosts(const char *text)
+{
+	struct tb_error err = { 0 };
+	struct tb_strings names = { 0 };
+	REQUIRE(tb_parse_hosts(text, &names, &err) ||
+		(names.count == 0 && err.cause[0] && err.fix[0]));
+	TB_EACH(name, &names)
+		REQUIRE(**name && !strpbrk(*name, " \t\r\n"));
+	tb_strings_free(&names);
+}
 
 static void lists(const char *text)
 {
@@ -123,6 +135,7 @@ static void reports(const char *text)
 
 const struct fuzz_target fuzz_targets[] = {
 	{ "lists", "1-8,2Ki-1Mi:x2, 7,2(x3)", lists },
+	{ "hosts", "n[01-03,7] a,b # c\nd slots=2\ne:4\n", hosts },
 	{ "cgroups",
 	  "3:cpu,cpuacct:/a/b/c\n0::/x|30 25 0:26 /a /c\\040g rw - cgroup cgroup rw,cpu\nnone /u "
 	  "cgroup2 rw 0 0",

@@ -1,6 +1,7 @@
 /* Findings about what a gate lets pass without having judged it. */
 #include "advice/rule.h"
 #include "judge/gate.h"
+#include "judge/history.h"
 
 static void warn_of(const struct tb_report *report, tb_comparison_test *test, const char *state,
 		    const char *fix, struct tb_finder *out)
@@ -15,14 +16,15 @@ static void warn_of(const struct tb_report *report, tb_comparison_test *test, co
 
 static bool is_unresolved_slowdown(const struct tb_comparison *comparison, double margin)
 {
-	return comparison->verdict == TB_UNRESOLVED && comparison->ratio > 1 + margin;
+	return comparison->verdict == TB_UNRESOLVED &&
+	       (comparison->ratio > 1 + margin || comparison->concern == TB_LOOKS_MUCH_SLOWER);
 }
 
 void tb_rule_unresolved_slowdown(const struct tb_report *report, struct tb_finder *out)
 {
 	const char *fix = "measure more rounds, or both sides in one run, with --by";
 	if (report->judging.by)
-		fix = "raise --max-rounds";
+		fix = report->kind == TB_RUN_REPORT ? "raise --max-rounds" : "measure more rounds";
 	warn_of(report, is_unresolved_slowdown, "unresolved, but beyond the margin", fix, out);
 }
 
@@ -46,15 +48,43 @@ static bool is_incomparable(const struct tb_comparison *comparison, double margi
 
 void tb_rule_rows_incomparable(const struct tb_report *report, struct tb_finder *out)
 {
-	warn_of(report, is_incomparable, "not judged", "measure a new baseline with this tbench",
-		out);
+	warn_of(report, is_incomparable, "not judged",
+		"measure a new baseline, with this tbench and this program", out);
 }
 
 void tb_rule_no_baseline(const struct tb_report *report, struct tb_finder *out)
 {
 	if (!report->gate.lacks_baseline)
 		return;
-	tb_found(out, TB_WARNING,
-		 "no baseline is from this kind of machine, so nothing was judged");
+	tb_found(out, TB_WARNING, "no baseline is %s, so nothing was judged",
+		 report->comparisons.count ? "for this version of the work"
+					   : "an earlier run on this kind of machine");
 	tb_fix(out, "keep this report among the baselines");
+}
+
+void tb_rule_few_baselines(const struct tb_report *report, struct tb_finder *out)
+{
+	double count = report->judging.baselines;
+	if (!(count < TB_ENOUGH_BASELINES) || !report->gate.judged_any)
+		return;
+	tb_found(out, TB_INFO,
+		 "with %g baseline%s the variation between runs is unknown, so a verdict may come "
+		 "from the machine and not from the code",
+		 count, tb_plural(count));
+	tb_fix(out, "keep %d or more, or measure both sides in one run, with --by",
+	       TB_ENOUGH_BASELINES);
+}
+
+static bool has_risen(const struct tb_comparison *comparison, double margin)
+{
+	(void)margin;
+	return comparison->since != NULL;
+}
+
+void tb_rule_creep(const struct tb_report *report, struct tb_finder *out)
+{
+	warn_of(report, has_risen, "slower than the oldest baselines, as later baselines were too",
+		"look for the cause in the commits since that date; to accept the new level, "
+		"delete the older baselines",
+		out);
 }

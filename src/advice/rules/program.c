@@ -31,6 +31,23 @@ static void say_what_runtimes_read(const struct tb_report *report, const struct 
 			       runtime->set_by ? ", unless the program sets a count" : "");
 }
 
+void tb_rule_axis_unused(const struct tb_report *report, struct tb_finder *out)
+{
+	TB_EACH(axis, &report->run.unused_axes) {
+		tb_found(out, TB_WARNING,
+			 "the command has no {%s}, so every value of that axis runs the same "
+			 "program",
+			 axis->name);
+		if (axis->text)
+			tb_fix(out, "it has {%s}: did you mean {%s}?", axis->text, axis->name);
+		else
+			tb_fix(out,
+			       "write {%s} in the command or in --prepare, or use --env for a "
+			       "variable",
+			       axis->name);
+	}
+}
+
 void tb_rule_program_ignores_threads(const struct tb_report *report, struct tb_finder *out)
 {
 	struct tb_series_list curves = tb_series_along(&report->results, TB_THREADS);

@@ -11,5 +11,7 @@ enum { TB_MOST_FIGURES = 100 };
 
 void tb_chart_ratios(struct tb_text *out, const struct tb_report *report);
 void tb_chart_scaling(struct tb_text *out, const struct tb_report *report);
+/* Returns whether it drew any. */
+bool tb_chart_machines(struct tb_text *out, const struct tb_report *report);
 void tb_chart_heat_maps(struct tb_text *out, const struct tb_report *report);
 void tb_chart_cores(struct tb_text *out, const struct tb_report *report);

@@ -3,6 +3,7 @@
 
 #include "render/charts/charts.h"
 #include "render/escape.h"
+#include "report/id.h"
 #include "report/series.h"
 #include "util/number.h"
 
@@ -89,7 +90,9 @@ static void add_curve(struct tb_text *out, const struct tb_series *curve)
 	const struct tb_row *best = tb_series_best(curve);
 	struct frame frame = frame_for(curve);
 	tb_text_add(out, "<figure><figcaption>");
-	tb_add_markup_text(out, curve->id);
+	char *id = tb_id_as_typed(curve->id);
+	tb_add_markup_text(out, id);
+	free(id);
 	tb_text_add(out, ": at best <b>");
 	tb_add_markup_text(out, tb_show_quantity(tb_row_median(best), best->unit).text);
 	tb_text_add(out,

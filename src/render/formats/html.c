@@ -95,8 +95,10 @@ char *tb_render_html(const struct tb_report *report, const struct tb_terminal *t
 	add_element(&out, "h1", "", title);
 	add_element(&out, "small", "", report->created);
 	add_blocks(&out, &document, true);
+	bool has_curves = tb_chart_machines(&out, report);
 	tb_chart_ratios(&out, report);
-	tb_chart_scaling(&out, report);
+	if (!has_curves)
+		tb_chart_scaling(&out, report);
 	tb_chart_heat_maps(&out, report);
 	tb_chart_cores(&out, report);
 	add_blocks(&out, &document, false);

@@ -43,18 +43,23 @@ static void add_case(struct suite *suite, const char *group, const char *name, e
 	tb_text_add(out, "</%s></testcase>\n", elements[outcome]);
 }
 
-static enum outcome outcome_of(enum tb_verdict verdict, const struct tb_gate *gate)
+/* A row passes only if it was judged, or at least looks no worse than the margin allows. */
+static enum outcome outcome_of(const struct tb_comparison *comparison,
+			       const struct tb_report *report)
 {
-	switch (verdict) {
-	case TB_SLOWER:
+	if (comparison->verdict == TB_SLOWER)
 		return FAILURE;
-	case TB_VERDICT_FAILED:
+	if (comparison->blocks || comparison->verdict == TB_VERDICT_FAILED)
 		return ERROR;
+	switch (comparison->verdict) {
 	case TB_MISSING:
-		return gate->status == TB_GATE_PASS ? SKIPPED : ERROR;
+		return report->gate.status == TB_GATE_PASS ? SKIPPED : ERROR;
 	case TB_VERDICT_SKIPPED:
 	case TB_INCOMPARABLE:
 		return SKIPPED;
+	case TB_UNRESOLVED:
+	case TB_DRIFTED:
+		return comparison->ratio <= 1 + report->judging.margin ? PASSED : SKIPPED;
 	default:
 		return PASSED;
 	}
@@ -70,14 +75,14 @@ static void add_comparisons(struct suite *suite, const struct tb_report *report)
 			tb_show_quantity(comparison->new, comparison->unit).text,
 			tb_show_number(comparison->ratio).text, tb_text_or(comparison->reason, ""));
 		add_case(suite, tb_text_or(tb_comparison_side(report, comparison), "compare"),
-			 tb_text_or(comparison->id, "?"), outcome_of(comparison->verdict, gate),
-			 detail);
+			 tb_text_or(comparison->id, "?"), outcome_of(comparison, report), detail);
 		free(detail);
 	}
-	/* So that a gate that fails for no row's sake does not look green. */
-	if (gate->enforced && gate->status == TB_GATE_ERROR && suite->counts[ERROR] == 0) {
+	/* So that a gate that fails for the sake of no row here does not look green. */
+	enum outcome outcome = gate->status == TB_GATE_FAIL ? FAILURE : ERROR;
+	if (gate->enforced && gate->status != TB_GATE_PASS && suite->counts[outcome] == 0) {
 		char *reasons = tb_strings_join(&gate->reasons, ", ");
-		add_case(suite, "gate", "gate", ERROR, reasons);
+		add_case(suite, "gate", "gate", outcome, reasons);
 		free(reasons);
 	}
 }

@@ -3,6 +3,7 @@
 
 #include "render/comparisons.h"
 #include "render/views/views.h"
+#include "report/id.h"
 #include "util/number.h"
 
 /* Beyond this an estimate of the rounds needed is too rough to print. */
@@ -62,10 +63,19 @@ static const char *outcome_of(const struct tb_gate *gate)
 static void add_verdict(struct tb_document *document, const struct tb_report *report)
 {
 	const struct tb_gate *gate = &report->gate;
-	if (!gate->enforced && report->comparisons.count == 0)
+	if (!gate->enforced && report->comparisons.count == 0 && !(gate->hidden_rows > 0))
 		return;
 	char *counts = count_verdicts(&report->comparisons);
-	tb_document_add(document, TB_HEADING, "%s: %s", outcome_of(gate), counts);
+	if (!(gate->hidden_rows > 0))
+		tb_document_add(document, TB_HEADING, "%s: %s", outcome_of(gate), counts);
+	else if (gate->enforced)
+		tb_document_add(document, TB_HEADING,
+				"%s on the whole report. The filter hides %g row%s, and leaves: %s",
+				outcome_of(gate), gate->hidden_rows, tb_plural(gate->hidden_rows),
+				counts);
+	else
+		tb_document_add(document, TB_HEADING, "The filter hides %g row%s, and leaves: %s",
+				gate->hidden_rows, tb_plural(gate->hidden_rows), counts);
 	free(counts);
 	if (!gate->enforced)
 		return;
@@ -113,18 +123,40 @@ static void add_row(struct tb_table *table, const struct tb_report *report,
 		    const struct tb_comparison *comparison)
 {
 	const struct tb_interval *interval = &comparison->interval;
-	tb_table_cell(table, comparison->id);
+	tb_table_take(table, tb_id_as_typed(tb_text_or(comparison->id, "?")));
 	tb_table_cell(table, tb_comparison_side(report, comparison));
 	tb_table_take(table,
 		      show_median(comparison->base, comparison->unit, comparison->base_spread));
 	tb_table_take(table,
 		      show_median(comparison->new, comparison->unit, comparison->new_spread));
-	tb_table_take(table,
-		      isnan(comparison->ratio) ? NULL : tb_format("%.3f", comparison->ratio));
+	tb_table_take(table, isfinite(comparison->ratio) && comparison->ratio > 0
+				     ? tb_format("%.3f", comparison->ratio)
+				     : NULL);
 	tb_table_take(table, isnan(interval->low)
 				     ? NULL
 				     : tb_format("%.2f-%.2f", interval->low, interval->high));
 	tb_table_take(table, show_verdict(comparison));
+}
+
+static bool is_skipped_on_both_sides(const struct tb_comparison *comparison)
+{
+	return comparison->verdict == TB_VERDICT_SKIPPED && isnan(comparison->base);
+}
+
+/* One line for each reason, in place of their rows. */
+static void add_skipped(struct tb_document *document, const struct tb_comparison_list *list)
+{
+	struct tb_dict counts = { 0 };
+	TB_EACH(comparison, list) {
+		const char *reason = tb_text_or((*comparison)->reason, "no reason is given");
+		if (is_skipped_on_both_sides(*comparison))
+			tb_dict_set_number(&counts, reason,
+					   fmax(tb_dict_number(&counts, reason), 0) + 1);
+	}
+	TB_EACH(count, &counts)
+		tb_document_add(document, TB_PARAGRAPH, "%g row%s skipped on both sides: %s",
+				count->number, tb_plural(count->number), count->name);
+	tb_dict_free(&counts);
 }
 
 static void add_rows(struct tb_document *document, const struct tb_report *report)
@@ -139,8 +171,11 @@ static void add_rows(struct tb_document *document, const struct tb_report *repor
 	tb_table_column(table, "95%", TB_RIGHT);
 	tb_table_column(table, "verdict", TB_LEFT);
 	TB_EACH(comparison, &sorted)
-		add_row(table, report, *comparison);
-	if (sorted.count)
+		if (!is_skipped_on_both_sides(*comparison))
+			add_row(table, report, *comparison);
+	bool has_rows = tb_table_rows(table) > 0;
+	add_skipped(document, &sorted);
+	if (has_rows)
 		tb_document_add(document, TB_PARAGRAPH,
 				"The ratio is the new cost over the base's, so above 1 is worse. "
 				"The margin is %g%%.",
@@ -152,6 +187,7 @@ void tb_view_comparison(struct tb_document *document, const struct tb_report *re
 {
 	size_t first = document->count;
 	add_differences(document, report);
+	tb_view_hardware(document, report);
 	tb_view_fleet(document, report);
 	add_verdict(document, report);
 	add_machines(document, report);

@@ -208,8 +208,10 @@ static void add_method(struct tb_document *document, const struct tb_report *rep
 {
 	size_t fewest = SIZE_MAX;
 	size_t most = 0;
+	bool has_summary = false;
 	TB_EACH(row, &report->results) {
 		if (row->status == TB_OK) {
+			has_summary |= tb_row_rounds(row) > (double)row->samples.count;
 			fewest = TB_MIN(fewest, row->samples.count);
 			most = TB_MAX(most, row->samples.count);
 		}
@@ -218,7 +220,10 @@ static void add_method(struct tb_document *document, const struct tb_report *rep
 		return;
 	char *machine = tb_describe_machine(&report->machine);
 	struct tb_text method = { 0 };
-	if (fewest == most)
+	if (has_summary)
+		tb_text_add(&method,
+			    "Some figures are the tool's own summaries, without samples; ");
+	else if (fewest == most)
 		tb_text_add(&method, "Medians of %zu round%s; ", most, tb_plural((double)most));
 	else
 		tb_text_add(&method, "Medians of %zu to %zu rounds; ", fewest, most);

@@ -10,4 +10,4 @@
 typedef void tb_view_fn(struct tb_document *document, const struct tb_report *report);
 
 tb_view_fn tb_view_probe, tb_view_runtimes, tb_view_results, tb_view_watch, tb_view_comparison,
-	tb_view_fleet, tb_view_recommendations, tb_view_findings;
+	tb_view_hardware, tb_view_fleet, tb_view_recommendations, tb_view_findings;

@@ -1,0 +1,31 @@
+/*
+ * What one row's baselines say, oldest first: which of them are its base, and how much it varies
+ * from run to run. A speed-up, a wild run and creep are not variation, and must not blind the gate.
+ */
+#pragma once
+
+#include "judge/rules.h"
+#include "stats/levels.h"
+#include "util/alloc.h"
+
+/* With fewer baselines, the variation between runs is not known. */
+enum { TB_ENOUGH_BASELINES = 5 };
+
+struct tb_history {
+	TB_VECTOR(struct tb_point) runs; /* the logs of their costs */
+
+	/* tb_read_history() sets the rest. */
+	size_t first, end; /* the base is the runs between them that are not wild */
+	bool has_risen;	   /* the runs after the base are slower */
+	struct tb_noise noise;
+};
+
+/* Needs at least one run. */
+void tb_read_history(struct tb_history *history, const struct tb_rules *rules);
+/*
+ * The least change, as a log, that stands out from the runs' own differences. `usual` is the
+ * noise of the report's other rows, with one degree of freedom for each, and `level` the chance of
+ * a false alarm left for this one.
+ */
+double tb_least_change(const struct tb_history *history, struct tb_noise usual, double level,
+		       const struct tb_rules *rules);

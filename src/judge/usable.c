@@ -1,0 +1,85 @@
+#include "judge/usable.h"
+
+#include <math.h>
+
+#include "judge/differences.h"
+#include "judge/rules.h"
+
+static bool is_same_file(const struct tb_report *a, const struct tb_report *b)
+{
+	char *one = a->path ? realpath(a->path, NULL) : NULL;
+	char *other = b->path ? realpath(b->path, NULL) : NULL;
+	bool same = one && tb_equal(one, other);
+	free(other);
+	free(one);
+	return same;
+}
+
+static bool has_same_samples(const struct tb_rows *a, const struct tb_rows *b)
+{
+	if (a->count != b->count)
+		return false;
+	for (size_t i = 0; i < a->count; i++) {
+		const struct tb_numbers *one = &a->items[i].samples;
+		const struct tb_numbers *other = &b->items[i].samples;
+		if (one->count != other->count)
+			return false;
+		for (size_t j = 0; j < one->count; j++)
+			if (one->items[j] != other->items[j])
+				return false;
+	}
+	return true;
+}
+
+static size_t count_dated(const struct tb_reports *reports, const char *created)
+{
+	size_t count = 0;
+	TB_EACH(report, reports)
+		if (tb_equal((*report)->created, created))
+			count++;
+	return count;
+}
+
+/*
+ * Figures such as counts can be equal in two runs, so a copy must also agree in its duration, or
+ * in a date that sets it apart from the other stored reports. Other tools' files always hold times.
+ */
+static bool is_copy(const struct tb_report *baseline, const struct tb_report *report,
+		    const struct tb_reports *stored)
+{
+	if (!has_same_samples(&baseline->results, &report->results))
+		return false;
+	if (report->is_imported || baseline->run.seconds == report->run.seconds)
+		return true;
+	return tb_equal(baseline->created, report->created) && stored->count > 1 &&
+	       count_dated(stored, report->created) == 1;
+}
+
+static bool is_under_judgement(const struct tb_report *baseline, const struct tb_reports *reports,
+			       const struct tb_reports *stored)
+{
+	TB_EACH(report, reports)
+		if (is_same_file(baseline, *report) || is_copy(baseline, *report, stored))
+			return true;
+	return false;
+}
+
+struct tb_reports tb_usable_baselines(const struct tb_reports *stored,
+				      const struct tb_reports *reports, unsigned allow)
+{
+	struct tb_reports usable = { 0 };
+	struct tb_report *foreign = NULL;
+	TB_EACH(baseline, stored) {
+		if (is_under_judgement(*baseline, reports, stored))
+			continue;
+		if (tb_same_machine(*baseline, reports->items[0]))
+			*TB_PUSH(&usable) = *baseline;
+		else
+			foreign = *baseline;
+	}
+	/* With none that matches, another machine's still shows what differs. */
+	bool wants_any = !(allow & TB_ALLOW_NO_BASELINE) || (allow & TB_ALLOW_MACHINE);
+	if (usable.count == 0 && foreign && wants_any)
+		*TB_PUSH(&usable) = foreign;
+	return usable;
+}
