@@ -122,6 +122,10 @@ def make_stand_ins():
         shutil.copy(ROOT / "tests/data/report-v1.json", f"{name}.json")
     write("before.json", [row("bench/threads=1", 100)])
     write("after.json", [row("bench/threads=1", 120)])
+        Path("kept").mkdir()
+    write("kept/1.json", [row("bench/threads=1", 110)])
+    for name in ("two-cores", "one-core"):
+        shutil.copy("before.json", f"{name}.json")
     Path("hosts.txt").write_text("node-1\n")
     Path("pod").mkdir()
     subprocess.run(["tar", "-xzf", ROOT / "tests/data/machine-v1.tar.gz", "-C", "pod"], check=True)

@@ -83,7 +83,7 @@ static bool has_risen(const struct tb_comparison *comparison, double margin)
 
 void tb_rule_creep(const struct tb_report *report, struct tb_finder *out)
 {
-	warn_of(report, has_risen, "slower than the oldest baselines, as later baselines were too",
+	warn_of(report, has_risen, "slower, and had already risen in the baselines",
 		"look for the cause in the commits since that date; to accept the new level, "
 		"delete the older baselines",
 		out);
