@@ -120,7 +120,7 @@ def gate() -> None:
               f"{statuses.count(1)}, passed {statuses.count(0)}, of 20", flush=True)
 
 
-def simulation() -> None:
+def simulate() -> None:
     """false alarms and catches of the gate on made-up runs, in 1000 trials each"""
     print(output_of(str(BUILD / "tests/helpers/simulate")), end="")
 
@@ -162,8 +162,7 @@ def scale() -> None:
         print(f"a plan of {cases} cases: {cost_of('run', 'gemm', *listing)}")
 
 
-MEASUREMENTS: list[Callable[[], None]] = [gemm, pools, probe, sweep, watch, gate, simulation,
-                                          scale]
+MEASUREMENTS: list[Callable[[], None]] = [gemm, pools, probe, sweep, watch, gate, simulate, scale]
 
 
 def main() -> int:

@@ -161,6 +161,12 @@ def test_few_baselines_do_not_show_the_variation(count, said):
     assert ("few-baselines" in findings(against([10] * count, 10, status=0))) == said
 
 
+@pytest.mark.parametrize("cost, said", [(100, False), (130, True)])
+def test_slowdown_between_two_runs_comes_with_the_same_doubt(cost, said):
+    document = report("compare", write("a", [row("A", 100)]), write("b", [row("A", cost)]))
+    assert ("few-baselines" in findings(document)) == said
+
+
 @pytest.mark.parametrize("path", ["kept/98.json", "copy.json"])
 def test_new_report_is_not_its_own_baseline(path):
     keep([10, 13])
@@ -240,6 +246,12 @@ def test_different_machines_are_compared_at_their_own_best():
     assert "from both sides: pair\n" in text
 
 
+def test_machines_within_the_margin_have_no_winner():
+    paths = [write(name, [row("A/threads=1", cost)], machine=machine(model=name))
+             for name, cost in (("a", 100), ("b", 98))]
+    assert "b is about as fast as a" in tbench("compare", *paths).stdout
+
+
 def test_rows_that_both_sides_skipped_are_folded():
     text = tbench("compare", *two_machines()).stdout
     assert "3 rows skipped on both sides: no GPU" in text and "gpu/size" not in text
@@ -250,7 +262,7 @@ def test_page_overlays_the_curves_of_different_machines():
     page = tbench("show", "stored.json", "--format=html").stdout
     [figure] = [part for part in page.split("<figure>") if part.startswith("<figcaption>gemm<")]
     assert figure.count("<polyline") == 2 and figure.split("</figure>")[0].count("<circle") == 3
-    assert "1: <two>" in html.unescape(page) and "<two>" not in page
+        assert "1: <two>" in html.unescape(page) and "<two>" not in page
 
 
 def test_filtered_comparison_says_what_it_hides():

@@ -1,4 +1,6 @@
 /* Findings about what a gate lets pass without having judged it. */
+#include <math.h>
+
 #include "advice/rule.h"
 #include "judge/gate.h"
 #include "judge/history.h"
@@ -62,16 +64,25 @@ void tb_rule_no_baseline(const struct tb_report *report, struct tb_finder *out)
 	tb_fix(out, "keep this report among the baselines");
 }
 
+/* A plain base is one baseline too, which is worth saying once it blames the code. */
+static double count_baselines(const struct tb_report *report)
+{
+	bool blames_code = report->reports.count > 0 && report->gate.status == TB_GATE_FAIL &&
+			   !tb_any_decisive(&report->differences);
+	return isnan(report->judging.baselines) && blames_code ? 1 : report->judging.baselines;
+}
+
 void tb_rule_few_baselines(const struct tb_report *report, struct tb_finder *out)
 {
-	double count = report->judging.baselines;
+	double count = count_baselines(report);
 	if (!(count < TB_ENOUGH_BASELINES) || !report->gate.judged_any)
 		return;
 	tb_found(out, TB_INFO,
 		 "with %g baseline%s the variation between runs is unknown, so a verdict may come "
 		 "from the machine and not from the code",
 		 count, tb_plural(count));
-	tb_fix(out, "keep %d or more, or measure both sides in one run, with --by",
+	tb_fix(out,
+	       "use --baseline with %d runs or more, or measure both sides in one run, with --by",
 	       TB_ENOUGH_BASELINES);
 }
 

@@ -65,13 +65,21 @@ static void add_line(struct tb_text *out, const struct frame *frame, const struc
 		    x_of(frame, threads[last]) + 5, y_of(frame, medians[last]) + 4, side + 1);
 }
 
+/* A unit of time is scaled for each label. Any other may be long, and stands in the caption. */
+static bool is_time(const char *unit)
+{
+	return !isnan(tb_unit_nanoseconds(unit));
+}
+
 static void add_labels(struct tb_text *out, const struct frame *frame, double threads,
 		       double median, const char *unit)
 {
 	tb_text_add(out, "<text x=\"%.1f\" y=\"137\" text-anchor=\"middle\">%g</text>",
 		    x_of(frame, threads), threads);
 	tb_text_add(out, "<text x=\"66\" y=\"%.1f\" text-anchor=\"end\">", y_of(frame, median) + 4);
-	tb_add_markup_text(out, tb_show_quantity(median, unit).text);
+	struct tb_shown label =
+		is_time(unit) ? tb_show_quantity(median, unit) : tb_show_number(median);
+	tb_add_markup_text(out, label.text);
 	tb_text_add(out, "</text>");
 }
 
@@ -95,6 +103,11 @@ static void add_figure(struct tb_text *out, const struct overlay *overlay,
 	tb_text_add(out, "<figure><figcaption>");
 	tb_add_markup_text(out, id);
 	free(id);
+	if (!is_time(unit)) {
+		tb_text_add(out, ", in ");
+		tb_add_markup_text(out, unit);
+	}
+
 	tb_text_add(out, "</figcaption><svg viewBox=\"0 0 240 152\" role=\"img\" aria-label=\"each "
 			 "machine by threads\"><path class=\"axis\" d=\"M69 8V124H232\"/><text "
 			 "x=\"150\" y=\"150\" text-anchor=\"middle\">threads</text>");

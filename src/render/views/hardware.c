@@ -8,16 +8,23 @@
 
 enum { MOST_NAMED = 8 };
 
-static void add_headline(struct tb_document *document, const struct tb_side *side,
-			 const struct tb_side *base)
+static void add_headline(struct tb_document *document, const struct tb_report *report,
+			 const struct tb_side *side)
 {
+	const char *name = tb_text_or(side->name, "?");
+	const char *base = tb_text_or(report->reports.items[0].name, "?");
 	double mean = side->geometric_mean;
 	if (!(mean > 0))
 		return;
-	tb_document_add(document, TB_PARAGRAPH,
-			"At its best, %s is %.2f times as %s as %s, by the geometric mean.",
-			tb_text_or(side->name, "?"), fmax(mean, 1 / mean),
-			mean > 1 ? "slow" : "fast", tb_text_or(base->name, "?"));
+	double times = fmax(mean, 1 / mean);
+	if (times <= 1 + report->judging.margin)
+		tb_document_add(document, TB_PARAGRAPH,
+				"At its best, %s is about as fast as %s, by the geometric mean.",
+				name, base);
+	else
+		tb_document_add(document, TB_PARAGRAPH,
+				"At its best, %s is %.2f times as %s as %s, by the geometric mean.",
+				name, times, mean > 1 ? "slow" : "fast", base);
 }
 
 static void add_best(struct tb_table *table, const struct tb_report *report)
@@ -27,7 +34,7 @@ static void add_best(struct tb_table *table, const struct tb_report *report)
 	tb_table_column(table, "base", TB_RIGHT);
 	tb_table_column(table, "new", TB_RIGHT);
 	tb_table_column(table, "ratio", TB_RIGHT);
-	tb_table_column(table, "best", TB_LEFT);
+	tb_table_column(table, "verdict", TB_LEFT);
 	TB_EACH(best, &report->own_best) {
 		if (!isfinite(best->ratio))
 			continue;
@@ -36,7 +43,8 @@ static void add_best(struct tb_table *table, const struct tb_report *report)
 		tb_table_cell(table, tb_show_quantity(best->base, best->unit).text);
 		tb_table_cell(table, tb_show_quantity(best->new, best->unit).text);
 		tb_table_take(table, tb_format("%.3f", best->ratio));
-		tb_table_cell(table, best->reason);
+		tb_table_take(table, tb_format("%s %s", tb_verdict_name(best->verdict),
+					       tb_text_or(best->reason, "")));
 	}
 }
 
@@ -77,7 +85,7 @@ void tb_view_hardware(struct tb_document *document, const struct tb_report *repo
 	}
 	tb_document_add(document, TB_HEADING, "Each machine at its own best thread count");
 	for (size_t i = 1; i < report->reports.count; i++)
-		add_headline(document, &report->reports.items[i], &report->reports.items[0]);
+		add_headline(document, report, &report->reports.items[i]);
 	add_best(tb_document_table(document), report);
 	add_left_out(document, &report->own_best);
 }
