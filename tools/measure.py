@@ -162,7 +162,8 @@ def scale() -> None:
         print(f"a plan of {cases} cases: {cost_of('run', 'gemm', *listing)}")
 
 
-MEASUREMENTS: list[Callable[[], None]] = [gemm, pools, probe, sweep, watch, gate, simulate, scale]
+MEASUREMENTS: list[Callable[[], None]] = [
+    gemm, pools, probe, sweep, watch, gate, simulate, scale]
 
 
 def main() -> int:

@@ -17,8 +17,9 @@ HEALTHY = [row(f"healthy-{i}", 100) for i in range(13)]
 
 def beside_healthy(base, new, *args, status):
     """The comparison of the row A, and the element that JUnit has for it."""
-    document = report("compare", write("a.json", [base, *HEALTHY]), write("b.json", [new, *HEALTHY]),
-                      "--gate", "-o", "j.xml", *args, status=status)
+    document = report("compare", write("a.json", [base, *HEALTHY]),
+                      write("b.json", [new, *HEALTHY]), "--gate", "-o", "j.xml", *args,
+                      status=status)
     element = ElementTree.parse("j.xml").find(".//testcase[@name='A']/*").tag
     return document["comparisons"][0], element
 
@@ -95,8 +96,8 @@ def test_summary_of_too_few_rounds_proves_nothing():
 
 @pytest.mark.parametrize("words, fix", [(["{biuld}"], "it has {biuld}"), ([], "write {build}")])
 def test_axis_that_reaches_nothing_is_named_before_the_run(words, fix):
-    done = tbench("run", "--threads=1", "--rounds=1", "--axis=build=base,head", "-o", "r.json", "--",
-                  "true", *words)
+    done = tbench("run", "--threads=1", "--rounds=1", "--axis=build=base,head", "-o", "r.json",
+                  "--", "true", *words)
     assert fix in done.stderr
     assert "axis-unused" in warnings(json.loads(Path("r.json").read_text()))
 
@@ -232,7 +233,8 @@ def two_machines():
     skipped = [row(f"gpu/size={i}", [], status="skipped", reason="no GPU") for i in range(3)]
 
     def rates(*figures):
-        return [row(f"gemm/threads={i + 1}", rate, better="higher") for i, rate in enumerate(figures)]
+        return [row(f"gemm/threads={i + 1}", rate, better="higher")
+                for i, rate in enumerate(figures)]
     return (write("two", [*rates(100, 190), row("pair/threads=2", 5), *skipped], label="<two>",
                   machine=machine(threads=2)),
             write("one", [*rates(102), *skipped], label="one", machine=machine(threads=1)))
@@ -262,12 +264,12 @@ def test_page_overlays_the_curves_of_different_machines():
     page = tbench("show", "stored.json", "--format=html").stdout
     [figure] = [part for part in page.split("<figure>") if part.startswith("<figcaption>gemm<")]
     assert figure.count("<polyline") == 2 and figure.split("</figure>")[0].count("<circle") == 3
-        assert "1: <two>" in html.unescape(page) and "<two>" not in page
+    assert "1: <two>" in html.unescape(page) and "<two>" not in page
 
 
 def test_filtered_comparison_says_what_it_hides():
-    tbench("compare", write("a", [row("A", 1), row("B", 1)]), write("b", [row("A", 2), row("B", 1)]),
-           "--gate", "-o", "all.json", status=1)
+    tbench("compare", write("a", [row("A", 1), row("B", 1)]),
+           write("b", [row("A", 2), row("B", 1)]), "--gate", "-o", "all.json", status=1)
     tbench("show", "all.json", "--exclude=A", "-o", "part.json", "-o", "j.xml")
     assert tbench("show", "part.json").stdout.startswith(
         "The gate fails on the whole report. The filter hides 1 row, and leaves: 1 same")
@@ -282,9 +284,9 @@ def test_comparison_shows_ids_as_typed():
 
 @not_sanitized
 def test_simulated_false_alarms_are_rare_and_slowdowns_are_caught():
-    lines = subprocess.check_output([BUILD / "tests/helpers/simulate", "200"], text=True).splitlines()
+    printed = subprocess.check_output([BUILD / "tests/helpers/simulate", "200"], text=True)
     rates = [(kind, float(percent), name) for kind, percent, name in (
-        line.split("\t") for line in lines)]
+        line.split("\t") for line in printed.splitlines())]
     assert {kind for kind, _, _ in rates} == {"false alarm", "risk", "catch"}
     assert [name for kind, percent, name in rates if kind == "false alarm" and percent > 5] == []
     assert [name for kind, percent, name in rates if kind == "catch" and percent < 75] == []

@@ -122,7 +122,7 @@ def make_stand_ins():
         shutil.copy(ROOT / "tests/data/report-v1.json", f"{name}.json")
     write("before.json", [row("bench/threads=1", 100)])
     write("after.json", [row("bench/threads=1", 120)])
-        Path("kept").mkdir()
+    Path("kept").mkdir()
     write("kept/1.json", [row("bench/threads=1", 110)])
     for name in ("two-cores", "one-core"):
         shutil.copy("before.json", f"{name}.json")

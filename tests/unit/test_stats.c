@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "stats/rank.h"
+#include "stats/student.h"
 #include "unit.h"
 
 static const double base[] = { 21.0, 21.4, 20.8, 22.9, 21.7, 20.1, 23.5, 21.2, 22.2, 20.6 };
@@ -112,6 +113,19 @@ START_TEST(holm_steps_down_and_never_falls)
 }
 END_TEST
 
+/* t.sf(), t.isf() and norm.isf(). */
+START_TEST(student_matches_scipy)
+{
+	ASSERT_NEAR(tb_student_tail(2, 1), 0.14758361765);
+	ASSERT_NEAR(tb_student_tail(2, 2), 0.0917517095361);
+	ASSERT_NEAR(tb_student_tail(-1, 4), 0.81304951685);
+	ASSERT_NEAR(tb_student_tail(3, 7), 0.009971063066);
+	ASSERT_NEAR(tb_student_tail(2.5, 30), 0.00905782453403);
+	ASSERT_NEAR(tb_student_bound(0.025, 5), 2.5705818366);
+	ASSERT_NEAR(tb_student_bound(0.025, TB_NORMAL_FREEDOM), 1.95996398454);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, summaries_match_scipy);
@@ -121,4 +135,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, long_series_match_scipy);
 	tcase_add_test(tests, ties_count_against_a_claim);
 	tcase_add_test(tests, holm_steps_down_and_never_falls);
+	tcase_add_test(tests, student_matches_scipy);
 }
