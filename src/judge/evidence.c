@@ -85,6 +85,7 @@ static struct tb_shift shift_at_zero(const struct tb_pair *pair, double log_marg
 	return shift;
 }
 
+/* The log of how many times the fleet's cost one figure of the node is. */
 static double excess_over_fleet(const struct tb_pair *pair, double figure)
 {
 	return tb_log_cost(pair->base, pair->other, figure) -

@@ -8,11 +8,10 @@
 /* Fewer values than these are outliers, and no group. */
 static const double LEAST_GROUP_SHARE = 0.2;
 enum { FEWEST_IN_GROUP = 2 };
-/* In standard deviations: the least gap, the least distance of the middles, and one that is enough.
- */
+/* These three are in standard deviations. */
 static const double LEAST_GAP = 3;
-static const double LEAST_DISTANCE = 6;
-static const double BEYOND_DOUBT = 14;
+static const double LEAST_DISTANCE = 6; /* between the groups' middles */
+static const double BEYOND_DOUBT = 14;	/* a distance that needs no test */
 /* Cutting at the widest gap flatters a t test, so that its level must be this much lower. */
 static const double ALLOWANCE_FOR_CHOICE = 0.005;
 
