@@ -21,6 +21,10 @@ unit_tests = [
   'tally',
 ]
 foreach name : unit_tests
+  # The parsers start no thread, and under TSan their properties take minutes.
+  if name == 'properties' and sanitizer == 'thread'
+    continue
+  endif
   program = executable(
     'test_' + name, 'unit/main.c', 'unit/test_@0@.c'.format(name), dependencies: [fuzz_targets, check],
   )

@@ -70,6 +70,7 @@ static bool settle_incomparable(struct tb_pair *pair)
 	return true;
 }
 
+/* Measures the pair's shift, or else gives it the verdict that says why it has none. */
 static void examine(struct tb_pair *pair, double log_margin)
 {
 	pair->shift = (struct tb_shift){ NAN, { NAN, NAN }, NAN, NAN, NAN };
