@@ -93,6 +93,7 @@ static double spread_of(struct tb_numbers *runs)
 	return tb_quantile(runs->items, runs->count, SPREAD_QUANTILE);
 }
 
+/* The upper end of a prediction interval for one more run. */
 static double bound_for_next(const struct tb_history *history, size_t base_runs,
 			     struct tb_noise usual, double level)
 {
@@ -100,14 +101,12 @@ static double bound_for_next(const struct tb_history *history, size_t base_runs,
 	/* Among many rows, some have runs that agree closely by chance. */
 	double deviation =
 		fmax(own->deviation, fmin(usual.deviation, QUIET_ROW_FACTOR * own->deviation));
-	/* The other rows are evidence too, but never more than its own, as it may be unlike them.
-	 */
+	/* The other rows are evidence too, but it may be unlike them: its own weighs as much. */
 	size_t freedom = own->freedom + TB_MIN(own->freedom, usual.freedom);
 	return deviation * tb_student_bound(level, freedom) * sqrt(1 + 1 / (double)base_runs);
 }
 
 double tb_least_change(const struct tb_history *history, struct tb_noise usual, double level,
-
 		       const struct tb_rules *rules)
 {
 	struct tb_numbers base = base_of(history);

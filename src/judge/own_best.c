@@ -3,6 +3,7 @@
 #include "judge/best_over.h"
 #include "judge/conclude.h"
 #include "judge/judge.h"
+#include "report/id.h"
 #include "report/series.h"
 
 /* False too where --best-over has chosen among the rows already. */
@@ -11,7 +12,7 @@ static bool has_threads_to_choose(const struct tb_reports *reports)
 	bool has_threads = false;
 	TB_EACH(report, reports) {
 		TB_EACH(row, &(*report)->results) {
-			if (tb_row_detail(row, TB_BEST_AT) && !strstr(row->id, "/" TB_THREADS "="))
+			if (tb_axis_was_taken_out(row, TB_THREADS))
 				return false;
 			has_threads |= tb_row_threads(row) > 0;
 		}

@@ -1,7 +1,5 @@
 #include "judge/usable.h"
 
-#include <math.h>
-
 #include "judge/differences.h"
 #include "judge/rules.h"
 

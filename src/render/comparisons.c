@@ -16,11 +16,6 @@ static int rank_of(enum tb_verdict verdict)
 	return rank;
 }
 
-static int ascending(double a, double b)
-{
-	return (a > b) - (a < b);
-}
-
 static int worst_first(const void *a, const void *b)
 {
 	const struct tb_comparison *x = *(const struct tb_comparison *const *)a;
@@ -29,7 +24,7 @@ static int worst_first(const void *a, const void *b)
 	if (order == 0)
 		order = rank_of(x->verdict) - rank_of(y->verdict);
 	if (order == 0 && x->verdict == TB_SLOWER)
-		order = ascending(fmax(y->ratio, 0), fmax(x->ratio, 0));
+		order = tb_compare_doubles(fmax(y->ratio, 0), fmax(x->ratio, 0));
 	if (order == 0)
 		order = tb_compare_naturally(tb_text_or(x->id, ""), tb_text_or(y->id, ""));
 	if (order == 0)

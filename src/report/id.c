@@ -66,8 +66,7 @@ char *tb_row_value(const struct tb_row *row, const char *axis)
 	return tb_entry_show(tb_dict_find(&row->axes, axis));
 }
 
-/* --best-over takes an axis out of a row's id, but leaves it among the row's axes. */
-static bool was_taken_out(const struct tb_row *row, const char *axis)
+bool tb_axis_was_taken_out(const struct tb_row *row, const char *axis)
 {
 	if (!tb_row_detail(row, TB_BEST_AT))
 		return false;
@@ -85,7 +84,7 @@ static char *work_from_template(const struct tb_row *row, const char *template, 
 {
 	struct tb_dict others = { 0 };
 	TB_EACH(other, &row->axes)
-		if (!tb_equal(other->name, axis) && !was_taken_out(row, other->name))
+		if (!tb_equal(other->name, axis) && !tb_axis_was_taken_out(row, other->name))
 			tb_dict_append(&others, other);
 	char *command = tb_dict_substitute(&others, template, false);
 	char *work = tb_id_make(command, &others);

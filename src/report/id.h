@@ -18,6 +18,8 @@ char *tb_id_as_typed(const char *id);
 /* Whether `axis` means that one for this row. */
 bool tb_axis_is_command(const struct tb_row *row, const char *axis);
 
+/* --best-over takes an axis out of a row's id, but leaves it among the row's axes. */
+bool tb_axis_was_taken_out(const struct tb_row *row, const char *axis);
 /* The value that a row has for an axis, or NULL. */
 char *tb_row_value(const struct tb_row *row, const char *axis);
 /* A name for the row's work apart from that axis: rows that differ only in it have the same. */

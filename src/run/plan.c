@@ -169,13 +169,18 @@ static bool add_axis(struct planner *planner, const struct tb_axis *axis, struct
 	return add_dimension(planner, axis, tb_request_sweep(planner->request, axis->name), err);
 }
 
-static bool is_axis_name(const struct tb_bench *bench, const char *name)
+bool tb_is_common_axis(const char *name)
 {
 	static const char *const common[] = { TB_THREADS, TB_PLACEMENT, TB_WORKERS, NULL };
+	return tb_index_of(common, name) >= 0;
+}
+
+static bool is_axis_name(const struct tb_bench *bench, const char *name)
+{
 	for (const struct tb_axis *axis = bench->axes; axis->name; axis++)
 		if (tb_equal(axis->name, name))
 			return true;
-	return tb_index_of(common, name) >= 0;
+	return tb_is_common_axis(name);
 }
 
 static bool add_variable(struct planner *planner, const struct tb_sweep *sweep,

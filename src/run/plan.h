@@ -26,5 +26,7 @@ void tb_plan_add_references(struct tb_plan *plan, const struct tb_machine *machi
 /* Whether its cases have two or more values of that axis. */
 bool tb_plan_varies(const struct tb_plan *plan, const char *axis);
 void tb_plan_free(struct tb_plan *plan);
+/* Whether tbench itself acts on that axis, whatever the benchmark or the program. */
+bool tb_is_common_axis(const char *name);
 /* The sweep of that axis, or NULL. A variable of the same name is another thing. */
 const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, const char *axis);

@@ -24,11 +24,10 @@ static struct tb_strings stray_placeholders(const struct tb_plan_request *reques
 	return stray;
 }
 
-/* tbench itself acts on a variable, and on these axes. */
+/* tbench itself acts on a variable, and on the common axes. */
 static bool needs_placeholder(const struct tb_sweep *sweep)
 {
-	static const char *const own[] = { TB_THREADS, TB_PLACEMENT, TB_WORKERS, NULL };
-	return !sweep->is_variable && tb_index_of(own, sweep->name) < 0;
+	return !sweep->is_variable && !tb_is_common_axis(sweep->name);
 }
 
 struct tb_dict tb_unused_axes(const struct tb_plan_request *request, const struct tb_plan *plan)
