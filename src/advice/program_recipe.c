@@ -5,7 +5,6 @@
 #include "advice/lookups.h"
 #include "advice/speedup.h"
 #include "report/choice.h"
-#include "util/shell.h"
 
 /* Amdahl's law by least squares: cost(n) / cost(1) - 1/n = f (1 - 1/n), for counts that fit. */
 static double serial_fraction(const struct tb_series *curve, double cpus)

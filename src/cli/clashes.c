@@ -7,13 +7,18 @@
 
 struct written {
 	const char *path;
-	bool is_report; /* as JSON, so that it keeps the rows of what it replaces */
+	bool may_replace_last; /* it is JSON, which keeps the rows of the last report read */
 };
 
 struct all_written {
 	struct written *items;
 	size_t count;
 };
+
+static bool reads_reports(const struct tb_command *command)
+{
+	return command->bit & (TB_COMPARE | TB_SHOW);
+}
 
 static void add_input(struct tb_strings *inputs, const char *path)
 {
@@ -34,7 +39,7 @@ static struct tb_strings inputs_of(const struct tb_command *command, const struc
 	TB_EACH(path, &args->baselines)
 		tb_add_report_paths(&reports, *path);
 	TB_EACH(path, &args->operands)
-		if (command->bit & (TB_COMPARE | TB_SHOW))
+		if (reads_reports(command))
 			tb_add_report_paths(&reports, *path);
 	TB_EACH(path, &reports)
 		add_input(&inputs, *path);
@@ -62,11 +67,9 @@ static bool refuse_input(const char *output, const char *input, struct tb_error 
 static bool spares_inputs(const struct written *output, const struct tb_strings *inputs,
 			  const struct tb_args *args, struct tb_error *err)
 {
-	bool may_replace_last =
-		output->is_report && args->operands.count > 0 && !args->program.argv.count;
 	if (is_in_saved_machine(output->path, args->source.sysroot))
 		return refuse_input(output->path, args->source.sysroot, err);
-	for (size_t i = 0; i + may_replace_last < inputs->count; i++)
+	for (size_t i = 0; i + output->may_replace_last < inputs->count; i++)
 		if (access(inputs->items[i], F_OK) == 0 &&
 		    tb_same_file(inputs->items[i], output->path))
 			return refuse_input(output->path, inputs->items[i], err);
@@ -109,16 +112,18 @@ bool tb_check_clashes(const struct tb_command *command, const struct tb_args *ar
 		      const char *summary, struct tb_error *err)
 {
 	struct all_written all = { 0 };
-	TB_EACH(output, &args->outputs)
+	TB_EACH(output, &args->outputs) {
+		bool keeps_rows =
+			reads_reports(command) && output->format->render == tb_render_json;
 		if (!tb_equal(output->path, "-"))
-			*TB_PUSH(&all) = (struct written){ output->path, output->format->render ==
-										 tb_render_json };
+			*TB_PUSH(&all) = (struct written){ output->path, keeps_rows };
+	}
 	if (args->trace)
 		*TB_PUSH(&all) = (struct written){ args->trace };
 	if (summary)
 		*TB_PUSH(&all) = (struct written){ summary };
 
-	struct tb_strings inputs = inputs_of(command, args);
+	struct tb_strings inputs = all.count ? inputs_of(command, args) : (struct tb_strings){ 0 };
 	bool is_safe = has_one_format_for_stdout(args, err);
 	TB_EACH(output, &all)
 		is_safe = is_safe && spares_inputs(output, &inputs, args, err) &&

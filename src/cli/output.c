@@ -78,6 +78,9 @@ int tb_gate_status(const struct tb_report *report, int otherwise, struct tb_erro
 static bool write_and_free(int fd, char *text, struct tb_error *err)
 {
 	bool printed = tb_write_all(fd, text, strlen(text));
+	/* Whoever closes standard error does not want the summary. */
+	if (!printed && fd == STDERR_FILENO)
+		printed = errno == EBADF || errno == EPIPE;
 	if (!printed) {
 		tb_error_cause(err, "cannot write to standard output: %s", strerror(errno));
 		tb_error_fix(err, "write the report to a file, with -o FILE");
@@ -223,9 +226,6 @@ int tb_deliver_to(int fd, const struct tb_args *args, const struct tb_report *re
 	/* Files first, so that a closed pipe loses nothing; and the reverse for a full disk. */
 	bool written = tb_write_outputs(args, report, err);
 	bool printed = is_taken(fd, args) || print_report(fd, args, report, written ? err : &later);
-	/* Whoever closes standard error does not want the summary. */
-	if (fd == STDERR_FILENO && !printed && (errno == EBADF || errno == EPIPE))
-		printed = true;
 	if (!written || !printed)
 		return TB_EXIT_FAILED;
 	return tb_strict_status(args, report, err);

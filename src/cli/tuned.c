@@ -42,9 +42,7 @@ static void add_doubts(struct tb_strings *doubts, const struct tb_args *args,
 		       const struct tb_report *report, const struct tb_machine *machine)
 {
 	const struct tb_tuning *tuning = &report->tuning;
-	bool places_workers = false;
-	TB_EACH(word, &args->program.argv)
-		places_workers |= tb_mentions(*word, TB_WORKERS);
+	bool places_workers = tb_program_mentions(&args->program, TB_WORKERS);
 	if (!is_this_machine(report, machine))
 		tb_strings_add(doubts, "was tuned on a different machine, or with different CPUs; "
 				       "run tbench tune here");
@@ -91,11 +89,8 @@ static void fill_in(const struct tb_args *args, const struct tb_tuning *tuning,
 	TB_EACH(word, &args->program.argv)
 		tb_strings_take(command, tb_dict_substitute(&values, *word));
 	tb_dict_free(&values);
-	TB_EACH(variable, &tuning->env) {
-		char *value = tb_entry_show(variable);
-		tb_dict_set_text(settings, variable->name, value);
-		free(value);
-	}
+	TB_EACH(variable, &tuning->env)
+		tb_dict_set_shown(settings, variable);
 }
 
 int tb_take_tuned(const struct tb_args *args, struct tb_strings *command, struct tb_dict *settings,

@@ -7,13 +7,10 @@ static const char *const answer_names[] = { "change",	   "keep",	  "unconfirmed"
 const char *const tb_keeping_names[] = { "met", "unsure", "missed" };
 
 static const struct tb_field candidate_fields[] = {
-	{ TB_FIELD(tb_candidate, settings) },
-	{ TB_FIELD(tb_candidate, rows) },
-	{ TB_FIELD(tb_candidate, is_today) },
-	{ TB_FIELD(tb_candidate, is_chosen) },
-	{ TB_FIELD(tb_candidate, is_confirmation) },
-	{ TB_FIELD(tb_candidate, limits) },
-	{ 0 },
+	{ TB_FIELD(tb_candidate, settings) },  { TB_FIELD(tb_candidate, rows) },
+	{ TB_FIELD(tb_candidate, copies) },    { TB_FIELD(tb_candidate, is_today) },
+	{ TB_FIELD(tb_candidate, is_chosen) }, { TB_FIELD(tb_candidate, is_confirmation) },
+	{ TB_FIELD(tb_candidate, limits) },    { 0 },
 };
 
 static const struct tb_field limit_fields[] = {

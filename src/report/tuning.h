@@ -21,6 +21,7 @@ struct tb_candidate {
 	struct tb_record record;
 	char *settings;		/* in words */
 	struct tb_strings rows; /* the ids of its figures, the objective first */
+	double copies;		/* of the command, which ran side by side */
 	bool is_today, is_chosen;
 	bool is_confirmation; /* its rounds came after the search */
 	char *limits;	      /* one of tb_keeping_names, or NULL */

@@ -122,15 +122,10 @@ static double binomial_tail(size_t heads, size_t throws)
 /* Whether the mean of a few rounds lies within the bound by Student's t. */
 static bool is_well_within(const struct tb_bound *bound, const struct tb_numbers *samples)
 {
-	double count = (double)samples->count;
-	double mean = 0;
-	double squares = 0;
-	TB_EACH(sample, samples)
-		mean += *sample / count;
-	TB_EACH(sample, samples)
-		squares += (*sample - mean) * (*sample - mean);
-	return count > 1 && room(bound, mean) >= tb_student_bound(WRONG_CLAIM, samples->count - 1) *
-							 sqrt(squares / (count - 1) / count);
+	if (samples->count < 2)
+		return false;
+	struct tb_mean mean = tb_student_mean(samples->items, samples->count, WRONG_CLAIM);
+	return room(bound, mean.value) >= mean.margin;
 }
 
 static enum tb_keeping keeping_of(const struct tb_bound *bound, const struct tb_numbers *samples)

@@ -43,3 +43,15 @@ double tb_student_bound(double tail, size_t freedom)
 	}
 	return tan(high);
 }
+
+struct tb_mean tb_student_mean(const double *values, size_t count, double tail)
+{
+	double mean = 0;
+	double squares = 0;
+	for (size_t i = 0; i < count; i++)
+		mean += values[i] / (double)count;
+	for (size_t i = 0; i < count; i++)
+		squares += (values[i] - mean) * (values[i] - mean);
+	double standard_error = sqrt(squares / (double)(count - 1) / (double)count);
+	return (struct tb_mean){ mean, tb_student_bound(tail, count - 1) * standard_error };
+}

@@ -13,3 +13,11 @@ enum { TB_NORMAL_FREEDOM = 200 };
 double tb_student_tail(double t, size_t freedom);
 /* The value that is exceeded with the chance `tail`, which is below one half. */
 double tb_student_bound(double tail, size_t freedom);
+
+struct tb_mean {
+	double value;
+	double margin; /* by which the true mean is higher, or lower, with the chance `tail` */
+};
+
+/* It takes two values or more. */
+struct tb_mean tb_student_mean(const double *values, size_t count, double tail);

@@ -16,6 +16,11 @@ double tb_work_done(const struct tb_tally *tally)
 	return tally->figures.count ? 1 : tb_case_copies(tally->of);
 }
 
+bool tb_do_the_same_work(const struct tb_case *one, const struct tb_case *other)
+{
+	return !one->program->server && tb_case_copies(one) == tb_case_copies(other);
+}
+
 char *tb_changes_in_words(const struct tb_case *of, const struct tb_case *today)
 {
 	struct tb_text words = { 0 };
@@ -53,13 +58,13 @@ void tb_start_answer(struct tb_tuning *tuning, const struct tb_tally *today)
 }
 
 struct tb_candidate *tb_add_candidate(struct tb_tuning *tuning, const struct tb_tally *tally,
-				      const struct tb_case *today)
+				      const char *settings)
 {
 	const struct tb_bounds *bounds = &tally->of->program->bounds;
 	struct tb_candidate *candidate = TB_PUSH(&tuning->candidates);
-	*candidate = (struct tb_candidate){ .settings = tb_changes_in_words(tally->of, today) };
-	if (!candidate->settings)
-		candidate->settings = tb_strdup(TB_TODAYS_SETTINGS);
+	*candidate = (struct tb_candidate){ .settings = tb_strdup(
+						    tb_text_or(settings, TB_TODAYS_SETTINGS)),
+					    .copies = tb_case_copies(tally->of) };
 	TB_EACH(figure, &tally->figures)
 		tb_strings_add(&candidate->rows, figure->id);
 	if (tally->figures.count == 0)
@@ -74,11 +79,8 @@ void tb_set_start(struct tb_tuning *tuning, const struct tb_machine *machine,
 		  const struct tb_case *chosen)
 {
 	struct tb_dict settings = tb_case_settings(machine, chosen);
-	TB_EACH(setting, &settings) {
-		char *value = tb_entry_show(setting);
-		tb_dict_set_text(&tuning->env, setting->name, value);
-		free(value);
-	}
+	TB_EACH(setting, &settings)
+		tb_dict_set_shown(&tuning->env, setting);
 	tb_dict_free(&settings);
 	TB_EACH(value, &chosen->values)
 		if (!tb_strings_has(&chosen->neutral_axes, value->name))

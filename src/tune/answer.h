@@ -11,15 +11,18 @@ const struct tb_row *tb_objective_row(const struct tb_tally *tally);
 /* What to divide that row by: copies that take the same wall time have done more work. */
 double tb_work_done(const struct tb_tally *tally);
 
+/* A server does as much as its load finds time for, so its runs are never alike. */
+bool tb_do_the_same_work(const struct tb_case *one, const struct tb_case *other);
+
 /* A new string with the labels that differ from `today`'s, or NULL. `today` may be NULL. */
 char *tb_changes_in_words(const struct tb_case *of, const struct tb_case *today);
 
 /* Starts the record, with the objective and the limits. */
 void tb_start_answer(struct tb_tuning *tuning, const struct tb_tally *today);
 
-/* `today` gives the settings that go without saying, and may be NULL. */
+/* `settings` are in words, and NULL for today's. */
 struct tb_candidate *tb_add_candidate(struct tb_tuning *tuning, const struct tb_tally *tally,
-				      const struct tb_case *today);
+				      const char *settings);
 
 /* Fills in how to start the program as `chosen` did. */
 void tb_set_start(struct tb_tuning *tuning, const struct tb_machine *machine,

@@ -9,17 +9,10 @@
 /* Ranks are safe from outliers, but give no interval for so few rounds. */
 static void estimate_by_mean(const struct tb_numbers *gains, struct tb_confirmation *result)
 {
-	double count = (double)gains->count;
-	double mean = 0;
-	double squares = 0;
-	TB_EACH(gain, gains)
-		mean += *gain / count;
-	TB_EACH(gain, gains)
-		squares += pow(*gain - mean, 2);
-	double half =
-		tb_student_bound(TB_INTERVAL_TAIL, count - 1) * sqrt(squares / (count - 1) / count);
-	result->gain = exp(mean);
-	result->interval = (struct tb_interval){ exp(mean - half), exp(mean + half) };
+	struct tb_mean mean = tb_student_mean(gains->items, gains->count, TB_INTERVAL_TAIL);
+	result->gain = exp(mean.value);
+	result->interval = (struct tb_interval){ exp(mean.value - mean.margin),
+						 exp(mean.value + mean.margin) };
 }
 
 static void estimate_by_ranks(const struct tb_numbers *gains, struct tb_confirmation *result)

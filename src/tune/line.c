@@ -146,12 +146,8 @@ char *tb_command_script(const struct tb_machine *machine, const struct tb_case *
 	struct tb_dict settings = tb_case_settings(machine, of);
 	struct tb_dict exported = { 0 };
 	struct tb_dict others = { 0 };
-	TB_EACH(setting, &settings) {
-		char *value = tb_entry_show(setting);
-		tb_dict_set_text(is_shell_name(setting->name) ? &exported : &others, setting->name,
-				 value);
-		free(value);
-	}
+	TB_EACH(setting, &settings)
+		tb_dict_set_shown(is_shell_name(setting->name) ? &exported : &others, setting);
 	char *exports = tb_settings_script(&exported);
 	char *line = line_with(machine, of, &others);
 	char *script = tb_format("%s%s", exports, line);

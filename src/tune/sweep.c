@@ -94,11 +94,8 @@ static void answer_without_choice(const struct sweep *sweep, struct tb_tuning *t
 static void answer_with_change(const struct sweep *sweep, size_t chosen, struct tb_tuning *tuning)
 {
 	const struct tb_tally *today = tally_at(sweep, sweep->baseline);
-	bool is_fixed_work =
-		!today->of->program->server &&
-		tb_case_copies(today->of) == tb_case_copies(tally_at(sweep, chosen)->of);
-	struct tb_observed before = { &sweep->rows.items[sweep->baseline], NULL, is_fixed_work };
-	struct tb_observed after = { &sweep->rows.items[chosen], NULL, is_fixed_work };
+	struct tb_observed before = { &sweep->rows.items[sweep->baseline] };
+	struct tb_observed after = { &sweep->rows.items[chosen] };
 	struct tb_gain gain = tb_gain_of(after.row, before.row);
 	tuning->answer = TB_CHANGE;
 	tuning->changed = true;
@@ -109,7 +106,8 @@ static void answer_with_change(const struct sweep *sweep, size_t chosen, struct 
 	if (keeping_at(sweep, sweep->baseline) != TB_KEPT)
 		tuning->note = tb_format("The limits are not surely met with %s.",
 					 tb_text_or(tuning->baseline, TB_TODAYS_SETTINGS));
-	tb_say_why_it_helps(&tuning->why, &before, &after);
+	tb_say_why_it_helps(&tuning->why, &before, &after,
+			    tb_do_the_same_work(today->of, tally_at(sweep, chosen)->of));
 }
 
 static void answer_without_change(const struct sweep *sweep, const struct tb_row *best,
@@ -161,7 +159,10 @@ static void fill_answer(const struct sweep *sweep, struct tb_tuning *tuning)
 	tuning->settings = (double)sweep->rows.count;
 	tuning->trials = 0;
 	for (size_t i = 0; i < sweep->rows.count; i++) {
-		struct tb_candidate *candidate = tb_add_candidate(tuning, tally_at(sweep, i), NULL);
+		char *settings = tb_changes_in_words(tally_at(sweep, i)->of, NULL);
+		struct tb_candidate *candidate =
+			tb_add_candidate(tuning, tally_at(sweep, i), settings);
+		free(settings);
 		candidate->is_today = i == sweep->baseline;
 		candidate->is_chosen = i == chosen && tuning->answer <= TB_KEEP;
 		tuning->trials += (double)tally_at(sweep, i)->rounds;

@@ -90,10 +90,10 @@ static struct tb_lap run(void *context, const struct tb_setting *setting, enum t
 	struct tb_trials *trials = context;
 	struct tb_heat *heat = tb_heat_of(trials, setting, stage);
 	double cut_off = cut_off_seconds(trials, heat);
-	int64_t start_ns = tb_now_ns();
+	int64_t spent_ns = heat->tally.spent_ns; /* which leaves out a pause by Ctrl-Z */
 	trials->activity = stage == TB_CONFIRMING ? "Confirming" : "Searching";
 	struct tb_lap lap = { .outcome = tb_runner_try(trials->runner, &heat->tally, cut_off) };
-	lap.seconds = (double)(tb_now_ns() - start_ns) / 1e9;
+	lap.seconds = (double)(heat->tally.spent_ns - spent_ns) / 1e9;
 	trials->runs += lap.outcome != TB_CUT_SHORT;
 	if (lap.outcome == TB_MEASURED) {
 		note_time(trials, heat);

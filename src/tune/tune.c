@@ -94,12 +94,11 @@ static void add_trials(struct tuner *tuner, struct tb_report *report)
 		const struct tb_heat *heat = *each;
 		if (heat->tally.rounds == 0 && heat->tally.row.status == TB_OK)
 			continue;
-		struct tb_candidate *candidate =
-			tb_add_candidate(&report->tuning, &heat->tally, today);
 		/* Its own labels have the stage too. */
 		char *changes = tb_changes_in_words(&raced(tuner, &heat->setting)->item, today);
-		const char *baseline = tb_text_or(report->tuning.baseline, TB_TODAYS_SETTINGS);
-		tb_replace(&candidate->settings, changes ? changes : tb_strdup(baseline));
+		struct tb_candidate *candidate = tb_add_candidate(
+			&report->tuning, &heat->tally, changes ? changes : report->tuning.baseline);
+		free(changes);
 		candidate->is_today = tb_same_setting(&heat->setting, &tb_today);
 		candidate->is_chosen = recommends && tb_same_setting(&heat->setting, chosen);
 		candidate->is_confirmation = heat->stage == TB_CONFIRMING;
@@ -113,9 +112,7 @@ static struct tb_observed evidence_of(struct tuner *tuner, const struct tb_setti
 {
 	const struct tb_tally *tally = &tb_heat_of(&tuner->trials, setting, TB_CONFIRMING)->tally;
 	tb_tally_rows(tally, rows);
-	return (struct tb_observed){ &rows->items[0], if_present(watch),
-				     !tally->of->program->server &&
-					     tb_case_copies(tally->of) == 1 };
+	return (struct tb_observed){ &rows->items[0], if_present(watch) };
 }
 
 static void explain(struct tuner *tuner, struct tb_tuning *tuning)
@@ -127,7 +124,9 @@ static void explain(struct tuner *tuner, struct tb_tuning *tuning)
 			evidence_of(tuner, &tb_today, &tuner->before, &old_rows);
 		struct tb_observed after =
 			evidence_of(tuner, &tuner->verdict.best, &tuner->after, &new_rows);
-		tb_say_why_it_helps(&tuning->why, &before, &after);
+		bool is_same_work = tb_do_the_same_work(&raced(tuner, &tb_today)->item,
+							&raced(tuner, &tuner->verdict.best)->item);
+		tb_say_why_it_helps(&tuning->why, &before, &after, is_same_work);
 	} else if (tuning->answer != TB_UNCONFIRMED && TB_PRESENT(tuner->before)) {
 		tb_say_what_limits(&tuning->why, &tuner->before);
 	}

@@ -40,7 +40,7 @@ static void add_fallen_count(struct tb_strings *why, const struct tb_observed *b
 }
 
 static void add_counters(struct tb_strings *why, const struct tb_observed *before,
-			 const struct tb_observed *after)
+			 const struct tb_observed *after, bool is_same_work)
 {
 	double old_cpus = tb_row_counter(before->row, TB_CPUS_USED);
 	double new_cpus = tb_row_counter(after->row, TB_CPUS_USED);
@@ -49,7 +49,7 @@ static void add_counters(struct tb_strings *why, const struct tb_observed *befor
 	if (new_cpus >= NOTABLE_CHANGE * old_cpus && new_cpus - old_cpus >= NOTABLE_CHANGE - 1)
 		tb_strings_take(why, tb_format("It keeps %.1f CPUs busy, up from %.1f.", new_cpus,
 					       old_cpus));
-	if (!before->is_fixed_work || !after->is_fixed_work)
+	if (!is_same_work)
 		return;
 	if (old_seconds >= NOTABLE_CHANGE * new_seconds && old_cpus >= 1 / NOTABLE_FALL)
 		tb_strings_take(why,
@@ -61,7 +61,7 @@ static void add_counters(struct tb_strings *why, const struct tb_observed *befor
 }
 
 void tb_say_why_it_helps(struct tb_strings *why, const struct tb_observed *before,
-			 const struct tb_observed *after)
+			 const struct tb_observed *after, bool is_same_work)
 {
 	double old_threads = round(tb_row_counter(before->row, TB_THREADS_SEEN));
 	double new_threads = round(tb_row_counter(after->row, TB_THREADS_SEEN));
@@ -71,7 +71,7 @@ void tb_say_why_it_helps(struct tb_strings *why, const struct tb_observed *befor
 					  new_threads == 1 ? "thread" : "threads", old_threads));
 	if (before->watch && after->watch)
 		add_fallen_losses(why, before->watch, after->watch);
-	add_counters(why, before, after);
+	add_counters(why, before, after, is_same_work);
 	if (why->count == 0)
 		tb_strings_add(why, "The evidence does not show why it helps.");
 }

@@ -8,10 +8,9 @@
 struct tb_observed {
 	const struct tb_row *row;
 	const struct tb_watch_facts *watch;
-	bool is_fixed_work; /* each run does as much as any other setting's */
 };
 
 /* Adds sentences. */
 void tb_say_why_it_helps(struct tb_strings *why, const struct tb_observed *before,
-			 const struct tb_observed *after);
+			 const struct tb_observed *after, bool is_same_work);
 void tb_say_what_limits(struct tb_strings *why, const struct tb_watch_facts *watch);

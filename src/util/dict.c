@@ -79,6 +79,13 @@ void tb_dict_set_parsed(struct tb_dict *dict, const char *name, const char *text
 		tb_dict_set_text(dict, name, text);
 }
 
+void tb_dict_set_shown(struct tb_dict *dict, const struct tb_entry *entry)
+{
+	char *text = tb_entry_show(entry);
+	tb_dict_set_text(dict, entry->name, text);
+	free(text);
+}
+
 struct tb_dict tb_dict_copy(const struct tb_dict *dict)
 {
 	struct tb_dict copy = { 0 };

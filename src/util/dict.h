@@ -38,6 +38,8 @@ void tb_dict_set_number(struct tb_dict *dict, const char *name, double number);
 /* Stores a number if `text` is one in its plain form, and else the text. */
 void tb_dict_set_parsed(struct tb_dict *dict, const char *name, const char *text);
 void tb_dict_set(struct tb_dict *dict, const struct tb_entry *entry);
+/* Like tb_dict_set(), but a number becomes text, as a variable needs it. */
+void tb_dict_set_shown(struct tb_dict *dict, const struct tb_entry *entry);
 /* Like tb_dict_set(), for a name that is known to be new. */
 void tb_dict_append(struct tb_dict *dict, const struct tb_entry *entry);
 

@@ -60,6 +60,12 @@ def test_server_with_workers_in_its_line_is_started_once():
     assert document["results"][0]["samples"] == [13]
 
 
+@pytest.mark.parametrize("server, copies", [(SERVE, 3), (f"{SERVE} {{workers}}", 1)])
+def test_a_setting_counts_as_more_work_only_where_its_load_was_copied(server, copies):
+    document = report("run", *ONCE, "--workers=1,3", f"--server={server}", *load_command())
+    assert [each["copies"] for each in document["tuning"]["candidates"]] == [1, copies]
+
+
 def test_server_without_them_is_copied_each_with_its_port_and_load():
     document = report("run", *ONCE, "--workers=3", f"--server={SERVE}", RATE, *load_command())
     assert document["results"][0]["samples"] == [3]

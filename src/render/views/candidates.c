@@ -30,7 +30,7 @@ static double cost_of(const struct entry *entry)
 	if (!is_measured(row))
 		return INFINITY;
 	if (!tb_dict_find(&row->axes, TB_METRIC))
-		return tb_row_median(row) / fmax(1, tb_dict_number(&row->axes, TB_WORKERS));
+		return tb_row_median(row) / fmax(1, entry->candidate->copies);
 	return row->better == TB_HIGHER ? -tb_row_median(row) : tb_row_median(row);
 }
 
