@@ -22,6 +22,7 @@
 #include "util/filter.h"
 #include "util/list.h"
 #include "util/number.h"
+#include "util/shell.h"
 #include "util/unicode.h"
 
 #define REQUIRE(condition) \
@@ -58,6 +59,19 @@ static void limits(const char *text)
 	TB_EACH(bound, &bounds)
 		REQUIRE(isfinite(bound->value) || err.cause[0]);
 	tb_bounds_free(&bounds);
+}
+
+/* Whatever the quotes around its placeholder, a value stands only in the variables at the start. */
+static void shell_lines(const char *text)
+{
+	static const char value[] = "$(touch x)";
+	struct tb_dict values = { 0 };
+	tb_dict_set_text(&values, "v", value);
+	char *line = tb_shell_substitute(&values, text);
+	for (const char *at = line; !strstr(text, "touch") && (at = strstr(at, value)); at++)
+		REQUIRE(at - line > 2 && tb_after(at - 2, "='$(touch x)'; "));
+	free(line);
+	tb_dict_free(&values);
 }
 
 static void lists(const char *text)
@@ -228,6 +242,7 @@ const struct fuzz_target fuzz_targets[] = {
 	  reports },
 	{ "figure", "took 1,234.5 ms\n\033[32mtook 1m3.5s\033[0m\rtook -1.5e+06us", figures },
 	{ "limit", "p99<=1.5e2ms", limits },
+	{ "shell", "a {v} \"$(b '{v}' \\\" ${v}) {v}\" {w", shell_lines },
 	{ "gbench",
 	  "{\"benchmarks\":[{\"name\":\"a\",\"run_type\":\"aggregate\",\"aggregate_name\":\"mean\","
 	  "\"real_time\":2,\"x\":NaN},{\"name\":\"b\",\"real_time\":1,\"time_unit\":\"us\"}]}",
