@@ -58,6 +58,16 @@ def test_command_that_is_fast_because_it_failed_does_not_pass():
             for each in document["comparisons"]] == [("failed", None)]
 
 
+@pytest.mark.parametrize("damage, words", [({"exit_codes": [None]}, "killed"),
+                                           ({"exit_codes": ["0"]}, "no numbers"),
+                                           ({"command": None}, "does not give its command")])
+def test_damaged_hyperfine_result_is_a_failed_row_that_says_why(damage, words):
+    document = scan(["a {n}"], n=[1, 2])
+    document["results"][1].update(damage)
+    whole, damaged = read(document).values()
+    assert (whole["status"], damaged["status"]) == ("ok", "failed") and words in damaged["reason"]
+
+
 @needs_shared
 def test_google_benchmarks_errors_and_aggregates_are_no_samples():
     sample = SHARED / "samples/gbench-1.7.1-mixed.json"

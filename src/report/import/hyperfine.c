@@ -40,8 +40,10 @@ static void add_axis(struct tb_dict *axes, const char *name, const cJSON *parame
 
 static void check_exit_code(struct tb_row *row, const cJSON *code)
 {
-	if (!cJSON_IsNumber(code)) {
+	if (cJSON_IsNull(code)) {
 		tb_row_spoil(row, TB_FAILED, "the command was killed");
+	} else if (!cJSON_IsNumber(code)) {
+		tb_row_spoil(row, TB_FAILED, "its exit codes are no numbers");
 	} else if (code->valuedouble != 0) {
 		char *reason = tb_format("the command exited with status %g", code->valuedouble);
 		tb_row_spoil(row, TB_FAILED, reason);
@@ -124,6 +126,8 @@ static void add_result(struct tb_report *into, struct tb_index *ids, const cJSON
 		add_version_2(row, result);
 	else
 		add_version_1(row, result);
+	if (!tb_json_text(result, "command"))
+		tb_row_spoil(row, TB_FAILED, "the file does not give its command");
 }
 
 static void read_results(const cJSON *json, struct tb_report *into)
@@ -132,9 +136,7 @@ static void read_results(const cJSON *json, struct tb_report *into)
 	struct tb_strings commands = { 0 };
 	tb_import_date(into, tb_json_text(json, "metadata.start_time"));
 	TB_EACH_JSON(result, tb_json_at(json, "results")) {
-		const char *command = tb_json_text(result, "command");
-		if (!command)
-			continue;
+		const char *command = tb_json_text_or(result, "command", "?");
 		/* Version 1 writes --command-name in place of the command. Both give the same id.
 		 */
 		if (is_version_2(result))
