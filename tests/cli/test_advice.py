@@ -123,6 +123,12 @@ def test_programs_own_axis_called_pool_is_no_runtime():
         ("command/pool=steal", None), ("command/pool=fifo", None)]
 
 
+@pytest.mark.parametrize("conditions", [{"other_cpus": 3}, {"steal_share": 0.2}])
+def test_tuning_beside_other_work_is_warned_of(conditions):
+    document = advise([row("command/threads=8", 100)], kind="tune", run=conditions)
+    assert "tune again" in findings(document)["other-load"]["fix"]
+
+
 def test_time_that_the_hypervisor_took_is_other_load():
     finding = findings(advise([row("a", 100)], run={"steal_share": 0.2}))["other-load"]
     assert "hypervisor took 20%" in finding["message"]

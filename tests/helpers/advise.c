@@ -13,6 +13,8 @@ static unsigned occasion_for(enum tb_kind kind)
 {
 	if (kind == TB_PROBE_REPORT)
 		return TB_ON_PROBE;
+	if (kind == TB_TUNE_REPORT)
+		return TB_ON_TUNE;
 	return kind == TB_WATCH_REPORT ? TB_ON_WATCH : TB_ON_RUN;
 }
 

@@ -90,15 +90,19 @@ void tb_rule_other_load(const struct tb_report *report, struct tb_finder *out)
 	double others = report->run.other_cpus;
 	double cpus = report->machine.budget.allowed_cpus;
 	bool is_noticeable = others >= fmax(LEAST_OTHER_CPUS, NOTICEABLE_SHARE * cpus);
+	const char *remedy = report->kind == TB_TUNE_REPORT
+				     ? "and tune again: the best settings beside other work may "
+				       "not be the best alone"
+				     : "or compare within one run, with --by";
 	if (widest && is_noticeable && others + cpus_wanted(widest) > cpus) {
 		tb_found(out, TB_WARNING,
 			 "other processes kept %.1f of the %g CPUs busy during the run", others,
 			 cpus);
-		tb_fix(out, "stop them, or compare within one run, with --by");
+		tb_fix(out, "stop them, %s", remedy);
 	} else if (report->run.steal_share >= NOTICEABLE_SHARE) {
 		tb_found(out, TB_WARNING,
 			 "the hypervisor took %s of the CPUs' time for other guests",
 			 tb_show_share(report->run.steal_share).text);
-		tb_fix(out, "use a dedicated instance, or compare within one run, with --by");
+		tb_fix(out, "use a dedicated instance, %s", remedy);
 	}
 }
