@@ -20,6 +20,11 @@ def watch(*command, **env):
     return load("w.json")
 
 
+def programs_warnings(document):
+    """Without the one that a busy machine earns."""
+    return warnings(document) - {"other-load"}
+
+
 def watch_with_a_cpu_to_spin_on(*command, **env):
     """A spinner burns only the CPU time that other processes leave it, so a run in which they
     took that time is repeated. What watch concluded plays no part in the choice."""
@@ -66,7 +71,7 @@ def test_threads_that_inherit_a_binding_share_one_cpu():
     finding = findings(watch(PATIENT, "busy", OMP_PROC_BIND="true"))["pinned-together"]
     assert "4 busy threads share a mask of 1 CPU" in finding["message"]
     assert finding["fix"] == "unset OMP_PROC_BIND"
-    assert not warnings(watch(PATIENT, "team", OMP_PROC_BIND="true"))
+    assert not programs_warnings(watch(PATIENT, "team", OMP_PROC_BIND="true"))
 
 
 def test_two_openmp_runtimes_in_one_process():
@@ -80,13 +85,13 @@ def test_idle_openmp_team_spins_only_under_the_active_policy():
     passive = watch(PATIENT, "bursts", OMP_WAIT_POLICY="passive")
     assert findings(active)["idle-spinning"]["fix"].startswith("export OMP_WAIT_POLICY=passive  #")
     assert active["watch"]["cpus_used"] > 0.5 > 0.2 > passive["watch"]["cpus_used"]
-    assert not warnings(passive)
+    assert not programs_warnings(passive)
 
 
 @pytest.mark.parametrize("program, env",
                          [("team", {"OMP_WAIT_POLICY": "active"}), ("team-apart", {})])
 def test_openmp_team_at_work_is_not_spinning(program, env):
-    assert not warnings(watch(PATIENT, program, **env))
+    assert not programs_warnings(watch(PATIENT, program, **env))
 
 
 def test_idle_openblas_spins():
@@ -115,7 +120,7 @@ def test_oversubscription_is_summed_over_the_tree():
 def test_sleepers_with_odd_names_are_ordinary():
     done = tbench("watch", "-o", "w.json", "--trace=t.json", "--", PATIENT, "sleepers")
     document = load("w.json")
-    assert not warnings(document) and "\033" not in done.stderr
+    assert not programs_warnings(document) and "\033" not in done.stderr
     assert {group["name"]: group["peak"] for group in document["watch"]["threads"]}[
         "a) R (\n\033[2J\ufffd"] == 50
     events = json.loads(Path("t.json").read_text())["traceEvents"]
