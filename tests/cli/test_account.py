@@ -30,13 +30,19 @@ def watch_once(layer, *command, **options):
     return document
 
 
+def had_the_cpus(document):
+    account = document["watch"]["account"]
+    return account["other_cpus"] < 0.25 and account["steal_share"] < 0.1
+
+
 def watch(layer, *command, **options):
     """A run in which other work took the CPUs is repeated. The conclusion plays no part in that."""
     for _ in range(5):
-        document = watch_once(layer, *command, **options)
-        account = document["watch"]["account"]
-        if account["other_cpus"] < 0.25 and account["steal_share"] < 0.1:
-            return document
+        # A short look first, so that a busy machine does not cost five slow runs.
+        if had_the_cpus(watch_once("sleepers", "sleep", "0.15")):
+            document = watch_once(layer, *command, **options)
+            if had_the_cpus(document):
+                return document
     pytest.skip("other processes kept both CPUs busy")
 
 

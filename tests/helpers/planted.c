@@ -194,10 +194,12 @@ static void plant_serial_threads(void)
 	together(threads, solve_chunk);
 }
 
+/* Beside other work, each region can cost a time slice, so it has a deadline too. */
 PLACE void scale_vector(void)
 {
 	static float vector[256];
-	for (int pass = 0; pass < 1000000; pass++) {
+	int64_t deadline = tb_now_ns() + 5 * TB_NS_PER_SECOND;
+	for (int pass = 0; pass < 1000000 && (pass % 256 || tb_now_ns() < deadline); pass++) {
 #pragma omp parallel for
 		for (int i = 0; i < 256; i++)
 			vector[i] = vector[i] * 0.5F + 1;
