@@ -44,7 +44,7 @@ exe_wrapper = '$work/emulate'
 sys_root = '$sysroot'
 pkg_config_libdir = '$libraries/pkgconfig'
 [built-in options]
-c_args = ['-I$sysroot/usr/include', '-I$sysroot/usr/include/aarch64-linux-gnu']
+c_args = ['-isystem$sysroot/usr/include', '-isystem$sysroot/usr/include/aarch64-linux-gnu']
 c_link_args = ['-L$libraries', '-Wl,-rpath-link,$libraries']
 [host_machine]
 system = 'linux'
