@@ -19,8 +19,11 @@ if [ ! -d "$work/gconv" ]; then
 		libutf8proc-dev libutf8proc2 libyajl-dev libyajl2 zlib1g-dev zlib1g libdw-dev libdw1 \
 		libelf-dev libelf1 libiberty-dev liblzma-dev liblzma5 libbz2-1.0 \
 		check libsubunit-dev libsubunit0 libopenblas0-pthread libgfortran5)
+	# Some packages still put their libraries in /lib.
+	mkdir -p "$sysroot/usr/lib"
+	ln -sfn usr/lib "$sysroot/lib"
 	for package in "$work"/apt/debs/*.deb; do
-		dpkg-deb -x "$package" "$sysroot"
+		dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$sysroot"
 	done
 	# The cross compiler's glibc lacks the modules that iconv loads.
 	(cd "$work/apt" && "${apt[@]}" download libc6 && dpkg-deb -x libc6_*.deb libc6)
