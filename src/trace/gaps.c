@@ -92,12 +92,11 @@ static void blame_operators(struct walk *walk, struct tb_stretch gap, const stru
 			    int64_t time)
 {
 	const struct tb_host *host = walk->host;
-	const struct tb_op *last = host->spans.items + host->spans.count;
 	double scale = (double)time / (double)(gap.end - gap.start);
 	struct tb_blame blame = { TB_IDLE_LAUNCH, launch->thread };
 	for (blame.op = tb_span_from(host, launch->thread, gap.start);
-	     blame.op && blame.op < last && blame.op->thread == launch->thread &&
-	     blame.op->start < gap.end;
+	     blame.op && blame.op < host->spans.items + host->spans.count &&
+	     blame.op->thread == launch->thread && blame.op->start < gap.end;
 	     blame.op++) {
 		int64_t inside = tb_time_within(gap, blame.op->start, blame.op->end);
 		int64_t part = TB_MIN(time, (int64_t)((double)inside * scale));

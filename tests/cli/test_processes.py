@@ -123,7 +123,7 @@ def test_interrupt_ends_a_shells_loop_around_watch():
 def test_watch_stops_with_its_command_and_goes_on_with_it(continued):
     process = start("watch", "--", script("echo $$ >pid; kill -STOP $$; exit 7"),
                     preexec_fn=as_a_job)
-    assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+    wait_for(lambda: state_of(process.pid) == "T")
     os.kill({"group": -process.pid, "watch": process.pid, "command": pid_in("pid")}[continued],
             signal.SIGCONT)
     process.communicate()
