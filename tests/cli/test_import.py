@@ -59,8 +59,7 @@ def test_command_that_is_fast_because_it_failed_does_not_pass():
 
 
 @pytest.mark.parametrize("damage, words", [({"exit_codes": [None]}, "killed"),
-                                           ({"exit_codes": ["0"]}, "no numbers"),
-                                           ({"command": None}, "does not give its command")])
+                                           ({"exit_codes": ["0"]}, "no numbers")])
 def test_damaged_hyperfine_result_is_a_failed_row_that_says_why(damage, words):
     document = scan(["a {n}"], n=[1, 2])
     document["results"][1].update(damage)
@@ -286,6 +285,16 @@ def nvbench(states, gpu="GPU A"):
 
 COLD = {"cold/sample_size": 500, "cold/time/cpu/mean": 9, "cold/time/gpu/mean": 2,
         "cold/time/gpu/stdev/relative": 0.25, "batch/time/gpu/mean": 1}
+
+
+@pytest.mark.parametrize("head, key, name, result", [
+    ({}, "results", "command", {"times": [1]}),
+    ({"machine_info": {}}, "benchmarks", "name", {"stats": {"median": 1, "rounds": 1}}),
+    ({}, "benchmarks", "name", {"real_time": 1, "time_unit": "ns"}),
+    ({"devices": []}, "benchmarks", "name", {"states": [nvbench_state(COLD)]})])
+def test_result_without_a_name_is_a_failed_row_and_not_lost(head, key, name, result):
+    found = read({**head, key: [result, {**result, name: "a"}, result]})
+    assert [each["status"] for each in found.values()] == ["ok", "failed", "failed"]
 
 
 def test_nvbench_states_are_summaries():

@@ -222,6 +222,7 @@ static void read_results(const cJSON *json, struct tb_report *into)
 			tb_import_summary(row, &benchmark->summary);
 		free(benchmark->name);
 	}
+	tb_import_nameless(into, entries, name_of, NAME);
 	free(reader.benchmarks.items);
 	free(reader.latest.items);
 	tb_index_free(&reader.keys);

@@ -13,9 +13,14 @@ static bool is_version_2(const cJSON *result)
 	       tb_json_at(result, "summary.time_wall_clock");
 }
 
+static const char *command_of(const cJSON *result)
+{
+	return tb_json_text(result, "command");
+}
+
 static bool is_result(const cJSON *result)
 {
-	if (!tb_json_text(result, "command"))
+	if (!command_of(result))
 		return false;
 	const cJSON *first_run = tb_json_first(tb_json_at(result, "measurements"));
 	return cJSON_IsArray(tb_json_at(result, "times")) || !isnan(tb_median_or_mean(result)) ||
@@ -126,8 +131,6 @@ static void add_result(struct tb_report *into, struct tb_index *ids, const cJSON
 		add_version_2(row, result);
 	else
 		add_version_1(row, result);
-	if (!tb_json_text(result, "command"))
-		tb_row_spoil(row, TB_FAILED, "the file does not give its command");
 }
 
 static void read_results(const cJSON *json, struct tb_report *into)
@@ -136,7 +139,9 @@ static void read_results(const cJSON *json, struct tb_report *into)
 	struct tb_strings commands = { 0 };
 	tb_import_date(into, tb_json_text(json, "metadata.start_time"));
 	TB_EACH_JSON(result, tb_json_at(json, "results")) {
-		const char *command = tb_json_text_or(result, "command", "?");
+		const char *command = command_of(result);
+		if (!command)
+			continue;
 		/* Version 1 writes --command-name in place of the command. Both give the same id.
 		 */
 		if (is_version_2(result))
@@ -145,6 +150,7 @@ static void read_results(const cJSON *json, struct tb_report *into)
 		tb_strings_add(&commands, command);
 	}
 	tb_recover_templates(&into->results, &commands);
+	tb_import_nameless(into, tb_json_at(json, "results"), command_of, NAME);
 	tb_strings_free(&commands);
 	tb_index_free(&ids);
 }

@@ -23,9 +23,14 @@ static const struct measure {
 	  "Average GPU Time (Batch)", "Number of Samples (Batch)" },
 };
 
+static const char *benchmark_name(const cJSON *benchmark)
+{
+	return tb_json_text(benchmark, "name");
+}
+
 static bool is_result(const cJSON *benchmark)
 {
-	return tb_json_text(benchmark, "name") && tb_json_at(benchmark, "states");
+	return benchmark_name(benchmark) && tb_json_at(benchmark, "states");
 }
 
 static bool recognises(const cJSON *json)
@@ -158,7 +163,8 @@ static void read_results(const cJSON *json, struct tb_report *into)
 	TB_EACH_JSON(benchmark, tb_json_at(json, "benchmarks"))
 		if (is_result(benchmark))
 			TB_EACH_JSON(state, tb_json_at(benchmark, "states"))
-				add_state(into, &ids, tb_json_text(benchmark, "name"), state);
+				add_state(into, &ids, benchmark_name(benchmark), state);
+	tb_import_nameless(into, tb_json_at(json, "benchmarks"), benchmark_name, NAME);
 	tb_index_free(&ids);
 }
 

@@ -3,6 +3,11 @@
 
 #define NAME "pytest-benchmark"
 
+static const char *name_of(const cJSON *result)
+{
+	return tb_json_text_or(result, "fullname", tb_json_text(result, "name"));
+}
+
 static bool is_result(const cJSON *result)
 {
 	return cJSON_IsObject(tb_json_at(result, "stats"));
@@ -40,13 +45,13 @@ static void read_results(const cJSON *json, struct tb_report *into)
 			  tb_json_number(cpu, "count"), NULL);
 	tb_import_date(into, tb_json_text(json, "datetime"));
 	TB_EACH_JSON(result, tb_json_at(json, "benchmarks")) {
-		const char *name =
-			tb_json_text_or(result, "fullname", tb_json_text(result, "name"));
+		const char *name = name_of(result);
 		if (!name)
 			continue;
 		struct tb_row *row = tb_import_distinct_row(into, &ids, name, NAME);
 		add_stats(row, tb_json_at(result, "stats"));
 	}
+	tb_import_nameless(into, tb_json_at(json, "benchmarks"), name_of, NAME);
 	tb_index_free(&ids);
 }
 

@@ -40,6 +40,19 @@ struct tb_row *tb_import_distinct_row(struct tb_report *report, struct tb_index 
 	return row;
 }
 
+void tb_import_nameless(struct tb_report *report, const cJSON *list,
+			const char *(*name_of)(const cJSON *item), const char *benchmark)
+{
+	struct tb_index ids = { 0 };
+	TB_EACH(row, &report->results)
+		tb_index_add(&ids, row->id);
+	TB_EACH_JSON(item, list)
+		if (!name_of(item))
+			tb_row_spoil(tb_import_distinct_row(report, &ids, "?", benchmark),
+				     TB_FAILED, "the file gives this result no name");
+	tb_index_free(&ids);
+}
+
 void tb_import_samples(struct tb_row *row, const cJSON *times, double summary)
 {
 	static const char problem[] = "its times are missing, or are no numbers";

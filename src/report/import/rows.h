@@ -25,6 +25,9 @@ struct tb_row *tb_import_row(struct tb_report *report, const char *id, const cha
 /* A row in seconds. If `ids` has its id already it gets a number, so that no row is lost. */
 struct tb_row *tb_import_distinct_row(struct tb_report *report, struct tb_index *ids,
 				      const char *id, const char *benchmark);
+/* Call it last. Each item of `list` that `name_of` finds no name for becomes a failed row. */
+void tb_import_nameless(struct tb_report *report, const cJSON *list,
+			const char *(*name_of)(const cJSON *item), const char *benchmark);
 /* Adds the array `times`. A row that still has no sample gets `summary`, or else fails. */
 void tb_import_samples(struct tb_row *row, const cJSON *times, double summary);
 /* Gives a row with no samples the summary's middle as its one, and the rest as counters. */
