@@ -10,7 +10,7 @@ A finding has a stable id, a message with the numbers that tbench saw, and a fix
 Its severity is info, warning or error. With *--strict*, a warning or an error
 makes tbench exit with 1. A problem that a benchmark causes on purpose, in order
 to measure it, is only info, and the text of the whole suite shows it only with
-*--details*. exec also prints the info that bears on its settings. *tbench*(1) explains the terms.
+*--details*. *tbench*(1) explains the terms.
 
 # THE MACHINE AND THE ENVIRONMENT
 
@@ -22,8 +22,9 @@ to measure it, is only info, and the text of the whole suite shows it only with
 	Runtimes will start more threads than the affinity mask has CPUs.
 
 *runtime-reads-no-variable*
-	A runtime will start too many threads, and no environment variable can
-	prevent that. The fix names the call or the flag that sets its count.
+	A runtime will start too many threads, and tbench cannot lower it: it reads no
+	variable, or only one that joblib would hand to each worker undivided. The fix
+	names the call or the variable that sets its count.
 
 *bad-thread-variable*
 	A variable that sets a thread count is empty, or is not a valid count.
@@ -75,8 +76,8 @@ to measure it, is only info, and the text of the whole suite shows it only with
 	keeps it.
 
 *launcher-not-divided*
-	The command is a launcher whose options do not say how many processes it
-	starts on this host, so exec could not divide the budget.
+	The command is a launcher, and it is not certain how many processes it starts
+	on this host, so exec set nothing.
 
 *grant-exceeds-mask*
 	Slurm granted more CPUs than this step's mask allows.
@@ -201,10 +202,6 @@ to measure it, is only info, and the text of the whole suite shows it only with
 
 *program-ignores-threads*
 	The command had the same number of threads whatever count tbench set.
-
-*best-workers*
-	Gives the numbers of workers and threads that had the most throughput, or says
-	that more workers made no measurable difference.
 
 # A WATCH, AND SOME RUNS
 

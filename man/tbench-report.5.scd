@@ -41,7 +41,7 @@ format version 1. *tbench*(1) explains the terms.
 	value, a unit, an interval, and the ids of the rows that it comes from.
 
 *settings*, *workers*
-	From probe: the variables that exec would set, and each worker's share of
+	From probe: the variables that exec would set or add to, and each worker's share of
 	the budget.
 
 *watch*
@@ -118,7 +118,8 @@ counts were measured in at least four rounds.
 
 *workload_version*
 	A number that rises when a release of tbench changes what the benchmark
-	does. Rows of different versions are incomparable.
+	does. Rows of different versions are incomparable, unless tbench knows that
+	the work of that case stayed the same.
 
 *status*
 	ok, skipped or failed. The last two have a reason and no samples.

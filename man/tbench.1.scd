@@ -51,8 +51,8 @@ Prints the budget and the reasons for it, a description of the machine, and how
 many threads each runtime will start here.
 
 *--print* threads|env|cpus
-	Print only the thread count, or shell lines that set the runtimes'
-	variables, or a list of CPUs for each worker.
+	Print only the thread count, or shell lines with exec's settings,
+	or a list of CPUs for each worker.
 
 *--workers* _N_
 	Split the budget among _N_ workers (default: 1).
@@ -76,12 +76,12 @@ many threads each runtime will start here.
 
 ## exec
 
-Sets the variables that *probe --print env* prints, except a BLAS's own where
-OMP_NUM_THREADS gives the same count, then replaces itself with the command.
-Under a launcher such as mpirun, it sets this rank's share. If the command is a
-launcher, it sets the share of each process that it starts.
-With *--strict*, it does not start the command if there is a warning
-that those variables do not resolve.
+Applies the settings that *probe --print env* prints, then replaces itself with
+the command. They lower the runtimes that would start more threads than the
+budget, so without limits there are none. Under a launcher such as mpirun, they
+are for this rank's share. If the command is a launcher, they are for each
+process that it starts; unless their count is certain, exec sets nothing.
+With *--strict*, it does not start the command if it prints a warning.
 
 *--workers* _N_
 	Split the budget among _N_ workers (default: 1).
@@ -96,7 +96,8 @@ that those variables do not resolve.
 *--tuned* _REPORT_
 	Apply the answer of tune or of a sweep instead: its variables, its CPUs, and
 	its values for the placeholders in the command. There is a warning if the
-	report is from a different machine, or its answer was not confirmed.
+	report is from a different machine, or its answer was not confirmed. It prints
+	what it sets, and leaves out what could choose which code runs, such as a path.
 
 ## run
 
@@ -233,7 +234,7 @@ run and tune take these. From *--name* on, they need a command.
 *--env* _NAME_=_LIST_...
 	Set an environment variable to each value in turn, as an axis. Ids call it
 	env._NAME_ if _NAME_ is also an axis of the benchmark, or is threads,
-	placement or workers.
+	placement or workers. A list such as JAVA_TOOL_OPTIONS is added to.
 
 *--name* _TEXT_
 	Start the ids of a command's cases with _TEXT_ instead of "command".
@@ -284,8 +285,7 @@ run and tune take these. From *--name* on, they need a command.
 *tbench* _COMMAND_ *--help* shows which of these a command takes.
 
 *--deep*
-	Where perf events are refused, stop running threads for an instant to see
-	where they are. Timed runs are never stopped.
+	Read stacks more often, with up to 5% of a CPU. Timed runs are never watched.
 
 *--gate*
 	In compare, and in run with *--by*: exit with 1 if a row is slower, and with
@@ -323,9 +323,9 @@ run and tune take these. From *--name* on, they need a command.
 *-o*, *--output* [_FORMAT_:]_FILE_...
 	Also write the report to a file, which is never left half written. The
 	format is _FORMAT_ if given, else that of the extension, else JSON. In
-	_FILE_, %h stands for the host name, and %r for the MPI or Slurm rank. An
-	interrupted run does not replace an existing _NAME_._EXT_, but writes
-	_NAME_.partial.json beside it.
+	_FILE_, %h stands for the host name, and %r for the MPI or Slurm rank. A run
+	that was interrupted, or measured nothing, does not replace an existing
+	_NAME_._EXT_, but writes _NAME_.partial.json beside it. Secrets are masked.
 
 *--github-summary*
 	Also append the report, as Markdown, to the summary of the GitHub Actions
@@ -336,7 +336,8 @@ run and tune take these. From *--name* on, they need a command.
 
 *--timeout* _SECONDS_
 	In run and tune, the limit for one observation (default: 120, or 3600 for a
-	command), and for a server to become ready (default: 60).
+	command), and for a server to become ready (default: 60) or to shut down
+	(default: 30).
 	In probe, how long to wait for the GPU driver (default: 60).
 
 *--cuda-path* _DIR_...
@@ -391,6 +392,10 @@ exec and watch return the command's own status when that is not 0.
 *TBENCH_SETTINGS*
 	Set by tbench. It lists the counts that tbench has set, so that a later call
 	can tell them from yours.
+
+*TBENCH_CEILING_CPUS*, *TBENCH_CEILING_THREADS*
+	Set by tbench, for the library that it preloads to lower the default thread
+	counts of OpenMP, the BLAS and PyTorch.
 
 *TBENCH_PINNED_CPUS*
 	Set by *exec --pin*, so that watch can tell if a thread leaves those CPUs.

@@ -25,3 +25,4 @@ core = declare_dependency(
 )
 
 subdir('backend/pool/modules')
+subdir('probe/runtimes/modules')

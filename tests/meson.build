@@ -64,13 +64,14 @@ cli_tests = [
   'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'judging',
   'formats', 'import', 'manual', 'structure', 'extending', 'skips', 'card', 'planning',
   'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
-  'tune', 'server', 'metrics', 'sweep_answer', 'files', 'processes', 'release',
+  'tune', 'server', 'metrics', 'sweep_answer', 'files', 'processes', 'release', 'ceiling',
+  'secrets', 'given',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch', 'account']
 # These start few processes, which is what sanitizers slow most, so CI has time for them.
 quick_tests = [
   'probe', 'budget', 'settings', 'advice', 'compare', 'gate', 'import', 'traces', 'odd_trees',
-  'speedup', 'files', 'streams',
+  'speedup', 'files', 'streams', 'secrets',
 ]
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.
 threaded_tests = ['run', 'streams', 'cuda']

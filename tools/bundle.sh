@@ -15,7 +15,7 @@ install_release "$bundle"
 mkdir -p "$bundle"/{libexec,lib/glibc,share/licenses}
 mv "$bundle/bin/tbench" "$bundle/libexec/"
 install "$root/tools/bundle-wrapper.sh" "$bundle/bin/tbench"
-cp -r "$root"/{README.md,LICENSE,docs} "$bundle/"
+cp -r "$root"/{README.md,CHANGELOG.md,LICENSE,docs} "$bundle/"
 
 # Copies a library under the name that it is loaded by, with its package's licence.
 add_library() {

@@ -12,6 +12,10 @@ if [ -n "${CI:-}" ]; then
 	test_packages+=(chromium openmpi-bin python3-pytest-benchmark zsh fish)
 fi
 
+# What exec is measured on, from conda-forge.
+real_programs=$root/build-runtimes/programs
+real_program_packages=(python=3.12 pytorch-cpu scikit-learn joblib dask distributed ray-core go)
+
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }

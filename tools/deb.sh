@@ -12,7 +12,7 @@ trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage"/{debian,root/DEBIAN,root/usr/share/doc/tbench}
 install_release "$stage/root/usr"
 cd "$stage"
-cp -r "$root"/{README.md,docs} root/usr/share/doc/tbench/
+cp -r "$root"/{README.md,CHANGELOG.md,docs} root/usr/share/doc/tbench/
 cp "$root/LICENSE" root/usr/share/doc/tbench/copyright
 mv root/usr/share/zsh/{site-functions,vendor-completions}
 gzip -9n root/usr/share/man/man?/*

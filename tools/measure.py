@@ -150,11 +150,10 @@ def watch() -> None:
 
 def slowdown() -> None:
     """how much longer a team that meets every 20 ms takes under watch, taking turns"""
-    helpers = BUILD / "tests/helpers"
-    program = [str(helpers / "planted"), "balanced-long"]
+    program = [str(BUILD / "tests/helpers/planted"), "balanced-long"]
     ways: dict[str, list[str]] = {
         "alone": [], "default": [TBENCH, "watch", "--"],
-        "--deep": [str(helpers / "refuse"), "perf", TBENCH, "watch", "--deep", "--"]}
+        "--deep": [TBENCH, "watch", "--deep", "--"]}
     seconds: dict[str, list[float]] = {way: [] for way in ways}
     for way in [*ways] * 11:
         start = time.monotonic()
@@ -163,6 +162,17 @@ def slowdown() -> None:
     for way in [*ways][1:]:
         ratios = [ours / alone - 1 for ours, alone in zip(seconds[way], seconds["alone"])]
         print(f"{way}: quartiles", *(f"{each:.1%}" for each in statistics.quantiles(ratios)))
+
+
+def under_exec() -> None:
+    """real programs under exec, over their time alone: here, then under quotas in QEMU"""
+    root = Path(__file__).resolve().parents[1]
+    print("On this machine", flush=True)
+    subprocess.run([sys.executable, root / "tools/measure_exec.py", TBENCH,
+                    root / "build-runtimes/programs", root / "tests/programs", "20", "9",
+                    "0", "joblib_solve", "sklearn_search", "torch_train", "gofmt", "variables"],
+                   check=True)
+    subprocess.run([root / "tools/vm.sh", "exec"], check=True)
 
 
 def status_of(*args: str, **variables: str) -> int:
@@ -266,17 +276,19 @@ def trace() -> None:
             print(f"500 MB: {cost_of('show', file.name)}")
 
 
-MEASUREMENTS: list[Callable[[], None]] = [
-    gemm, chase, mutex, pools, suite, probe, sweep, watch, slowdown, gate, simulate, scale, trace]
+MEASUREMENTS: dict[str, Callable[[], None]] = {
+    each.__name__.removeprefix("under_"): each
+    for each in (gemm, chase, mutex, pools, suite, probe, under_exec, sweep, watch, slowdown, gate,
+                 simulate, scale, trace)}
 
 
 def main() -> int:
-    chosen = [each for each in MEASUREMENTS if each.__name__ in sys.argv[2:]]
+    chosen = [each for name, each in MEASUREMENTS.items() if name in sys.argv[2:]]
     for each in chosen:
         each()
     if not chosen:
-        for each in MEASUREMENTS:
-            print(f"{each.__name__:8} {each.__doc__}")
+        for name, each in MEASUREMENTS.items():
+            print(f"{name:8} {each.__doc__}")
     return 0 if chosen or len(sys.argv) == 2 else 2
 
 

@@ -21,8 +21,8 @@ BUILD = Path(sys.argv[1]).resolve()
 PROGRAMS = Path(__file__).resolve().parents[1] / "tests/helpers/planted.py"
 NOBODY = 65534
 CPUS = sorted(os.sched_getaffinity(0))[:2]
-LAYERS = {"perf": "./tbench watch", "deep": "./refuse perf ./tbench watch --deep",
-          "neither": "./refuse perf,ptrace ./tbench watch"}
+LAYERS = {"perf": "./tbench watch", "deep": "./tbench watch --deep",
+          "no perf": "./refuse perf ./tbench watch"}
 TOLERANCE = 0.1
 # What would say the same as the true cause, in other words.
 KIN = {"oversubscribed": {"lock-contention", "idle-spinning"}}
@@ -124,7 +124,7 @@ def judge(case: Case, layer: str) -> dict[str, bool]:
              "the true cause first": ids[:1] == [case.finding]}
     if share and case.finding in ids:
         marks["within 10 points"] = abs(measured - share) <= TOLERANCE
-    if case.place and ids[:1] == [case.finding] and layer != "neither":
+    if case.place and ids[:1] == [case.finding] and layer != "no perf":
         marks["the place named"] = case.place in warned[0]["message"]
     return marks
 

@@ -16,13 +16,12 @@ enum {
 
 #define SHELL_FIX .fix_is_for_shell = true
 #define OF_CASES .is_about_the_cases = true
-#define SAID .is_always_said = true
 
 static const struct kind {
 	const char *id;
 	unsigned occasions;
 	tb_rule_fn *rule;
-	bool fix_is_for_shell, is_about_the_cases, is_always_said;
+	bool fix_is_for_shell, is_about_the_cases;
 } findings[] = {
 #define FINDING(id, occasions, ...) { id, occasions, tb_rule_##__VA_ARGS__ },
 #include "advice/findings.def"
@@ -68,9 +67,4 @@ bool tb_fix_is_for_shell(const struct tb_finding *finding)
 bool tb_is_about_the_cases(const struct tb_finding *finding)
 {
 	return kind_of(finding).is_about_the_cases && finding->severity == TB_INFO;
-}
-
-bool tb_is_always_said(const struct tb_finding *finding)
-{
-	return kind_of(finding).is_always_said;
 }

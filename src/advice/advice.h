@@ -25,5 +25,3 @@ void tb_advise(struct tb_report *report, unsigned occasions);
 bool tb_fix_is_for_shell(const struct tb_finding *finding);
 /* Whether it only explains the suite's own cases, and shows no problem of the machine. */
 bool tb_is_about_the_cases(const struct tb_finding *finding);
-/* Whether exec prints it like a warning, although it does not fail --strict. */
-bool tb_is_always_said(const struct tb_finding *finding);

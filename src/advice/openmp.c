@@ -33,8 +33,8 @@ void tb_found_possible_spinning(struct tb_finder *out, enum tb_severity severity
 	if (tb_was_told_to_spin(process))
 		told = ", and OMP_WAIT_POLICY=active tells them to spin";
 	tb_found(out, severity,
-		 "other threads of %s used %.1f CPUs while its main thread slept%s; without perf "
-		 "events, only --deep can tell spinning from work",
+		 "other threads of %s used %.1f CPUs while its main thread slept%s; only perf "
+		 "events, which are not allowed here, can tell spinning from work",
 		 tb_process_name(process), process->other_cpus, told);
 	tb_fix_spinning(out, process);
 }

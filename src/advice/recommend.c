@@ -1,7 +1,6 @@
 #include "advice/recommend.h"
 
 #include "advice/lookups.h"
-#include "advice/program_recipe.h"
 #include "advice/scaling_limit.h"
 #include "advice/speedup.h"
 #include "report/choice.h"
@@ -95,8 +94,8 @@ static void mark_headlines(struct tb_report *report, size_t first)
 	struct tb_recommendation *all = report->recommendations.items;
 	size_t end = report->recommendations.count;
 	for (size_t i = first; i < end; i++)
-		all[i].headline =
-			all[i].program_row || has_middle_count(&all[i], all + first, end - first);
+		all[i].headline = report->run.command.count > 0 ||
+				  has_middle_count(&all[i], all + first, end - first);
 }
 
 static void recommend_threads_for(struct tb_report *report, const char *work,
@@ -108,7 +107,8 @@ static void recommend_threads_for(struct tb_report *report, const char *work,
 	advice->stack = tb_speedup_stack_of(report, curve);
 	tb_explain_limit(advice, curve, &report->machine.budget);
 	if (tb_series_first(curve)->traits.is_users_program)
-		tb_add_program_recipe(advice, curve, report);
+		advice->serial_fraction =
+			tb_serial_fraction(curve, report->machine.budget.max_threads);
 }
 
 /* Of the curves that differ only in their runtime, the best that users can deploy counts. */

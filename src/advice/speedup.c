@@ -155,3 +155,25 @@ double tb_work_inflation(const struct tb_report *report, const struct tb_series 
 	bool matters = parts.missing[TB_USES] >= (1 - POOR_EFFICIENCY) * parts.ideal;
 	return is_sure && matters && parts.growth >= NOTABLE_INFLATION ? parts.growth : NAN;
 }
+
+/* Amdahl's law by least squares: cost(n) / cost(1) - 1/n = f (1 - 1/n), for counts that fit. */
+double tb_serial_fraction(const struct tb_series *curve, double cpus)
+{
+	const struct tb_row *one = tb_series_first(curve);
+	double workers = fmax(1, tb_dict_number(&one->axes, TB_WORKERS));
+	double products = 0;
+	double squares = 0;
+	if (tb_row_threads(one) != 1 || !tb_shows_speedup(curve))
+		return NAN;
+	TB_EACH(row, &curve->rows) {
+		double threads = tb_row_threads(*row);
+		if (threads * workers > cpus)
+			break;
+		double parallel = 1 - 1 / threads;
+		products += (tb_row_gain(one, *row) - 1 / threads) * parallel;
+		squares += parallel * parallel;
+	}
+	if (squares == 0)
+		return NAN;
+	return fmin(fmax(products / squares, 0), 1);
+}

@@ -22,3 +22,5 @@ struct tb_speedup_stack tb_speedup_stack_of(const struct tb_report *report,
 					    const struct tb_series *curve);
 /* How many times the CPU time the same work took with more threads, if clearly more; else NAN. */
 double tb_work_inflation(const struct tb_report *report, const struct tb_series *curve);
+/* By Amdahl's law, from the counts that fit in `cpus`. NAN if the curve cannot show it. */
+double tb_serial_fraction(const struct tb_series *curve, double cpus);

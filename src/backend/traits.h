@@ -60,7 +60,6 @@ struct tb_traits {
 	enum tb_card_part card;
 	enum tb_malloc_use malloc_use;
 	const char *malloc_axis; /* the axis that chooses it, or NULL */
-	unsigned revisions;	 /* of its work, beyond its benchmark's workload_version */
 
 	const char *runtime_axis;  /* the axis that chooses the pool, or NULL */
 	enum tb_standing standing; /* of that pool */

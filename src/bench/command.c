@@ -14,6 +14,7 @@ enum { TAIL_KEPT = 4096, TEXT_KEPT = 1 << 20, GBENCH_KEPT = 16 << 20 };
 struct command {
 	struct tb_job job;
 	struct tb_servers servers;
+	struct tb_trial *trial;
 };
 
 static bool has_workers(const struct tb_trial *trial)
@@ -88,6 +89,7 @@ static bool start_servers(struct command *command, const struct tb_trial *trial,
 	struct tb_servers *servers = &command->servers;
 	command->job.servers = servers;
 	servers->timeout_seconds = program->server.ready_seconds;
+	servers->stop_seconds = program->server.stop_seconds;
 	if (program->server.ready)
 		servers->ready = tb_regex_compile(program->server.ready, err);
 	if (!tb_find_free_ports(program->server.needs_port ? (size_t)program->copies : 0,
@@ -143,6 +145,8 @@ static bool command_setup(void *state, struct tb_trial *trial, struct tb_error *
 	const struct tb_program_request *program = &trial->request->program;
 	/* Not SIGKILL, as for other child processes: this one has a tree to end first. */
 	tb_os_signal_on_parent_death(SIGTERM);
+	command->trial = trial;
+	command->job.feed = tb_feed_of_stdin();
 	command->job.listening.echo = program->echo;
 	command->job.find_runtimes = tb_trial_is_first_round(trial);
 	choose_what_to_keep(&command->job.listening, program->capture);
@@ -210,8 +214,11 @@ static bool command_finish(void *state, struct tb_trial *trial, struct tb_error 
 static void command_teardown(void *state)
 {
 	struct command *command = state;
-	if (command->job.servers)
-		tb_servers_end(&command->servers);
+	if (command->job.servers && !tb_servers_end(&command->servers))
+		command->trial->doubt = tb_format(
+			"the server was killed, since it had not ended %g s "
+			"after SIGTERM; have it handle that signal, or set the wait with --timeout",
+			command->servers.stop_seconds);
 	tb_job_free(&command->job);
 }
 
@@ -220,7 +227,7 @@ const struct tb_bench tb_bench_command = {
 	.role = TB_RUNS_PROGRAM,
 	.metric = TB_WALL_TIME,
 	.unit = "ms",
-	.workload_version = 1,
+	.workload_version = 2,
 	.axes = (const struct tb_axis[]){ { 0 } },
 	.traits.is_users_program = true,
 	.state_size = sizeof(struct command),

@@ -181,13 +181,6 @@ static double forkjoin_seconds(const struct tb_request *request)
 	return (WARM_UP_NS + TIMED_NS + 2 * tb_dict_number(&request->axes, "grain")) / 1e9;
 }
 
-static void describe(const struct tb_dict *axes, struct tb_traits *traits)
-{
-	/* Version 1 woke all of this pool's threads for a region. */
-	if (tb_axes_meet(axes, "pool=steal") && !tb_axes_meet(axes, "threads=1"))
-		traits->revisions++;
-}
-
 static const struct tb_axis axes[] = {
 	{ .name = "grain",
 	  .help = "steps of work in a region, about 1 ns each",
@@ -205,10 +198,9 @@ const struct tb_bench tb_bench_forkjoin = {
 	.title = "regions of {grain} steps on {pool}",
 	.metric = "time per parallel region",
 	.unit = "ns",
-	.workload_version = 1,
+	.workload_version = 2,
 	.axes = axes,
 	.traits.card = TB_CARD_REGION,
-	.describe = describe,
 	.quick_cases = { "threads=auto" },
 	.expected_seconds = forkjoin_seconds,
 	.state_size = sizeof(struct forkjoin),

@@ -318,7 +318,7 @@ const struct tb_bench tb_bench_gemm = {
 	.metric = "matrix product rate",
 	.unit = "GFLOP/s",
 	.higher_is_better = true,
-	.workload_version = 1,
+	.workload_version = 2,
 	.axes = axes,
 	.describe = describe,
 	.quick_cases = { "backend=cpu dtype=f32 size=auto", "backend=cuda dtype=f16 size=4096" },

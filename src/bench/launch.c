@@ -219,11 +219,6 @@ static void describe(const struct tb_dict *axes, struct tb_traits *traits)
 	traits->extra_threads = fmax(1, tb_dict_number(axes, "submitters"));
 	if (tb_axes_meet(axes, "shape=chain depth=3 counter=shared submitters=1"))
 		traits->card = TB_CARD_LAUNCH;
-	/* Version 1 ran PyTorch's count of roots, and these two pools were slower. */
-	if (tb_axes_meet(axes, "iter=auto") && !tb_axes_meet(axes, "pool=inline"))
-		traits->revisions++;
-	if (tb_axes_meet(axes, "pool=steal,tbb"))
-		traits->revisions++;
 }
 
 static const struct tb_axis axes[] = {
@@ -252,7 +247,6 @@ static const struct tb_axis axes[] = {
 	{ .name = "iter",
 	  .help = "chains, or tasks of the tree, in each repeat",
 	  .neutral = "auto",
-	  .former_neutral = "100000",
 	  .words = "auto",
 	  .min = 1,
 	  .max = MOST_ROOTS },
@@ -273,7 +267,7 @@ const struct tb_bench tb_bench_launch = {
 	.title = "a {shape} of tasks on {pool}",
 	.metric = "time per task",
 	.unit = "ns",
-	.workload_version = 1,
+	.workload_version = 3,
 	.axes = axes,
 	.traits.has_empty_tasks = true,
 	.describe = describe,

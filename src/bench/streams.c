@@ -197,7 +197,7 @@ const struct tb_bench tb_bench_streams = {
 	.metric = "kernel rate",
 	.unit = "kernels/s",
 	.higher_is_better = true,
-	.workload_version = 1,
+	.workload_version = 2,
 	.axes = axes,
 	.describe = describe,
 	.quick_cases = { "backend=cpu work=spin threads=1",

@@ -253,7 +253,7 @@ const struct tb_bench tb_bench_transfer = {
 	.metric = "copy bandwidth",
 	.unit = "GB/s",
 	.higher_is_better = true,
-	.workload_version = 1,
+	.workload_version = 2,
 	.axes = axes,
 	.only_when = TB_BACKEND "=cuda",
 	.traits.has_fixed_threads = true,

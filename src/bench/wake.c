@@ -127,9 +127,6 @@ static void describe(const struct tb_dict *axes, struct tb_traits *traits)
 {
 	if (tb_axes_meet(axes, "idle=500"))
 		traits->card = TB_CARD_WAKE;
-	/* Version 1 gave an OpenMP team one member more than its threads. */
-	if (tb_axes_meet(axes, "pool=openmp,libomp") && !tb_axes_meet(axes, "threads=1"))
-		traits->revisions++;
 }
 
 static const struct tb_axis axes[] = {
@@ -147,7 +144,7 @@ const struct tb_bench tb_bench_wake = {
 	.title = "waking {pool} after {idle} µs",
 	.metric = "time from submit to start",
 	.unit = "ns",
-	.workload_version = 1,
+	.workload_version = 2,
 	.axes = axes,
 	.traits.extra_threads = 1,
 	.describe = describe,

@@ -272,9 +272,6 @@ static void describe(const struct tb_dict *axes, struct tb_traits *traits)
 		traits->malloc_use = TB_PLAIN_MALLOC;
 	if (tb_axes_meet(axes, "allocator=malloc-tuned"))
 		traits->malloc_use = TB_TUNED_MALLOC;
-	/* Version 1 divided the time by the allocations of all threads together. */
-	if (!tb_axes_meet(axes, "threads=1"))
-		traits->revisions++;
 }
 
 #define ALLOCATOR_AXIS(values, condition)                                                          \
@@ -310,7 +307,7 @@ const struct tb_bench tb_bench_workspace = {
 	.title = "allocating from {allocator} on {backend}",
 	.metric = "time per allocation, as one thread sees it",
 	.unit = "ns",
-	.workload_version = 1,
+	.workload_version = 3,
 	.axes = axes,
 	.traits.is_per_thread = true,
 	.describe = describe,

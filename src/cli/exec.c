@@ -1,14 +1,15 @@
 #include <errno.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/setup.h"
 #include "cli/tuned.h"
+#include "os/environment.h"
 #include "os/os.h"
+#include "probe/runtimes/settings.h"
 #include "probe/runtimes/variables.h"
 #include "process/spawn.h"
 
-static int pin(const struct tb_setup *setup, struct tb_error *err)
+static int pin(struct tb_setup *setup, struct tb_error *err)
 {
 	if (!setup->share_is_known) {
 		tb_error_cause(err, "--pin must know which of the workers this is");
@@ -17,7 +18,7 @@ static int pin(const struct tb_setup *setup, struct tb_error *err)
 	}
 	if (tb_os_bind(setup->share->cpus)) {
 		char *cpus = tb_cpuset_text(setup->share->cpus);
-		setenv(TB_PINNED_VARIABLE, cpus, 1);
+		tb_dict_set_text(&setup->settings, TB_PINNED_VARIABLE, cpus);
 		free(cpus);
 		return TB_EXIT_OK;
 	}
@@ -29,14 +30,11 @@ static int pin(const struct tb_setup *setup, struct tb_error *err)
 static int become(const struct tb_strings *command, const struct tb_dict *settings,
 		  struct tb_error *err)
 {
-	TB_EACH(setting, settings) {
-		if (setting->text)
-			setenv(setting->name, setting->text, 1);
-		else
-			unsetenv(setting->name);
-	}
-	execvp(command->items[0], command->items);
-	return tb_explain_spawn(command->items[0], errno, err);
+	struct tb_strings env = tb_env_of_this_process();
+	tb_apply_settings(&env, settings);
+	int code = tb_become(command->items, &env);
+	tb_strings_free(&env);
+	return tb_explain_spawn(command->items[0], code, err);
 }
 
 static int become_tuned(const struct tb_args *args, struct tb_error *err)

@@ -7,6 +7,7 @@
 #include "judge/best_over.h"
 #include "os/file.h"
 #include "os/input.h"
+#include "report/masking.h"
 #include "report/read.h"
 #include "run/stored_rows.h"
 #include "trace/parse.h"
@@ -60,6 +61,8 @@ struct tb_report *tb_load_input(const struct tb_args *args, const char *path, st
 		tb_report_free(report);
 		return NULL;
 	}
+	/* An older report, or another tool's, must get the ids that a new one has. */
+	tb_mask_report(report, NULL);
 	tb_restore_traits(&report->results);
 	tb_report_filter(report, &args->filter);
 	return report;

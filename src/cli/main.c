@@ -5,6 +5,7 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
+#include "os/environment.h"
 #include "os/os.h"
 #include "probe/gpu_query.h"
 #include "process/child.h"
@@ -30,22 +31,13 @@ const struct tb_command tb_commands[] = {
 	{ 0 },
 };
 
-static void do_nothing(int signal)
-{
-	(void)signal;
-}
-
 static void prepare_process(void)
 {
 	/* With one of these closed, a report or a child's channel would take its number. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			open("/dev/null", O_RDONLY | O_CLOEXEC);
-	/* So that such writes fail, and we can say so. Unlike SIG_IGN, children do not inherit it.
-	 */
-	signal(SIGPIPE, do_nothing);
-	signal(SIGXFSZ, do_nothing);
-	tb_signals_obey_as_init();
+	tb_signals_prepare();
 	tb_json_init();
 }
 
@@ -62,6 +54,9 @@ static int print_version(struct tb_error *err)
 static int check_and_run(const struct tb_command *command, const struct tb_args *args,
 			 struct tb_error *err)
 {
+	struct tb_strings env = tb_env_of_this_process();
+	tb_never_say_secrets_of(&args->typed, &env);
+	tb_strings_free(&env);
 	int status = tb_check_outputs(command, args, err);
 	if (status != TB_EXIT_OK)
 		return status;

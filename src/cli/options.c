@@ -109,7 +109,7 @@ const struct tb_option tb_options[] = {
 	{ "--trace", "FILE", TB_WATCH, tb_parse_text,
 	  "write a trace for Perfetto", FIELD(trace) },
 	{ "--deep", NULL, TB_WATCH | MEASURING, tb_parse_flag,
-	  "without perf events, stop running threads for an instant to see where they are",
+	  "read stacks more often, with up to 5% of a CPU",
 	  FIELD(deep) },
 
 	{ "--gate", NULL, JUDGING, tb_parse_flag,

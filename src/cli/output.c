@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "advice/advice.h"
 #include "cli/clashes.h"
 #include "os/file.h"
 #include "os/paths.h"
 #include "os/write.h"
 #include "report/id.h"
+#include "report/masking.h"
 #include "util/number.h"
 
 #define SUMMARY_VARIABLE "GITHUB_STEP_SUMMARY"
@@ -59,7 +59,7 @@ static bool append_summary(const struct tb_report *report, struct tb_error *err)
 void tb_say_warnings(const struct tb_report *report)
 {
 	TB_EACH(finding, &report->findings) {
-		if (finding->severity == TB_INFO && !tb_is_always_said(finding))
+		if (finding->severity == TB_INFO)
 			continue;
 		tb_say("warning: %s [%s]", finding->message, finding->id);
 		tb_say("    fix: %s", finding->fix);
@@ -142,13 +142,27 @@ static char *partial_path(const char *path)
 			 (int)(dot && dot != base ? (size_t)(dot - path) : strlen(path)), path);
 }
 
+static bool measured_nothing(const struct tb_report *report)
+{
+	TB_EACH(row, &report->results)
+		if (row->status == TB_OK)
+			return false;
+	return report->kind == TB_RUN_REPORT || report->kind == TB_TUNE_REPORT;
+}
+
+/* What was interrupted, or measured nothing, never replaces what may be a good report. */
+static bool must_spare(const char *path, const struct tb_report *report)
+{
+	struct stat existing;
+	return !report->path && (!report->complete || measured_nothing(report)) &&
+	       tb_descriptor_named(path) < 0 && stat(path, &existing) == 0 &&
+	       S_ISREG(existing.st_mode) && existing.st_size > 0;
+}
+
 static bool write_output(const struct tb_output *output, const struct tb_report *report,
 			 struct tb_error *err)
 {
-	struct stat existing;
-	/* What was interrupted never replaces what may be complete. */
-	bool beside = !report->path && !report->complete && tb_descriptor_named(output->path) < 0 &&
-		      stat(output->path, &existing) == 0 && S_ISREG(existing.st_mode);
+	bool beside = must_spare(output->path, report);
 	tb_render_fn *render = beside ? tb_render_json : output->format->render;
 	if (!check_format_fits(render, report, err))
 		return tb_fail_in(err, "%s", output->path);
@@ -156,18 +170,18 @@ static bool write_output(const struct tb_output *output, const struct tb_report 
 	char *text = render(report, &(struct tb_terminal){ .unicode = true });
 	bool written = tb_write_file(path, text, err);
 	if (written && beside)
-		tb_say("kept %s as it was, and wrote the finished rounds to %s", output->path,
-		       path);
+		tb_say("kept %s as it was, and wrote %s to %s", output->path,
+		       report->complete ? "the failure" : "the finished rounds", path);
 	free(text);
 	free(path);
 	return written;
 }
 
-bool tb_write_outputs(const struct tb_args *args, const struct tb_report *report,
-		      struct tb_error *err)
+bool tb_write_outputs(const struct tb_args *args, struct tb_report *report, struct tb_error *err)
 {
 	struct tb_error later;
 	bool written = true;
+	tb_mask_report(report, NULL);
 	TB_EACH(output, &args->outputs)
 		if (!tb_equal(output->path, "-") &&
 		    !write_output(output, report, written ? err : &later))
@@ -214,12 +228,12 @@ int tb_strict_status(const struct tb_args *args, const struct tb_report *report,
 	return TB_EXIT_JUDGED;
 }
 
-int tb_deliver(const struct tb_args *args, const struct tb_report *report, struct tb_error *err)
+int tb_deliver(const struct tb_args *args, struct tb_report *report, struct tb_error *err)
 {
 	return tb_deliver_to(STDOUT_FILENO, args, report, err);
 }
 
-int tb_deliver_to(int fd, const struct tb_args *args, const struct tb_report *report,
+int tb_deliver_to(int fd, const struct tb_args *args, struct tb_report *report,
 		  struct tb_error *err)
 {
 	struct tb_error later;

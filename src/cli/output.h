@@ -14,12 +14,11 @@ int tb_gate_status(const struct tb_report *report, int otherwise, struct tb_erro
 /* To standard output. */
 bool tb_print_and_free(char *text, struct tb_error *err);
 /* The files only. It writes as many as it can, and reports the first failure. */
-bool tb_write_outputs(const struct tb_args *args, const struct tb_report *report,
-		      struct tb_error *err);
+bool tb_write_outputs(const struct tb_args *args, struct tb_report *report, struct tb_error *err);
 /* The files and standard output. Returns the exit status, with --strict taken into account. */
-int tb_deliver(const struct tb_args *args, const struct tb_report *report, struct tb_error *err);
+int tb_deliver(const struct tb_args *args, struct tb_report *report, struct tb_error *err);
 /* The same with another descriptor in standard output's place. */
-int tb_deliver_to(int fd, const struct tb_args *args, const struct tb_report *report,
+int tb_deliver_to(int fd, const struct tb_args *args, struct tb_report *report,
 		  struct tb_error *err);
 /* The status for a report that has been written. */
 int tb_strict_status(const struct tb_args *args, const struct tb_report *report,

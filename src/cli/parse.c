@@ -121,14 +121,14 @@ static bool take_rest(const struct tb_command *command, char **argv, struct tb_a
 }
 
 /* What follows from several options together. */
-static bool complete_program(const struct tb_command *command, struct tb_args *args,
-			     struct tb_error *err)
+static bool complete_program(struct tb_args *args, struct tb_error *err)
 {
-	enum { READY_SECONDS = 60 };
+	enum { READY_SECONDS = 60, STOP_SECONDS = 30 }; /* the second is what Kubernetes gives */
 	struct tb_program *program = &args->program;
-	program->ready_seconds = tb_was_given(args, &args->timeout) ? args->timeout : READY_SECONDS;
-	program->metrics.takes_worst_cost =
-		command->bit == TB_TUNE || program->server || program->bounds.count > 0;
+	bool has_timeout = tb_was_given(args, &args->timeout);
+	program->ready_seconds = has_timeout ? args->timeout : READY_SECONDS;
+	if (program->server)
+		program->stop_seconds = has_timeout ? args->timeout : STOP_SECONDS;
 	return args->help || tb_bounds_check(&program->bounds, &program->metrics, err);
 }
 
@@ -151,7 +151,7 @@ bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb
 			return false;
 	}
 	return take_rest(command, argv, args, err) && apply_defaults(args, err) &&
-	       complete_program(command, args, err);
+	       complete_program(args, err);
 }
 
 void tb_args_free(struct tb_args *args)

@@ -27,8 +27,8 @@ static char *printed_answer(const char *what, const struct tb_setup *setup)
 	return tb_format("%u\n", setup->share->threads);
 }
 
-static int deliver(const struct tb_args *args, struct tb_setup *setup,
-		   const struct tb_report *report, struct tb_error *err)
+static int deliver(const struct tb_args *args, struct tb_setup *setup, struct tb_report *report,
+		   struct tb_error *err)
 {
 	if (!args->print)
 		return tb_deliver(args, report, err);

@@ -125,14 +125,13 @@ static void fill_report(const struct tb_args *args, struct tb_runner *runner,
 		tb_diagnose_curves(runner, args->deep, report);
 	tb_advise(report, rules.by ? TB_ON_RUN | TB_ON_JUDGED : TB_ON_RUN);
 	tb_recommend(report);
-	tb_add_lines_to_paste(runner, report);
 	if (report->complete && !rules.by)
 		tb_answer_sweep(runner, report);
 	tb_make_card(report, &report->summary);
 }
 
 static int deliver(const struct tb_args *args, const struct tb_runner *runner,
-		   const struct tb_report *report, struct tb_error *err)
+		   struct tb_report *report, struct tb_error *err)
 {
 	int status = tb_deliver(args, report, err);
 	if (status == TB_EXIT_FAILED || !report->complete)

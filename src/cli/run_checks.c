@@ -1,5 +1,11 @@
 #include "cli/run_checks.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "cli/setup.h"
+#include "os/paths.h"
 #include "report/id.h"
 
 /* An axis, or a variable. */
@@ -34,6 +40,22 @@ static bool check_program(const struct tb_args *args, struct tb_error *err)
 		return true;
 	tb_error_cause(err, "the axis name metric is taken by the command's figures");
 	return tb_fail_fix(err, "call yours something else");
+}
+
+/* What a shell makes of <(COMMAND). Standard input has its own check, as the command runs. */
+static bool check_pipes(const struct tb_strings *command, struct tb_error *err)
+{
+	TB_EACH(word, command) {
+		const char *path = strstr(*word, "/dev/fd/");
+		int fd = tb_descriptor_named(tb_text_or(path, ""));
+		struct stat status;
+		if (fd <= STDERR_FILENO || fstat(fd, &status) != 0 || !S_ISFIFO(status.st_mode) ||
+		    (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+			continue;
+		tb_error_cause(err, "%s is a pipe, which only the first run could read", path);
+		return tb_fail_fix(err, "save its data in a file, and name that");
+	}
+	return true;
 }
 
 static bool check_server(const struct tb_args *args, struct tb_error *err)
@@ -85,8 +107,8 @@ bool tb_check_run_options(const struct tb_args *args, struct tb_error *err)
 		tb_error_cause(err, "--limit chooses a setting, and --by compares two sides");
 		return tb_fail_fix(err, "leave one of them out");
 	}
-	return check_program(args, err) && check_server(args, err) &&
-	       check_ready(&args->program, err);
+	return check_program(args, err) && check_pipes(&args->program.argv, err) &&
+	       check_server(args, err) && check_ready(&args->program, err);
 }
 
 bool tb_check_plan(const struct tb_args *args, const struct tb_plan *plan, struct tb_error *err)

@@ -86,32 +86,43 @@ static double count_copies(struct tb_setup *setup, const struct tb_args *args,
 	return command->one_per_cpu ? setup->machine.budget.allowed_cpus : command->copies;
 }
 
+/* With nothing divided yet, a launcher's copies have the job's whole grant, and not one task's. */
+static void divide_among_copies(struct tb_wanted *wanted, const struct tb_setup *setup,
+				bool is_pinned, double copies)
+{
+	if (setup->shares.count == 1 && !is_pinned) {
+		struct tb_shares whole =
+			tb_split_capped(&setup->machine, setup->machine.budget.host_cap, 1);
+		wanted->threads = whole.items->threads;
+		wanted->max_threads = whole.items->max_threads;
+		tb_shares_free(&whole);
+	}
+	wanted->threads = (unsigned)fmax(1, floor(wanted->threads / copies));
+	wanted->max_threads = (unsigned)fmax(1, floor(wanted->max_threads / copies));
+}
+
 static void choose_settings(struct tb_setup *setup, const struct tb_args *args)
 {
 	const struct tb_share *share = setup->share;
-	const struct tb_budget *budget = &setup->machine.budget;
 	struct tb_launch_command command =
 		tb_launch_command_of(&args->program.argv, &setup->machine.env);
 	double copies = count_copies(setup, args, &command);
+	bool was_told = args->workers > 1 || setup->machine.budget.is_overridden;
 	struct tb_wanted wanted = { share->threads, args->pin ? share->threads : share->max_threads,
-				    is_exec(args) };
-	if (copies > 1) {
-		/* With nothing divided yet, the copies have the job's whole grant, and not one
-		 * task's. */
-		struct tb_shares whole = tb_split_capped(&setup->machine, budget->host_cap, 1);
-		if (setup->shares.count == 1 && !args->pin)
-			wanted = (struct tb_wanted){ whole.items->threads, whole.items->max_threads,
-						     true };
-		tb_shares_free(&whole);
-		wanted.threads = (unsigned)fmax(1, floor(wanted.threads / copies));
-		wanted.max_threads = (unsigned)fmax(1, floor(wanted.max_threads / copies));
-	}
-	setup->settings = tb_settings(&setup->machine, wanted);
-	if (command.binds_to_cores && wanted.threads > 1 && !isnan(copies))
-		tb_stop_binding(&setup->settings);
+				    /* A variable would crowd a copy that is bound to one core. */
+				    .is_exact = was_told && !command.binds };
+	if (copies > 1)
+		divide_among_copies(&wanted, setup, args->pin, copies);
+	if (!isnan(copies))
+		setup->settings = tb_settings(&setup->machine, wanted);
 	setup->facts = (struct tb_share_facts){
-		wanted.threads,	    wanted.max_threads, setup->shares.sharers,
-		setup->shares.room, setup->shares.cap,	isnan(copies) ? command.name : NULL
+		.threads = wanted.threads,
+		.max_threads = wanted.max_threads,
+		.sharers = setup->shares.sharers,
+		.room = setup->shares.room,
+		.cap = setup->shares.cap,
+		.undivided_launcher = isnan(copies) ? command.name : NULL,
+		.launcher_is_server = command.is_server,
 	};
 }
 
@@ -150,6 +161,7 @@ int tb_setup_apply(struct tb_setup *setup, const struct tb_args *args, bool pinn
 {
 	tb_apply_settings(&setup->machine.env, &setup->settings);
 	struct tb_report *report = tb_setup_report(setup, args);
+	report->share.is_applied = true;
 	tb_advise(report, pinning ? TB_ON_EXEC | TB_ON_PINNING : TB_ON_EXEC);
 	if (!args->quiet || args->strict)
 		tb_say_warnings(report);

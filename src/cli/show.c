@@ -11,7 +11,7 @@ static bool is_emptied_by_filter(const struct tb_filter *filter, const struct tb
 	return report->results.count == 0 && report->comparisons.count == 0;
 }
 
-static int show(const struct tb_args *args, const struct tb_report *report, struct tb_error *err)
+static int show(const struct tb_args *args, struct tb_report *report, struct tb_error *err)
 {
 	tb_warn_of_unmatched_patterns(args);
 	int status = tb_deliver(args, report, err);

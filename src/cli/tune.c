@@ -27,7 +27,7 @@ static void start_report(const struct tb_args *args, const struct tb_plan_reques
 		tb_say_warnings(report);
 }
 
-static int deliver(const struct tb_args *args, const struct tb_report *report, struct tb_error *err)
+static int deliver(const struct tb_args *args, struct tb_report *report, struct tb_error *err)
 {
 	int status = tb_deliver(args, report, err);
 	if (status == TB_EXIT_FAILED || !report->complete)

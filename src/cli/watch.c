@@ -12,6 +12,7 @@
 #include "process/relay.h"
 #include "process/signals.h"
 #include "process/spawn.h"
+#include "report/masking.h"
 #include "watch/session.h"
 
 struct session {
@@ -65,6 +66,8 @@ static struct tb_report *make_report(const struct session *session)
 	if (sampling->exit_status != TB_STILL_RUNNING)
 		watch->exit_status = sampling->exit_status;
 	tb_advise(report, TB_ON_WATCH);
+	/* With --pid, that is another process's environment. */
+	tb_mask_report(report, &session->machine.env);
 	return report;
 }
 
@@ -105,11 +108,10 @@ static int start_target(struct session *session, struct tb_error *err)
 	tb_signals_watch_children();
 	tb_tree_adopt_orphans();
 	*TB_PUSH(&session->sampling.watch.tree.ignored) = session->relay;
-	if (!tb_spawn(&(struct tb_spawn){ .program = args->program.argv.items[0],
-					  .argv = args->program.argv.items,
-					  .env = &session->machine.env },
-		      &session->sampling.child, err))
-		return tb_explain_spawn(args->program.argv.items[0], errno, err);
+	char *const *argv = args->program.argv.items;
+	int code = tb_spawn_in_our_place(argv, &session->machine.env, &session->sampling.child);
+	if (code != 0)
+		return tb_explain_spawn(argv[0], code, err);
 	tb_relay_to(session->sampling.child);
 	return TB_EXIT_OK;
 }

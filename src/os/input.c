@@ -115,7 +115,8 @@ char *tb_input_text(struct tb_input *input, size_t limit, struct tb_error *err)
 	if (read_within(input, limit, &bytes, err)) {
 		text = tb_decode_text(bytes.data, bytes.length);
 		if (!text) {
-			tb_error_cause(err, "it is not a text file in UTF-8 or UTF-16");
+			tb_error_cause(err, "it is not a text file in UTF-8, or in UTF-16 with a "
+					    "byte-order mark");
 			tb_error_fix(err, "if it is compressed, and not by gzip, unpack it first");
 		}
 	}

@@ -2,7 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "util/alloc.h"
+#include "os/file.h"
+#include "os/os.h"
 
 void *tb_library_open(const char *path, struct tb_error *err)
 {
@@ -35,4 +36,20 @@ char *tb_library_path(const void *address)
 		return NULL;
 	char *real = realpath(info.dli_fname, NULL);
 	return real ? real : tb_strdup(info.dli_fname);
+}
+
+char *tb_module_path(const char *source_folder, const char *name)
+{
+	const char *const folders[] = { source_folder, TB_MODULE_DIR };
+	char *executable = tb_os_executable();
+	char *home = tb_folder_name(tb_text_or(executable, "/"));
+	char *path = NULL;
+	for (size_t i = 0; !path && i < TB_COUNT(folders); i++) {
+		char *candidate = tb_format("%s/%s/%s.so", home, folders[i], name);
+		path = realpath(candidate, NULL);
+		free(candidate);
+	}
+	free(home);
+	free(executable);
+	return path;
 }

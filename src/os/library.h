@@ -23,3 +23,5 @@ bool tb_library_bind(void *library, const struct tb_symbol *symbols, void *funct
 		     struct tb_error *err);
 /* The real path of the library that holds `address`, or NULL. The caller frees it. */
 char *tb_library_path(const void *address);
+/* Likewise for one of tbench's own modules, in the build folder or where it is installed. */
+char *tb_module_path(const char *source_folder, const char *name);

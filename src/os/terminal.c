@@ -8,6 +8,7 @@
 
 #include "os/draft.h"
 #include "util/number.h"
+#include "util/secrets.h"
 #include "util/unicode.h"
 
 enum { DEFAULT_COLUMNS = 80, MIN_COLUMNS = 20 };
@@ -83,6 +84,14 @@ char *tb_terminal_text(const struct tb_terminal *terminal, const char *text)
 	return tb_text_take(&ascii);
 }
 
+static struct tb_secrets unsaid;
+
+void tb_never_say_secrets_of(const struct tb_strings *command, const struct tb_strings *env)
+{
+	tb_learn_command(&unsaid, command);
+	tb_learn_environment(&unsaid, env);
+}
+
 void tb_say(const char *format, ...)
 {
 	char message[4096];
@@ -90,8 +99,10 @@ void tb_say(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(message, sizeof(message), format, args);
 	va_end(args);
-	char *line =
-		tb_terminal_text(&(struct tb_terminal){ .unicode = locale_is_utf8() }, message);
+	char *line = tb_strdup(message);
+	tb_mask(&unsaid, &line);
+	tb_replace(&line,
+		   tb_terminal_text(&(struct tb_terminal){ .unicode = locale_is_utf8() }, line));
 	tb_replace(&line, tb_format("%s\n", line));
 	tb_write_all(STDERR_FILENO, line, strlen(line));
 	free(line);

@@ -18,3 +18,5 @@ struct tb_terminal tb_terminal_of(int fd);
 char *tb_terminal_text(const struct tb_terminal *terminal, const char *text);
 /* Prints one line to stderr, made printable in the same way. */
 void tb_say(const char *format, ...) TB_PRINTF(1);
+/* tb_say() masks them from then on, since a CI job's log may be public. */
+void tb_never_say_secrets_of(const struct tb_strings *command, const struct tb_strings *env);

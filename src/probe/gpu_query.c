@@ -62,7 +62,6 @@ static struct tb_gpu_facts describe_gpu(const struct tb_cuda *cuda, int index, i
 		.capability = isnan(capability) ? NULL : tb_format("%.1f", capability / 10),
 		.copy_engines =
 			tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT),
-		.priority_levels = NAN, /* that takes a context */
 		.compute_mode = compute_mode_of(cuda, gpu),
 		.mps = on_or_off(tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MPS_ENABLED)),
 	};

@@ -22,8 +22,8 @@ enum { CHANNEL_FD = 3, MESSAGE_LIMIT = 64 << 20, OUTPUT_KEPT = 4096 };
 enum { TICK_MS = 1000 };
 /* Follows each message. JSON cannot hold it. */
 #define END_OF_MESSAGE "\x1e"
-/* How long a child gets to end its server and its tree after a signal, and how often to look. */
-enum { PATIENCE_SECONDS = 3, REAP_PAUSE_NS = 1000000 };
+/* How long a child gets to end its tree after a signal, and how often to look. */
+enum { PATIENCE_SECONDS = 5, REAP_PAUSE_NS = 1000000 };
 
 struct tb_child {
 	pid_t pid;
@@ -55,7 +55,8 @@ static bool spawn_self(struct tb_child *child, const struct tb_child_call *call,
 	struct tb_spawn spawn = { .program = self,
 				  .argv = argv,
 				  .env = call->env,
-				  .descriptors = { TB_DEV_NULL, printed, printed, channel },
+				  .descriptors = { call->runs_program ? TB_INHERIT : TB_DEV_NULL,
+						   printed, printed, channel },
 				  .own_group = true };
 	bool started = tb_spawn(&spawn, &child->pid, err);
 	free(self);
@@ -153,32 +154,34 @@ static void await(struct tb_child *child, const struct tb_child_call *call)
 	tb_defer_pauses(false);
 }
 
-/* False if it has not ended in time. */
-static bool reap_patiently(pid_t pid)
+/* False if it has not ended in time. It passes on a second Ctrl-C, which ends the child's wait. */
+static bool reap_patiently(pid_t pid, double extra_seconds)
 {
-	int64_t deadline = tb_now_ns() + PATIENCE_SECONDS * INT64_C(1000000000);
-	while (tb_now_ns() < deadline) {
+	double deadline_ns = (double)tb_now_ns() + 1e9 * (PATIENCE_SECONDS + extra_seconds);
+	while ((double)tb_now_ns() < deadline_ns) {
 		if (waitpid(pid, NULL, WNOHANG) != 0)
 			return true;
+		if (tb_was_interrupted_again())
+			kill(pid, SIGINT);
 		tb_sleep_ns(REAP_PAUSE_NS);
 	}
 	return false;
 }
 
 /* SIGTERM comes first, so that a child that runs the user's command can end its whole tree. */
-static void end_group(struct tb_child *child)
+static void end_group(struct tb_child *child, const struct tb_child_call *call)
 {
 	child->is_gone = true;
 	bool reaped = child->ended && !WIFSTOPPED(child->status);
 	if (!reaped) {
 		kill(child->pid, SIGTERM);
 		kill(child->pid, SIGCONT);
-		reaped = reap_patiently(child->pid);
+		reaped = reap_patiently(child->pid, call->stop_seconds);
 	}
 	kill(-child->pid, SIGKILL);
 	/* Bounded, since a process that is stuck in a driver cannot be killed. */
 	if (!reaped)
-		reap_patiently(child->pid);
+		reap_patiently(child->pid, 0);
 }
 
 /* The caller frees the text. */
@@ -245,7 +248,7 @@ static bool see_off(struct tb_child *child, const struct tb_child_call *call)
 {
 	dismiss(child);
 	await(child, call);
-	end_group(child);
+	end_group(child, call);
 	return child->ended && child->status == 0;
 }
 
@@ -296,7 +299,7 @@ cJSON *tb_child_ask(struct tb_child *child, const struct tb_child_call *call, st
 	await(child, call);
 	cJSON *reply = child->ended ? NULL : take_reply(child, err);
 	if (!reply) {
-		end_group(child);
+		end_group(child, call);
 		explain_failure(child, call, err);
 	}
 	return reply;

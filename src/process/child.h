@@ -14,8 +14,11 @@ struct tb_child_call {
 	const cJSON *request;
 	const struct tb_strings *env;
 	double timeout_seconds;
-	bool show_output;  /* the child prints to our stderr */
-	bool runs_program; /* whose processes must end with the child, even if that is killed */
+	double stop_seconds; /* that its server may take to shut down */
+	bool show_output;    /* the child prints to our stderr */
+	/* It then gets our standard input, and the program's processes end with it even if it is
+	 * killed. */
+	bool runs_program;
 	/* Called about once a second while waiting, if set. */
 	void (*tick)(void *context);
 	void *context;

@@ -36,12 +36,13 @@ static bool open_pipes(struct tb_copy *copy, const struct tb_listening *listenin
 	return true;
 }
 
-bool tb_copy_start(struct tb_copy *copy, const struct tb_listening *listening, struct tb_error *err)
+bool tb_copy_start(struct tb_copy *copy, int input, const struct tb_listening *listening,
+		   struct tb_error *err)
 {
 	struct tb_spawn spawn = { .program = copy->argv.items[0],
 				  .argv = copy->argv.items,
 				  .env = &copy->env,
-				  .descriptors = { TB_DEV_NULL,
+				  .descriptors = { input,
 						   listening->echo ? TB_INHERIT : TB_DEV_NULL },
 				  .own_group = true };
 	pid_t pid = 0;
@@ -103,6 +104,14 @@ bool tb_copies_have(const struct tb_copies *copies, long running_pid)
 {
 	TB_EACH(copy, copies)
 		if (copy->is_running && copy->group == running_pid)
+			return true;
+	return false;
+}
+
+bool tb_copies_have_groups(const struct tb_copies *copies)
+{
+	TB_EACH(copy, copies)
+		if (copy->group && kill((pid_t)-copy->group, 0) == 0)
 			return true;
 	return false;
 }

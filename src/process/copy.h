@@ -34,7 +34,8 @@ struct tb_copies {
 /* Adds one that runs a line of the shell, in this process's environment. */
 struct tb_copy *tb_add_shell_copy(struct tb_copies *copies, const char *line);
 
-bool tb_copy_start(struct tb_copy *copy, const struct tb_listening *listening,
+/* `input` is a descriptor, or TB_DEV_NULL. */
+bool tb_copy_start(struct tb_copy *copy, int input, const struct tb_listening *listening,
 		   struct tb_error *err);
 void tb_copies_drain(struct tb_copies *copies, const struct tb_listening *listening);
 /* Writes an event for each pipe, and returns how many. */
@@ -42,6 +43,8 @@ nfds_t tb_copies_events(const struct tb_copies *copies, struct pollfd *events);
 /* Notes the status of each that has ended or stopped, and returns how many still run. */
 size_t tb_copies_reap(struct tb_copies *copies);
 bool tb_copies_have(const struct tb_copies *copies, long running_pid);
+/* Whether any process is left in their groups. */
+bool tb_copies_have_groups(const struct tb_copies *copies);
 void tb_copies_signal(const struct tb_copies *copies, int signal);
 /* Kills their groups, and closes their pipes. They can then be started again. */
 void tb_copies_end(struct tb_copies *copies);

@@ -11,6 +11,7 @@
 #include "os/file.h"
 #include "process/descendants.h"
 #include "process/signals.h"
+#include "process/spawn.h"
 #include "process/usage.h"
 
 enum { FIRST_SAMPLE_NS = 4000000, LONGEST_PAUSE_NS = 50000000 };
@@ -20,6 +21,8 @@ enum { PAUSE_PER_COST = 100 };
 enum { RUNTIME_SAMPLES = 8 };
 /* How long a server that has failed its load may take to be seen dead. */
 enum { DYING_NS = 100000000 };
+/* How long what a command has left running may take to end, and a command that is asked to. */
+enum { LINGERING_SECONDS = 2 };
 /* How far the children's peak memory must be above ours to be surely their own. */
 static const double CLEARLY_LARGER = 1.1;
 
@@ -37,7 +40,11 @@ static bool start_copies(struct follower *follower, struct tb_error *err)
 {
 	struct tb_job *job = follower->job;
 	TB_EACH(copy, &job->copies) {
-		if (!tb_copy_start(copy, &job->listening, err))
+		int input;
+		bool started = tb_feed_open(&job->feed, &input, err) &&
+			       tb_copy_start(copy, input, &job->listening, err);
+		tb_close(&input);
+		if (!started)
 			return false;
 		if (job->servers)
 			*TB_PUSH(&follower->sampled->ignored) = copy->group;
@@ -129,6 +136,7 @@ static void await_event(struct follower *follower, double deadline_ns)
 {
 	nfds_t count = 0;
 	follower->events[count++] = (struct pollfd){ tb_signals_fd(), POLLIN, 0 };
+	follower->events[count++] = tb_feed_event(&follower->job->feed);
 	count += tb_copies_events(&follower->job->copies, follower->events + count);
 	if (follower->job->servers)
 		count +=
@@ -137,24 +145,74 @@ static void await_event(struct follower *follower, double deadline_ns)
 	double left_ms = fmax(0, wake_ns - (double)tb_now_ns()) / 1e6;
 	poll(follower->events, count, (int)ceil(left_ms));
 	tb_signals_drain();
+	tb_feed_tend(&follower->job->feed);
 }
 
+/* Beside servers, only its process groups show what belongs to the load. */
+static bool has_work_left(const struct tb_job *job)
+{
+	return job->servers || !tb_tree_is_supported() ? tb_copies_have_groups(&job->copies)
+						       : tb_children_remain();
+}
+
+static bool fail_by_lingering(struct follower *follower, struct tb_error *err)
+{
+	const struct tb_job *job = follower->job;
+	struct tb_tree left = tb_descendants();
+	if (!job->servers)
+		tb_tree_sample(&left);
+	tb_error_cause(err,
+		       "%.200s ended, but left %s running for over %d s, so its time is not that "
+		       "of its work",
+		       job->copies.items[0].argv.items[0],
+		       left.processes.count ? left.processes.items[0].stat.name : "a process",
+		       LINGERING_SECONDS);
+	tb_tree_free(&left);
+	return tb_fail_fix(err,
+			   "end the script with wait; if that is a helper, have the script stop "
+			   "it, or start it before tbench or with --server");
+}
+
+/* The time includes what outlives the copies briefly, such as a helper that cleans up. */
 static bool follow(struct follower *follower, struct tb_error *err)
 {
 	struct tb_job *job = follower->job;
 	double deadline_ns = (double)follower->start_ns + 1e9 * job->timeout_seconds;
-	for (;;) {
+	for (bool was_running = true;;) {
 		await_event(follower, deadline_ns);
-		size_t running = tb_copies_reap(&job->copies);
-		job->wall_ns = (double)(tb_now_ns() - follower->start_ns);
+		bool is_running = tb_copies_reap(&job->copies) > 0;
+		double now_ns = (double)tb_now_ns();
+		job->wall_ns = now_ns - (double)follower->start_ns;
 		reap_orphans(job);
 		if (!check_copies(job, err))
 			return false;
-		if (running == 0)
+		if (!is_running && !has_work_left(job))
 			return true;
+		if (was_running && !is_running)
+			deadline_ns = now_ns + 1e9 * LINGERING_SECONDS;
+		else if (!is_running && now_ns >= deadline_ns)
+			return fail_by_lingering(follower, err);
+		was_running = is_running;
 		if (tb_now_ns() >= follower->next_sample_ns)
 			sample_and_schedule(follower);
 	}
+}
+
+/* What has failed or run out of time is asked first, so that it can remove its locks and files. */
+static void end_copies(struct tb_job *job)
+{
+	enum { PAUSE_NS = 2000000 };
+	int64_t deadline = tb_now_ns() + LINGERING_SECONDS * INT64_C(1000000000);
+	tb_copies_signal(&job->copies, SIGTERM);
+	tb_copies_signal(&job->copies, SIGCONT);
+	while (tb_copies_have_groups(&job->copies) && tb_now_ns() < deadline &&
+	       !tb_was_interrupted_again()) {
+		tb_sleep_ns(PAUSE_NS);
+		tb_copies_drain(&job->copies, &job->listening);
+		tb_copies_reap(&job->copies);
+		reap_orphans(job);
+	}
+	tb_copies_end(&job->copies);
 }
 
 /* A load that fails has often only met a server that died. */
@@ -204,7 +262,7 @@ bool tb_job_run(struct tb_job *job, struct tb_error *err)
 	size_t copies = job->copies.count + (job->servers ? job->servers->copies.count : 0);
 	struct follower follower = { .job = job,
 				     .tree = tb_descendants(),
-				     .events = tb_alloc(1 + TB_CHANNELS * copies,
+				     .events = tb_alloc(2 + TB_CHANNELS * copies,
 							sizeof(*follower.events)) };
 	follower.tree.was_running = job->servers != NULL;
 	follower.sampled = &follower.tree;
@@ -221,10 +279,12 @@ bool tb_job_run(struct tb_job *job, struct tb_error *err)
 			job->observer->on_start(job->observer->context, job->servers != NULL);
 	follower.start_ns = tb_now_ns();
 	follower.next_sample_ns = follower.start_ns + FIRST_SAMPLE_NS;
-	bool succeeded = start_copies(&follower, err) && follow(&follower, err);
+	bool succeeded = tb_feed_start(&job->feed, err) && start_copies(&follower, err) &&
+			 follow(&follower, err);
 	if (job->observer)
 		job->observer->on_end(job->observer->context);
-	tb_copies_end(&job->copies);
+	end_copies(job);
+	succeeded = tb_feed_end(&job->feed, err) && succeeded;
 	if (job->servers) {
 		succeeded = finish_load(&follower, succeeded, err);
 	} else {

@@ -1,10 +1,11 @@
 /*
- * A job runs one or more copies of the user's command at the same time, and waits for them all. It
- * keeps what they print, and measures the whole tree of processes that they start. If the job is
- * the load for servers, it measures their tree instead.
+ * A job runs one or more copies of the user's command at the same time, and waits for all that they
+ * start. It keeps what they print, and measures the whole tree of processes that they start. If the
+ * job is the load for servers, it measures their tree instead.
  */
 #pragma once
 
+#include "process/feed.h"
 #include "process/servers.h"
 #include "process/tree.h"
 
@@ -20,6 +21,7 @@ struct tb_job_observer {
 struct tb_job {
 	struct tb_copies copies;
 	struct tb_listening listening;
+	struct tb_feed feed;
 	double timeout_seconds;
 	bool find_runtimes;
 	struct tb_servers *servers;		/* may be NULL */
@@ -32,6 +34,7 @@ struct tb_job {
 	bool timed_out;
 };
 
-/* False if a copy fails or time runs out. Either way, all that they started has been ended. */
+/* False if a copy fails, leaves work running, or time runs out. Either way, all that they started
+ * has been ended. */
 bool tb_job_run(struct tb_job *job, struct tb_error *err);
 void tb_job_free(struct tb_job *job);

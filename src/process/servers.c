@@ -7,6 +7,7 @@
 #include "process/descendants.h"
 #include "process/ports.h"
 #include "process/signals.h"
+#include "process/spawn.h"
 #include "util/filter.h"
 #include "util/unicode.h"
 
@@ -14,7 +15,7 @@
 
 /* All of a starting server's log is kept, since any line may be the one that says it is ready. */
 enum { STARTING_LOG_KEPT = 16 << 20, LOG_KEPT = 4096 };
-enum { PAUSE_NS = 5000000, GRACE_NS = 1000000000 };
+enum { PAUSE_NS = 5000000 };
 
 /* A server has settled after a spell in which it wants less than this share of one CPU. */
 static const double SETTLED_SHARE = 0.25;
@@ -131,7 +132,7 @@ bool tb_servers_start(struct tb_servers *servers, bool echo, struct tb_error *er
 	tb_signals_catch_interruptions();
 	tb_tree_adopt_orphans();
 	TB_EACH(copy, &servers->copies)
-		if (!tb_copy_start(copy, &servers->listening, err))
+		if (!tb_copy_start(copy, TB_DEV_NULL, &servers->listening, err))
 			return false;
 	for (size_t number = 0; number < servers->copies.count; number++)
 		if (!await_ready(servers, number, deadline_ns, err))
@@ -143,22 +144,25 @@ bool tb_servers_start(struct tb_servers *servers, bool echo, struct tb_error *er
 }
 
 /* They are asked first, so that they can remove their locks and sockets for the next trial. */
-void tb_servers_end(struct tb_servers *servers)
+bool tb_servers_end(struct tb_servers *servers)
 {
 	struct tb_tree descendants = tb_descendants();
-	int64_t deadline = tb_now_ns() + GRACE_NS;
+	double deadline_ns = (double)tb_now_ns() + 1e9 * servers->stop_seconds;
 	if (tb_tree_is_supported())
 		tb_signal_descendants(&descendants, SIGTERM);
 	else
 		tb_copies_signal(&servers->copies, SIGTERM);
-	while (tb_children_remain() && tb_now_ns() < deadline) {
+	while (tb_children_remain() && (double)tb_now_ns() < deadline_ns &&
+	       !tb_was_interrupted_again()) {
 		tb_copies_drain(&servers->copies, &servers->listening);
 		tb_sleep_ns(PAUSE_NS);
 	}
+	bool have_stopped = !tb_children_remain();
 	tb_copies_end(&servers->copies);
 	tb_end_descendants(&descendants);
 	tb_tree_free(&descendants);
 	tb_copies_free(&servers->copies);
 	tb_regex_free(servers->ready);
 	free(servers->ports.items);
+	return have_stopped;
 }

@@ -8,7 +8,8 @@
 #include "util/alloc.h"
 #include "util/error.h"
 
-static volatile sig_atomic_t interruption;
+static volatile sig_atomic_t interruption, was_interrupted_again;
+static sigset_t ignored_at_start, blocked_at_start;
 static int wake_pipe[2] = { -1, -1 };
 
 void tb_signals_wake(void)
@@ -22,6 +23,8 @@ void tb_signals_wake(void)
 
 static void note_signal(int signal)
 {
+	if (signal == SIGINT && interruption)
+		was_interrupted_again = true;
 	if (signal != SIGCHLD && !interruption)
 		interruption = signal;
 	tb_signals_wake();
@@ -76,6 +79,11 @@ int tb_interruption(void)
 	return interruption;
 }
 
+bool tb_was_interrupted_again(void)
+{
+	return was_interrupted_again;
+}
+
 int tb_signals_fd(void)
 {
 	return wake_pipe[0];
@@ -101,10 +109,38 @@ void tb_die_by_signal(int signal)
 	exit_as_if_by(signal);
 }
 
-void tb_signals_obey_as_init(void)
+/* The first process of a container is spared every signal that it does not catch. */
+static void obey_as_init(void)
 {
 	static const int endings[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 	for (size_t i = 0; i < TB_COUNT(endings) && getpid() == 1; i++)
 		if (!tb_signal_is_ignored(endings[i]))
 			signal(endings[i], exit_as_if_by);
+}
+
+static void do_nothing(int signal)
+{
+	(void)signal;
+}
+
+void tb_signals_prepare(void)
+{
+	static const int failed_writes[] = { SIGPIPE, SIGXFSZ };
+	sigprocmask(SIG_BLOCK, NULL, &blocked_at_start);
+	sigemptyset(&ignored_at_start);
+	for (int number = 1; number < NSIG; number++)
+		if (tb_signal_is_ignored(number))
+			sigaddset(&ignored_at_start, number);
+	/* Not SIG_IGN, which children would inherit. */
+	for (size_t i = 0; i < TB_COUNT(failed_writes); i++)
+		if (!tb_signal_is_ignored(failed_writes[i]))
+			signal(failed_writes[i], do_nothing);
+	obey_as_init();
+}
+
+void tb_signals_restore(void)
+{
+	for (int number = 1; number < NSIG; number++)
+		signal(number, sigismember(&ignored_at_start, number) == 1 ? SIG_IGN : SIG_DFL);
+	sigprocmask(SIG_SETMASK, &blocked_at_start, NULL);
 }

@@ -12,14 +12,17 @@ void tb_signals_watch_children(void);
 void tb_signals_catch_interruptions(void);
 /* Lets them end this process at once again, for long work that leaves nothing to clean up. */
 void tb_signals_stop_catching(void);
-/* The first process of a container is spared every signal that it does not catch. This catches
- * them. */
-void tb_signals_obey_as_init(void);
+/* Call it first. It notes what this process inherited, and makes failed writes return errors. */
+void tb_signals_prepare(void);
+/* Ignores and blocks what was so at the start, and no more: for the moment before an exec. */
+void tb_signals_restore(void);
 
 bool tb_signal_is_ignored(int signal);
 
 /* The first interruption that arrived, or 0. */
 int tb_interruption(void);
+/* Whether a Ctrl-C has followed it, so that the user will wait no longer. */
+bool tb_was_interrupted_again(void);
 /* Readable after any caught signal, until tb_signals_drain(). */
 int tb_signals_fd(void);
 void tb_signals_drain(void);

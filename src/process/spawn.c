@@ -8,7 +8,12 @@
 #include <unistd.h>
 
 #include "os/write.h"
+#include "process/signals.h"
 #include "util/unicode.h"
+
+#ifdef __APPLE__
+extern char **environ;
+#endif
 
 static void arrange_descriptors(posix_spawn_file_actions_t *actions, const struct tb_spawn *spawn)
 {
@@ -37,6 +42,42 @@ bool tb_spawn(const struct tb_spawn *spawn, pid_t *pid, struct tb_error *err)
 		tb_explain_spawn(spawn->program, code, err);
 	errno = code;
 	return code == 0;
+}
+
+int tb_become(char *const *argv, const struct tb_strings *env)
+{
+	char *no_variables[] = { NULL };
+	char **own = environ;
+	environ = env->items ? env->items : no_variables;
+	tb_signals_restore();
+	execvp(argv[0], argv);
+	environ = own;
+	return errno;
+}
+
+int tb_spawn_in_our_place(char *const *argv, const struct tb_strings *env, pid_t *pid)
+{
+	int failure[2];
+	sigset_t all, before;
+	if (!tb_open_pipe(failure, &(struct tb_error){ 0 }))
+		return errno;
+	fcntl(failure[0], F_SETFL, 0);
+	/* The child must not run our handlers. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	pid_t child = fork();
+	int code = child < 0 ? errno : 0;
+	if (child == 0) {
+		code = tb_become(argv, env);
+		_exit(tb_write_all(failure[1], &code, sizeof(code)) ? 0 : TB_EXIT_FAILED);
+	}
+	close(failure[1]);
+	if (child > 0 && read(failure[0], &code, sizeof(code)) > 0)
+		waitpid(child, NULL, 0);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	close(failure[0]);
+	*pid = code == 0 ? child : 0;
+	return code;
 }
 
 int tb_explain_spawn(const char *program, int code, struct tb_error *err)
@@ -123,6 +164,12 @@ char *tb_output_tail(const struct tb_text *output)
 	if (!output->length)
 		return NULL;
 	size_t start = output->length > TAIL_BYTES ? output->length - TAIL_BYTES : 0;
+	/* At the start of a line or a word, since half a secret would not be recognised. */
+	if (start) {
+		const char *line = strchr(output->data + start, '\n');
+		bool has_line = line && line[strspn(line, " \r\n")];
+		start += strcspn(output->data + start, has_line ? "\n" : " \t\n\"");
+	}
 	char *tail = tb_without_escapes(output->data + start);
 	tb_replace(&tail, tb_trim(tb_printable(tail)));
 	if (start)

@@ -22,6 +22,13 @@ struct tb_spawn {
 
 /* On failure, errno holds the cause. */
 bool tb_spawn(const struct tb_spawn *spawn, pid_t *pid, struct tb_error *err);
+/*
+ * Replaces this process by the command, with the signals that tbench itself inherited. Returns an
+ * errno value if that fails.
+ */
+int tb_become(char *const *argv, const struct tb_strings *env);
+/* The same in a new process, which posix_spawn() cannot give an ignored signal. 0 on success. */
+int tb_spawn_in_our_place(char *const *argv, const struct tb_strings *env, pid_t *pid);
 /* Explains an errno value from starting `program`. Returns the exit status that goes with it. */
 int tb_explain_spawn(const char *program, int code, struct tb_error *err);
 /* A pipe that children do not inherit by accident, whose reading end never blocks. */

@@ -10,12 +10,6 @@ static bool unless_for_threads(const void *recommendation)
 	return !((const struct tb_recommendation *)recommendation)->limit;
 }
 
-static bool unless_for_program(const void *recommendation)
-{
-	const struct tb_recommendation *advice = recommendation;
-	return !advice->paste && !advice->program_row;
-}
-
 static const struct tb_field finding_fields[] = {
 	{ TB_FIELD(tb_finding, id) },
 	{ TB_FIELD_AS(tb_finding, severity, TB_ENUM_OF(tb_severity_names, TB_INFO)) },
@@ -41,11 +35,7 @@ static const struct tb_field recommendation_fields[] = {
 	{ TB_FIELD(tb_recommendation, rule_of_thumb), unless_for_threads },
 	{ TB_FIELD(tb_recommendation, limit), unless_for_threads },
 	{ TB_FIELD(tb_recommendation, evidence), unless_for_threads },
-	{ TB_FIELD(tb_recommendation, serial_fraction), unless_for_program },
-	{ TB_FIELD(tb_recommendation, gain_over_inherit), unless_for_program },
-	{ TB_FIELD_AS(tb_recommendation, interval_over_inherit, &tb_interval_type),
-	  unless_for_program },
-	{ TB_FIELD(tb_recommendation, paste), unless_for_program },
+	{ TB_FIELD(tb_recommendation, serial_fraction), unless_for_threads },
 	{ TB_FIELD_AS(tb_recommendation, stack, &tb_speedup_stack_type), tb_when_unknown },
 	{ TB_FIELD_AS(tb_recommendation, headline, &tb_usually_true_type) },
 	{ 0 },

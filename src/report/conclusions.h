@@ -35,11 +35,7 @@ struct tb_recommendation {
 	char *pool;
 	double rule_of_thumb;
 	char *limit, *evidence;
-	/* Only for the user's program, where `paste` is set. */
-	double serial_fraction, gain_over_inherit;
-	struct tb_interval interval_over_inherit;
-	char *paste;
-	const struct tb_row *program_row; /* the one that `paste` is for; it is not stored */
+	double serial_fraction; /* only for the user's program */
 	struct tb_speedup_stack stack;
 };
 

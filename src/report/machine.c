@@ -113,7 +113,6 @@ static const struct tb_field gpu_fields[] = {
 	{ TB_FIELD(tb_gpu_facts, sms) },
 	{ TB_FIELD(tb_gpu_facts, capability) },
 	{ TB_FIELD(tb_gpu_facts, copy_engines) },
-	{ TB_FIELD(tb_gpu_facts, priority_levels) },
 	{ TB_FIELD(tb_gpu_facts, pci_address) },
 	{ TB_FIELD(tb_gpu_facts, numa_node) },
 	{ TB_FIELD(tb_gpu_facts, nearby_cpus) },

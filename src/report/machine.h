@@ -92,7 +92,7 @@ struct tb_gpu_facts {
 	char *name, *uuid;
 	double memory_bytes, sms;
 	char *capability;
-	double copy_engines, priority_levels;
+	double copy_engines;
 	char *pci_address;
 	double numa_node;
 	char *nearby_cpus;
@@ -168,6 +168,8 @@ struct tb_share_facts {
 	double threads, max_threads;
 	double sharers, room, cap;	/* as in struct tb_shares */
 	const char *undivided_launcher; /* the command, if it starts an unknown count of copies */
+	bool launcher_is_server;
+	bool is_applied; /* the machine's variables have tbench's settings already */
 };
 
 extern const struct tb_type tb_machine_type, tb_budget_type, tb_cuda_type, tb_evidence_type,

@@ -46,7 +46,7 @@ struct tb_row {
 
 	/* These are not stored. */
 	struct tb_traits traits; /* set by the run that measured it */
-	bool is_todays_work; /* its workload_version is the one that this tbench gives its case */
+	bool is_todays_work;	 /* this tbench would do the same work for its case */
 	struct tb_row_origin origin;
 };
 

@@ -17,7 +17,7 @@ static double child_timeout(const struct tb_runner *runner, const struct tb_case
 	if (!of->program)
 		return timeout + of->traits.load_seconds;
 	return fmin(STEPS_PER_RUN * timeout * (double)(1 + of->program->warmup) +
-			    of->program->ready_seconds + GRACE_SECONDS,
+			    of->program->ready_seconds + of->program->stop_seconds + GRACE_SECONDS,
 		    (runner->deadline_ns - (double)tb_now_ns()) / 1e9);
 }
 
@@ -73,7 +73,7 @@ struct tb_reply tb_runner_call(struct tb_runner *runner, struct tb_tally *tally,
 		.role = TB_OBSERVE_ROLE,
 		.request = question,
 		.env = &env,
-
+		.stop_seconds = tally->of->program ? tally->of->program->stop_seconds : 0,
 		.show_output = request->program.echo,
 		.runs_program = tally->of->program != NULL,
 		.tick = runner->tick,

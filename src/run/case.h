@@ -10,7 +10,7 @@ struct tb_program {
 	struct tb_strings argv; /* empty when there is none */
 	const char *name, *prepare;
 	const char *server, *ready; /* with a server, `argv` is its load */
-	double ready_seconds;
+	double ready_seconds, stop_seconds;
 	struct tb_metrics metrics;
 	struct tb_bounds bounds;
 	uint64_t warmup;

@@ -44,12 +44,12 @@ static void prepare_for_benchmark(struct tb_strings *env, double threads)
 	tb_env_set(env, "OMP_NUM_THREADS", tb_show_exact(threads).text);
 }
 
-struct tb_dict tb_case_settings(const struct tb_machine *machine, const struct tb_case *of)
+struct tb_dict tb_case_settings(const struct tb_case *of)
 {
 	struct tb_dict settings = { 0 };
 	double threads = tb_dict_number(&of->values, TB_THREADS);
 	if (of->program && !isnan(threads) && !of->threads_set_nothing)
-		settings = tb_forced_settings(&machine->env, (unsigned)threads, &of->variables);
+		settings = tb_forced_settings((unsigned)threads, &of->variables);
 	TB_EACH(variable, &of->variables)
 		tb_dict_set(&settings, variable);
 	return settings;
@@ -58,7 +58,7 @@ struct tb_dict tb_case_settings(const struct tb_machine *machine, const struct t
 struct tb_strings tb_case_env(const struct tb_machine *machine, const struct tb_case *of)
 {
 	struct tb_strings env = tb_strings_copy(&machine->env);
-	struct tb_dict settings = tb_case_settings(machine, of);
+	struct tb_dict settings = tb_case_settings(of);
 	if (!of->program)
 		prepare_for_benchmark(&env, tb_dict_number(&of->values, TB_THREADS));
 	tb_hide_other_gpus(machine, of, &env);

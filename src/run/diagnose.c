@@ -7,7 +7,7 @@
 #include "report/id.h"
 #include "run/single.h"
 
-struct tb_tally *tb_tally_with_row(const struct tb_runner *runner, const struct tb_row *row)
+static struct tb_tally *tally_with_row(const struct tb_runner *runner, const struct tb_row *row)
 {
 	struct tb_index ids = { 0 };
 	struct tb_tally *found = NULL;
@@ -33,7 +33,7 @@ struct wanted_list {
 
 static void want(struct wanted_list *list, const struct tb_runner *runner, const struct tb_row *row)
 {
-	struct tb_tally *tally = tb_tally_with_row(runner, row);
+	struct tb_tally *tally = tally_with_row(runner, row);
 	TB_EACH(wanted, list) {
 		if (wanted->tally == tally) {
 			tb_strings_add(&wanted->rows, row->id);

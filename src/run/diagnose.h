@@ -5,6 +5,3 @@
 
 /* For each curve of the report along the threads, diagnoses the two cases that explain it. */
 void tb_diagnose_curves(struct tb_runner *runner, bool deep, struct tb_report *report);
-
-/* The tally that a row came from, or NULL. */
-struct tb_tally *tb_tally_with_row(const struct tb_runner *runner, const struct tb_row *row);

@@ -117,9 +117,8 @@ static bool have_same_figures(const struct tb_rows *a, const struct tb_rows *b)
 	return true;
 }
 
-/* `total` stands for `copies` copies so far. */
-static bool combine(struct tb_rows *total, const struct tb_rows *more, size_t copies,
-		    bool takes_worst_cost, struct tb_error *err)
+/* An average of costs would hide a slow copy, and one of p99s means nothing. */
+static bool combine(struct tb_rows *total, const struct tb_rows *more, struct tb_error *err)
 {
 	if (!have_same_figures(total, more))
 		return tb_fail(err, "the workers did not all print the same metrics");
@@ -130,11 +129,8 @@ static bool combine(struct tb_rows *total, const struct tb_rows *more, size_t co
 		double value = more->items[i].samples.items[0];
 		if (row->better == TB_HIGHER)
 			row->samples.items[0] += value;
-		else if (takes_worst_cost)
-			row->samples.items[0] = fmax(row->samples.items[0], value);
 		else
-			row->samples.items[0] +=
-				(value - row->samples.items[0]) / (double)(copies + 1);
+			row->samples.items[0] = fmax(row->samples.items[0], value);
 	}
 	return true;
 }
@@ -147,7 +143,7 @@ bool tb_metrics_take(const struct tb_metrics *metrics, const struct tb_outputs *
 	for (size_t copy = 1; copy < outputs->count; copy++) {
 		struct tb_rows more = { 0 };
 		bool taken = take_figures(metrics, &outputs->items[copy], &more, doubt, err) &&
-			     combine(figures, &more, copy, metrics->takes_worst_cost, err);
+			     combine(figures, &more, err);
 		tb_rows_free(&more);
 		if (!taken)
 			return false;

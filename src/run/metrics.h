@@ -14,14 +14,14 @@ struct tb_metrics {
 	struct tb_metric *items;
 	size_t count;
 	bool from_gbench;
-	bool takes_worst_cost; /* of several copies, and not their average */
 };
 
 /* NAME:UNIT:lower|higher=REGEX */
 bool tb_metrics_add(struct tb_metrics *metrics, const char *spec, struct tb_error *err);
 /*
  * One row with one sample for each figure in the outputs, with the figure's name as its id. Over
- * several copies, rates add up. It may set *doubt to a warning, which the caller frees.
+ * several copies, rates add up and the worst cost counts. It may set *doubt to a warning, which the
+ * caller frees.
  */
 bool tb_metrics_take(const struct tb_metrics *metrics, const struct tb_outputs *outputs,
 		     struct tb_rows *figures, char **doubt, struct tb_error *err);

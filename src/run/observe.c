@@ -129,8 +129,7 @@ static bool take_steps_watched(struct tb_trial *trial, struct tb_watch_facts *fa
 static bool read_figures(const struct tb_trial *trial, struct tb_reply *reply, struct tb_error *err)
 {
 	const struct tb_program_request *program = &trial->request->program;
-	struct tb_metrics metrics = { .from_gbench = program->capture == TB_CAPTURE_GBENCH,
-				      .takes_worst_cost = program->takes_worst_cost };
+	struct tb_metrics metrics = { .from_gbench = program->capture == TB_CAPTURE_GBENCH };
 	if (program->capture == TB_CAPTURE_NOTHING)
 		return true;
 	tb_signals_stop_catching();
@@ -164,6 +163,7 @@ static struct tb_reply observe(const struct tb_request *request)
 				  .counters = trial.counters,
 				  .details = trial.details,
 				  .was_cut_off = trial.was_cut_off,
+				  .doubt = trial.doubt,
 				  .pair_values = trial.pair_values,
 				  .watch = watch };
 	ok = ok && read_figures(&trial, &reply, &err);

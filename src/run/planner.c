@@ -50,8 +50,7 @@ static void set_axis(struct tb_case *item, const struct dimension *dimension)
 {
 	const char *name = dimension->axis.name;
 	const struct tb_value *value = dimension->chosen;
-	bool neutral = tb_equal(value->label, dimension->axis.neutral) ||
-		       tb_equal(value->label, dimension->axis.former_neutral);
+	bool neutral = tb_equal(value->label, dimension->axis.neutral);
 	tb_dict_set_parsed(&item->values, name, value->text);
 	if (!neutral || dimension->values.count > 1)
 		tb_dict_set_parsed(&item->labels, name, value->label);

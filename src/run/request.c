@@ -18,6 +18,7 @@ static struct tb_server_request server_request(const struct tb_machine *machine,
 		.line = tb_strdup(program->server),
 		.ready = tb_strdup(program->ready),
 		.ready_seconds = program->ready_seconds,
+		.stop_seconds = program->stop_seconds,
 		.needs_port = tb_program_mentions(program, TB_PORT),
 		.load_env = tb_strings_copy(&machine->env),
 	};
@@ -35,7 +36,6 @@ static struct tb_program_request program_request(const struct tb_machine *machin
 		.timeout_seconds = timeout_seconds,
 		.echo = program->show_output,
 		.capture = capture_for(&program->metrics),
-		.takes_worst_cost = program->metrics.takes_worst_cost,
 		.server = server_request(machine, program),
 	};
 	TB_EACH(metric, &program->metrics)

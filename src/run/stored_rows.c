@@ -3,6 +3,65 @@
 #include "bench/support/bench.h"
 #include "report/import/importers.h"
 
+#define ON_GPU                     \
+	{                          \
+		TB_BACKEND "=cuda" \
+	}
+
+/*
+ * Up to release 0.2, each case had a version of its own: 1, and one more for each change that its
+ * axes meet. The work of a row with that version is what `version` now stands for.
+ */
+static const struct migration {
+	const char *benchmark;
+	unsigned version;
+	struct {
+		const char *when, *unless;
+	} changes[2];
+} migrations[] = {
+	{ "launch", 3, { { "iter=auto", "pool=inline" }, { "pool=steal,tbb" } } },
+	{ "wake", 2, { { "pool=openmp,libomp", "threads=1" } } },
+	{ "forkjoin", 2, { { "pool=steal", "threads=1" } } },
+	{ "workspace", 3, { ON_GPU, { .unless = "threads=1" } } },
+	{ "gemm", 2, { ON_GPU } },
+	{ "triad", 2, { ON_GPU } },
+	{ "streams", 2, { ON_GPU } },
+	{ "command", 2 },
+};
+
+static unsigned version_of_case(const struct migration *migration, const struct tb_dict *axes)
+{
+	unsigned version = 1;
+	for (size_t i = 0; i < TB_COUNT(migration->changes); i++) {
+		const char *when = migration->changes[i].when;
+		const char *unless = migration->changes[i].unless;
+		if ((when || unless) && (!when || tb_axes_meet(axes, when)) &&
+		    !(unless && tb_axes_meet(axes, unless)))
+			version++;
+	}
+	return version;
+}
+
+/* Those releases mostly took the workers' average, where the worst counts now. */
+static bool is_cost_of_several_workers(const struct tb_row *row)
+{
+	return row->better == TB_LOWER && tb_dict_find(&row->axes, TB_METRIC) &&
+	       tb_dict_number(&row->axes, TB_WORKERS) > 1;
+}
+
+static double version_of_work(const struct tb_bench *bench, const struct tb_row *row)
+{
+	struct tb_dict axes = tb_with_neutral_values(bench, &row->axes);
+	double version = row->workload_version;
+	for (const struct migration *each = migrations; each < migrations + TB_COUNT(migrations);
+	     each++)
+		if (tb_equal(each->benchmark, bench->name) && !is_cost_of_several_workers(row) &&
+		    row->workload_version == version_of_case(each, &axes))
+			version = each->version;
+	tb_dict_free(&axes);
+	return version;
+}
+
 void tb_restore_traits(struct tb_rows *rows)
 {
 	TB_EACH(row, rows) {
@@ -10,8 +69,7 @@ void tb_restore_traits(struct tb_rows *rows)
 		if (!bench || tb_row_is_imported(row))
 			continue;
 		row->traits = tb_traits_of(bench, &row->axes);
-		row->is_todays_work =
-			row->workload_version == bench->workload_version + row->traits.revisions;
+		row->is_todays_work = version_of_work(bench, row) == bench->workload_version;
 		/* A figure of the card means the same work on every machine. */
 		if (!row->is_todays_work)
 			row->traits.card = TB_NOT_ON_CARD;

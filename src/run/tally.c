@@ -12,7 +12,7 @@ struct tb_tally tb_tally_new(const struct tb_case *of)
 		.metric = tb_strdup(bench->metric),
 		.unit = tb_strdup(bench->unit),
 		.better = bench->higher_is_better ? TB_HIGHER : TB_LOWER,
-		.workload_version = bench->workload_version + of->traits.revisions,
+		.workload_version = bench->workload_version,
 		.axes = tb_dict_copy(&of->labels),
 		.traits = of->traits,
 		.is_todays_work = true,

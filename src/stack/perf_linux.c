@@ -79,8 +79,6 @@ static bool read_sample(const struct tb_perf_sampler *sampler, uint64_t offset,
 	snapshot->stack_pointer = registers[STACK_POINTER];
 	snapshot->frame_pointer = registers[FRAME_POINTER];
 	snapshot->link = registers[LINK];
-	snapshot->in_system_call = false;
-	snapshot->is_old = true;
 	snapshot->length = TB_MIN(filled, sizeof(snapshot->stack));
 	take(sampler, &offset, snapshot->stack, snapshot->length);
 	return true;

@@ -1,7 +1,7 @@
 /*
- * The three ways to see where another process's thread is. A sleeping thread is read without
- * disturbing it. A running one takes perf events, or else a stop by ptrace. The system may refuse
- * any of them.
+ * The two ways to see where another process's thread is: /proc for a sleeping one, and perf events
+ * for a running one. The system may refuse either. No thread is ever stopped, since a stop cuts a
+ * running read() short, and makes epoll_wait() fail.
  */
 #pragma once
 
@@ -14,8 +14,6 @@ enum { TB_STACK_BYTES = 16384 };
 /* A thread's registers, of which an unknown one is 0, and a copy of the top of its stack. */
 struct tb_snapshot {
 	uint64_t pc, stack_pointer, frame_pointer, link;
-	bool in_system_call;
-	bool is_old; /* the thread has run on since */
 	size_t length;
 	uint8_t stack[TB_STACK_BYTES];
 };
@@ -52,6 +50,3 @@ struct tb_perf_sampler *tb_perf_sampler_start(long thread);
 bool tb_perf_sampler_next(struct tb_perf_sampler *sampler, struct tb_snapshot *snapshot);
 /* Accepts NULL. */
 void tb_perf_sampler_end(struct tb_perf_sampler *sampler);
-
-/* Stops the thread for an instant. Call it only for one that has just been seen running. */
-bool tb_snapshot_by_stopping(long pid, long thread, struct tb_snapshot *snapshot);

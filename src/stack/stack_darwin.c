@@ -72,8 +72,3 @@ bool tb_perf_sampler_next(struct tb_perf_sampler *sampler, struct tb_snapshot *s
 void tb_perf_sampler_end(struct tb_perf_sampler *sampler)
 {
 }
-
-bool tb_snapshot_by_stopping(long pid, long thread, struct tb_snapshot *snapshot)
-{
-	return false;
-}

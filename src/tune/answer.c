@@ -78,7 +78,7 @@ struct tb_candidate *tb_add_candidate(struct tb_tuning *tuning, const struct tb_
 void tb_set_start(struct tb_tuning *tuning, const struct tb_machine *machine,
 		  const struct tb_case *chosen)
 {
-	struct tb_dict settings = tb_case_settings(machine, chosen);
+	struct tb_dict settings = tb_case_settings(chosen);
 	TB_EACH(setting, &settings)
 		tb_dict_set_shown(&tuning->env, setting);
 	tb_dict_free(&settings);

@@ -63,9 +63,8 @@ static void add_settings(struct tb_text *line, const struct tb_dict *settings)
 	TB_EACH(setting, settings) {
 		char *value = tb_entry_show(setting);
 		if (value) {
-			add_word(line, "", setting->name);
-			add_word(line, "=", value);
-			tb_text_add(line, " ");
+			tb_replace(&value, tb_setting_for_shell(setting->name, value));
+			tb_text_add(line, "%s ", value);
 		}
 		free(value);
 	}
@@ -122,41 +121,16 @@ static char *all_copies(const struct tb_case *of, const char *prefix, const char
 	return tb_text_take(&line);
 }
 
-static char *line_with(const struct tb_machine *machine, const struct tb_case *of,
-		       const struct tb_dict *settings)
+char *tb_command_line(const struct tb_machine *machine, const struct tb_case *of)
 {
+	struct tb_dict settings = tb_case_settings(of);
 	char *cpus = tb_bound_cpus(machine, of);
-	char *prefix = prefix_of(settings, cpus);
+	char *prefix = prefix_of(&settings, cpus);
 	char *line = all_copies(of, prefix, of->program->server);
 	free(prefix);
 	free(cpus);
-	return line;
-}
-
-char *tb_command_line(const struct tb_machine *machine, const struct tb_case *of)
-{
-	struct tb_dict settings = tb_case_settings(machine, of);
-	char *line = line_with(machine, of, &settings);
 	tb_dict_free(&settings);
 	return line;
-}
-
-char *tb_command_script(const struct tb_machine *machine, const struct tb_case *of)
-{
-	struct tb_dict settings = tb_case_settings(machine, of);
-	struct tb_dict exported = { 0 };
-	struct tb_dict others = { 0 };
-	TB_EACH(setting, &settings)
-		tb_dict_set_shown(is_shell_name(setting->name) ? &exported : &others, setting);
-	char *exports = tb_settings_script(&exported);
-	char *line = line_with(machine, of, &others);
-	char *script = tb_format("%s%s", exports, line);
-	free(exports);
-	free(line);
-	tb_dict_free(&settings);
-	tb_dict_free(&exported);
-	tb_dict_free(&others);
-	return script;
 }
 
 char *tb_load_line(const struct tb_machine *machine, const struct tb_case *of)

@@ -7,9 +7,6 @@
 /* With a server it is the server's, in which {port} is left for the user. */
 char *tb_command_line(const struct tb_machine *machine, const struct tb_case *of);
 
-/* The same as several lines, which export the variables first. */
-char *tb_command_script(const struct tb_machine *machine, const struct tb_case *of);
-
 /* NULL without a server. */
 char *tb_load_line(const struct tb_machine *machine, const struct tb_case *of);
 

@@ -150,7 +150,7 @@ static void add_count_knob(const struct chooser *chooser, const struct tb_runtim
 		struct tb_dict variables = { 0 };
 		if (*count == today.threads && !may_follow)
 			continue;
-		tb_set_count(&variables, runtime, &machine->env, (unsigned)*count);
+		tb_set_count(&variables, runtime, (unsigned)*count);
 		add_level(chooser, &knob, variables, log2(*count));
 	}
 	keep_knob(chooser, knob);

@@ -2,9 +2,7 @@
 
 #include "report/choice.h"
 #include "report/series.h"
-#include "run/diagnose.h"
 #include "tune/answer.h"
-#include "tune/line.h"
 #include "tune/why.h"
 
 #include <math.h>
@@ -194,14 +192,4 @@ void tb_answer_sweep(const struct tb_runner *runner, struct tb_report *report)
 		fill_answer(&sweep, &report->tuning);
 	tb_rows_free(&sweep.rows);
 	free(sweep.tallies.items);
-}
-
-void tb_add_lines_to_paste(const struct tb_runner *runner, struct tb_report *report)
-{
-	TB_EACH(advice, &report->recommendations) {
-		const struct tb_tally *tally =
-			advice->program_row ? tb_tally_with_row(runner, advice->program_row) : NULL;
-		if (tally)
-			advice->paste = tb_command_script(runner->machine, tally->of);
-	}
 }

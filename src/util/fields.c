@@ -246,3 +246,31 @@ static void unshare_list(const struct tb_type *type, void *value)
 
 const struct tb_type_ops tb_list_ops = { NULL,		read_list,    write_list,
 					 list_is_known, unshare_list, free_list };
+
+static void edit_json(cJSON *json, tb_text_editor *edit, void *context)
+{
+	if (cJSON_IsString(json))
+		edit(&json->valuestring, context);
+	TB_EACH_JSON(member, json)
+		edit_json(member, edit, context);
+}
+
+void tb_edit_texts(const struct tb_type *type, void *value, tb_text_editor *edit, void *context)
+{
+	if (type == &tb_text_type) {
+		edit(value, context);
+	} else if (type == &tb_strings_type) {
+		TB_EACH(text, (struct tb_strings *)value)
+			edit(text, context);
+	} else if (type == &tb_dict_type) {
+		TB_EACH(entry, (struct tb_dict *)value)
+			edit(&entry->text, context);
+	} else if (type->ops == &tb_list_ops) {
+		for (size_t i = 0; i < ((struct list *)value)->count; i++)
+			tb_edit_texts(type->item, item_at(type, value, i), edit, context);
+	} else if (type->ops == &tb_record_ops) {
+		for (const struct tb_field *field = type->fields; field->key; field++)
+			tb_edit_texts(field->type, member_of(value, field), edit, context);
+		edit_json(((struct tb_record *)value)->unknown_keys, edit, context);
+	}
+}

@@ -81,3 +81,8 @@ void tb_record_read(const struct tb_type *type, const cJSON *json, void *record)
 cJSON *tb_record_write(const struct tb_type *type, const void *record);
 /* Forgets the keys that its file had or lacked, so that it is written like a new record. */
 void tb_record_forget_file(struct tb_record *record);
+
+/* May replace *text, which may be NULL. */
+typedef void tb_text_editor(char **text, void *context);
+/* Calls it for each text within a value of that type, also under keys that are not known. */
+void tb_edit_texts(const struct tb_type *type, void *value, tb_text_editor *edit, void *context);

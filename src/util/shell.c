@@ -32,18 +32,6 @@ char *tb_shell_quote(const char *word)
 	return tb_text_take(&quoted);
 }
 
-char *tb_shell_words(const struct tb_strings *words)
-{
-	struct tb_text line = { 0 };
-	TB_EACH(word, words) {
-		char *quoted = tb_shell_quote(*word);
-		tb_text_separate(&line, " ");
-		tb_text_add(&line, "%s", quoted);
-		free(quoted);
-	}
-	return tb_text_take(&line);
-}
-
 /* Notes what the start of `text` opens or closes, and returns how many bytes go together. */
 static size_t step(struct quoting *quoting, const char *text)
 {

@@ -103,14 +103,14 @@ size_t tb_fitting_bytes(const char *text, size_t columns)
 	return (size_t)(end - text);
 }
 
-/* UTF-16 text starts with its byte-order mark, or with an ASCII character, half of which is 0. */
+/* By its byte-order mark. */
 static const char *utf16_encoding(const char *bytes, size_t length)
 {
 	if (length < 2)
 		return NULL;
-	if (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1]))
+	if (memcmp(bytes, "\xFF\xFE", 2) == 0)
 		return "UTF-16LE";
-	if (memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1]))
+	if (memcmp(bytes, "\xFE\xFF", 2) == 0)
 		return "UTF-16BE";
 	return NULL;
 }

@@ -58,10 +58,9 @@ struct tb_team {
 
 struct tb_account {
 	double cpus;
-	bool may_stop;		    /* running threads, where perf events are refused */
-	bool has_perf, has_stopped; /* each has worked at least once */
-	bool is_full;		    /* the last window left hardly any CPU time unused */
-	unsigned samplers, turn;
+	bool has_stacks; /* of running threads: perf events have worked at least once */
+	bool is_full;	 /* the last window left hardly any CPU time unused */
+	unsigned samplers;
 	struct tb_code_store code;
 	struct tb_sites sites;
 	struct tb_ledger ledger;
@@ -101,12 +100,6 @@ double tb_book_thread(struct tb_watch *watch, const struct tb_live_process *proc
 void tb_book_team(struct tb_watch *watch, const struct tb_live_process *process, double window_ns,
 		  enum tb_cause hold_up);
 void tb_team_free(struct tb_team *team);
-
-/* Whether running threads can be seen. */
-static inline bool tb_has_stacks(const struct tb_account *account)
-{
-	return account->has_perf || account->has_stopped;
-}
 
 /* What happened longer ago than this says nothing of the present. */
 static inline bool tb_was_lately(int64_t then_ns, int64_t now_ns)

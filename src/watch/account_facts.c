@@ -104,9 +104,6 @@ static void add_lanes(struct tb_account_facts *facts, const struct tb_history *h
 /* A new string, or NULL. */
 static char *why_unexplained(const struct tb_account *account, const double *amounts, double sum)
 {
-	const char *remedy = account->may_stop
-				     ? "neither perf events nor ptrace is allowed here"
-				     : "perf events are not allowed here, but --deep would";
 	enum tb_cause largest = TB_FOR_UNSEEN_CODE;
 	for (enum tb_cause cause = largest; cause < TB_CAUSES; cause++)
 		if (amounts[cause] > amounts[largest])
@@ -115,12 +112,13 @@ static char *why_unexplained(const struct tb_account *account, const double *amo
 		return NULL;
 	if (largest == TB_FOR_UNSEEN_SLEEP)
 		return tb_strdup("tbench may not read where the threads sleep");
-	if (largest == TB_FOR_UNSEEN_MOMENT || tb_has_stacks(account))
+	if (largest == TB_FOR_UNSEEN_MOMENT || account->has_stacks)
 		return tb_strdup("some threads or waits were too short to be seen");
 	const char *parts = largest == TB_FOR_UNSEEN_CODE ? "work from spinning"
 							  : "a serial phase from an imbalance";
-	return tb_format("only running threads' stacks separate %s; %s%s", parts, remedy,
-			 account->may_stop ? "" : " read them");
+	return tb_format(
+		"only running threads' stacks separate %s, and perf events are not allowed here",
+		parts);
 }
 
 static void add_conditions(struct tb_account_facts *facts, const struct tb_watch *watch)
@@ -210,8 +208,8 @@ void tb_add_account_facts(struct tb_watch_facts *facts, const struct tb_watch *w
 	facts->places = places_of(account, sum);
 	tb_record_start(&tb_account_type, &facts->account);
 	facts->account.cpus = account->cpus;
-	if (tb_has_stacks(account))
-		facts->account.stacks = tb_strdup(account->has_perf ? "perf" : "ptrace");
+	if (account->has_stacks)
+		facts->account.stacks = tb_strdup("perf");
 	facts->account.unexplained_because = why_unexplained(account, amounts, sum);
 	facts->account.spinning_share = amounts[TB_FOR_SPINNING] / sum;
 	facts->account.fork_join_share = amounts[TB_FOR_FORK_JOIN] / sum;

@@ -157,7 +157,7 @@ static void claim_for_team(struct scene *scene, const struct tb_live_process *pr
 	double before = scene->spare;
 	if (!roll.leader_runs && !roll.leader_waits) {
 		team->leaderless_glances++;
-	} else if (scene->runnable > 0 && tb_has_stacks(scene->account)) {
+	} else if (scene->runnable > 0 && scene->account->has_stacks) {
 		double amount = fmax(0, fmin(roll.asleep, scene->spare));
 		team->asleep_claim += amount;
 		scene->spare -= amount;

@@ -8,8 +8,6 @@
 enum { MOST_SAMPLERS = 512 };
 /* Threads that have never been seen to run are read a few at a time. */
 enum { SLEEPERS_AT_ONCE = 4 };
-/* One stop holds up the rest of a team, which would then be seen waiting. So few are made. */
-enum { RUNNERS_FOR_A_STOP = 8 };
 
 struct glance {
 	struct tb_account *account;
@@ -49,9 +47,7 @@ static void take_snapshot(struct glance *glance, const struct tb_subject *subjec
 	struct tb_thread_account *of = tb_account_of(subject->thread);
 	struct tb_sighting sighting = tb_sight_runner(subject, &glance->snapshot);
 	note_running(of, sighting, glance->now_ns);
-	/* The sightings share out user time only. */
-	if (!glance->snapshot.in_system_call)
-		add_sighting(of, sighting);
+	add_sighting(of, sighting);
 }
 
 static void start_sampler(struct tb_account *account, const struct tb_live_thread *thread)
@@ -63,7 +59,7 @@ static void start_sampler(struct tb_account *account, const struct tb_live_threa
 	of->was_refused_sampler = !of->sampler;
 	if (of->sampler) {
 		account->samplers++;
-		account->has_perf = true;
+		account->has_stacks = true;
 	}
 }
 
@@ -106,7 +102,7 @@ static void read_thread(struct glance *glance, const struct tb_subject *subject)
 		start_sampler(glance->account, thread);
 	while (of->sampler && tb_perf_sampler_next(of->sampler, &glance->snapshot))
 		take_snapshot(glance, subject);
-	if (of->is_runnable && !tb_has_stacks(glance->account))
+	if (of->is_runnable && !glance->account->has_stacks)
 		note_running(of, tb_sight_blindly(subject), glance->now_ns);
 }
 
@@ -120,39 +116,6 @@ static bool is_worth_reading(struct glance *glance, const struct tb_live_thread 
 	}
 	bool is_news = !of->was_read || thread->new_cpu_ns > 0;
 	return is_news && glance->sleepers_read++ < SLEEPERS_AT_ONCE;
-}
-
-static bool wants_stop(const struct tb_live_thread *thread)
-{
-	const struct tb_thread_account *of = tb_account_of(thread);
-	return of->was_refused_sampler && (of->is_runnable || thread->new_cpu_ns > 0);
-}
-
-static void stop_if_running(struct glance *glance, const struct tb_live_process *process,
-			    const struct tb_live_thread *thread)
-{
-	struct tb_system_call call;
-	/* Stopping a sleeper would make some calls fail with EINTR. */
-	if (tb_read_system_call(process->pid, thread->id, &call) != TB_CALL_RUNNING ||
-	    !tb_snapshot_by_stopping(process->pid, thread->id, &glance->snapshot))
-		return;
-	struct tb_subject subject = subject_for(process, thread, glance->now_ns);
-	glance->account->has_stopped = true;
-	take_snapshot(glance, &subject);
-}
-
-/* The candidates take turns. */
-static void stop_some(struct glance *glance, const struct tb_tree *tree)
-{
-	unsigned candidates = 0, position = glance->account->turn++;
-	TB_EACH(process, &tree->processes)
-		TB_EACH(thread, &process->threads)
-			candidates += wants_stop(thread);
-	TB_EACH(process, &tree->processes)
-		TB_EACH(thread, &process->threads)
-			if (candidates && wants_stop(thread) &&
-			    position++ % TB_MIN(candidates, RUNNERS_FOR_A_STOP) == 0)
-				stop_if_running(glance, process, thread);
 }
 
 bool tb_glance(struct tb_watch *watch, int64_t now_ns)
@@ -169,7 +132,5 @@ bool tb_glance(struct tb_watch *watch, int64_t now_ns)
 			read_thread(&glance, &subject);
 		}
 	}
-	if (watch->account.may_stop)
-		stop_some(&glance, &watch->tree);
 	return glance.active > 0;
 }

@@ -76,8 +76,7 @@ static void book_system_time(const struct share *share, double ns, double faults
 			     TB_FOR_SYSTEM, ns);
 	else if (tb_was_lately(of->at_kernel_ns, now_ns))
 		book_as_seen(share, &of->at_kernel, TB_FOR_SYSTEM, ns);
-	else if (may_be_waiting && share->summary->peak_threads > 1 &&
-		 !tb_has_stacks(share->account))
+	else if (may_be_waiting && share->summary->peak_threads > 1 && !share->account->has_stacks)
 		book(share, TB_FOR_UNSEEN_CODE, 0, ns);
 	else
 		book_as_seen(share, last, TB_FOR_SYSTEM, ns);

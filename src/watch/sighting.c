@@ -279,8 +279,7 @@ struct tb_sighting tb_sight_runner(const struct tb_subject *subject,
 	uint8_t code[3 * TB_LOOP_REACH] = { 0 };
 	size_t length =
 		tb_read_memory(space->pid, snapshot->pc - TB_LOOP_REACH, code, sizeof(code));
-	bool at_kernel = snapshot->in_system_call ||
-			 (TB_RUNS_X86 && tb_x86_follows_system_call(code + TB_LOOP_REACH));
+	bool at_kernel = TB_RUNS_X86 && tb_x86_follows_system_call(code + TB_LOOP_REACH);
 	size_t first = frame_after(&stack, 0, TB_SYSTEM_CODE);
 	enum tb_doing doing = TB_WORKING;
 	if (role_at(&stack, first) == TB_OPENMP_CODE)
@@ -289,7 +288,7 @@ struct tb_sighting tb_sight_runner(const struct tb_subject *subject,
 		doing = TB_ON_LOCK;
 	else if (is_spinning(subject, &stack, code, length))
 		doing = TB_SPINNING;
-	struct tb_sighting sighting = sighting_of(subject, &stack, doing, snapshot->is_old);
+	struct tb_sighting sighting = sighting_of(subject, &stack, doing, true);
 	sighting.at_kernel = at_kernel;
 	return sighting;
 }

@@ -11,8 +11,8 @@ static const double MOST_SHARE = 0.011;
 static const double LOOK_PART = 1.0 / 3;
 /* Glances take nothing from a program that leaves CPUs unused, and that is when they tell most. */
 static const double GLANCE_SHARE = 0.01, GLANCE_SHARE_WHEN_FULL = 0.0025;
-/* Stops are the only source of running stacks, and a full program needs those most. */
-static const double STOPPING_SHARE = 0.007;
+/* What --deep allows them, whatever the program leaves unused. */
+static const double DEEP_GLANCE_SHARE = 0.05;
 /* A short watch needs enough to judge by. */
 static const double SAMPLE_CREDIT_NS = 5e6, GLANCE_CREDIT_NS = 10e6, LOOK_CREDIT_NS = 10e6;
 /* A tree this small is cheap by its nature, so a costly sample was bad luck. */
@@ -61,9 +61,9 @@ static double glance_share(const struct tb_watch *watch, bool has_active_threads
 {
 	if (!has_active_threads)
 		return GLANCE_SHARE_WHEN_FULL;
-	if (!watch->account.is_full)
-		return GLANCE_SHARE;
-	return watch->account.has_stopped ? STOPPING_SHARE : GLANCE_SHARE_WHEN_FULL;
+	if (watch->options.deep)
+		return DEEP_GLANCE_SHARE;
+	return watch->account.is_full ? GLANCE_SHARE_WHEN_FULL : GLANCE_SHARE;
 }
 
 /* At uneven times, so that glances cannot keep step with the program. */

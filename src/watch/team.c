@@ -76,7 +76,7 @@ void tb_book_team(struct tb_watch *watch, const struct tb_live_process *process,
 	tb_book(ledger, (struct tb_booking){ TB_FOR_SPINNING, .amount = idle_ns });
 	tb_book_like(ledger, TB_FOR_SPINNING, other_ns, &team->other_spinning);
 	book_openmp_waiting(ledger, team, waiting_ns, window_ns);
-	bool can_tell = tb_has_stacks(&watch->account) ||
+	bool can_tell = watch->account.has_stacks ||
 			(summary->has_yielding_runtime && !summary->has_openmp);
 	if (can_tell || other_ns > 0)
 		summary->spinning_ns = fmax(summary->spinning_ns, 0) + idle_ns + other_ns;

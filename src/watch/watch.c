@@ -40,8 +40,7 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine,
 		.start_ns = tb_now_ns(),
 		.own_cpu_ns = (double)tb_process_cpu_ns(),
 		.throttling = tb_throttling_read("", &machine->limits),
-		.account = { .cpus = fmin(budget->max_threads, budget->cap),
-			     .may_stop = options->deep },
+		.account = { .cpus = fmin(budget->max_threads, budget->cap) },
 	};
 	watch->last_ns = watch->start_ns;
 	if (options->cpus > 0)

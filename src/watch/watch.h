@@ -91,7 +91,7 @@ struct tb_watch_options {
 	FILE *trace; /* may be NULL; the caller closes it */
 	double interval_ms;
 	bool interval_is_exact; /* if not, it grows when sampling would cost too much */
-	bool deep;		/* running threads may be stopped */
+	bool deep;		/* glances may take more CPU time */
 	double cpus;		/* to account for, if that is less than the budget; else 0 */
 	bool is_summary;	/* its facts leave out what happened over time */
 };

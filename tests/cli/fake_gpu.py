@@ -24,6 +24,12 @@ def counters(document, name):
     return [each["counters"][name] for each in document["results"]]
 
 
+def calls_per_observation(document, name):
+    """For a run of one round of one case, which is repeated if other work disturbs it."""
+    [row] = document["results"]
+    return len(calls(name)) / (1 + row["counters"].get("repeats", 0))
+
+
 def calls(name):
     """Those of that function, in the runs that had LOGGED."""
     logged = (Call(*line.split()) for line in Path("calls").read_text().splitlines())

@@ -87,6 +87,12 @@ def warnings(document):
     return {each["id"] for each in document["findings"] if each["severity"] != "info"}
 
 
+def had_the_cpus(document):
+    """Whether other work left a watched program its CPUs."""
+    account = document["watch"]["account"]
+    return account["other_cpus"] < 0.25 and account["steal_share"] < 0.1
+
+
 def wait_for(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

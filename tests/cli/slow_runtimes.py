@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from harness import CPUS, environment, load, needs_two_cpus, report, tbench
-from trees import predicted
+from test_ceiling import CEILING
+from trees import predicted, tree
 
 FOLDER = Path(os.environ["TBENCH_ENVIRONMENTS"])
 STACK = FOLDER / "stack"
@@ -88,3 +89,47 @@ def test_builds_of_openblas_with_one_name_are_told_apart(build, name):
     tbench("watch", "-o", "w.json", "--", sys.executable, "-c", program)
     runtimes = load("w.json")["watch"]["processes"][0]["runtimes"]
     assert [each for each in runtimes if "openblas" in each] == [name]
+
+
+PROGRAMS = FOLDER / "programs/bin"
+COUNT = """
+def count():
+    import torch
+    return torch.get_num_threads()
+"""
+POOLS = {
+    "joblib": "import joblib; print(*joblib.Parallel(2)(joblib.delayed(count)() for _ in 'ab'))",
+    "ray": "import ray; ray.init(num_cpus=2, include_dashboard=False, _node_ip_address='127.0.0.1'); "
+           "print(*ray.get([ray.remote(count).remote() for _ in 'ab']))",
+    "dask": "import distributed as d; c = d.Client(n_workers=2, dashboard_address=None); "
+            "print(*c.run(count).values())"}
+
+
+def under_quota(*command):
+    """With the settings for a quota of two CPUs, on a machine with eight."""
+    root = tree(8, {"sys/fs/cgroup/cpu.max": "200000 100000"})
+    lines = tbench("probe", "--sysroot", root, "--print=env").stdout
+    return subprocess.check_output(["sh", "-c", 'eval "$0"; exec "$@"', lines, *command], text=True,
+                                   env=environment({"RAY_USAGE_STATS_ENABLED": 0})).split()
+
+
+@needs_two_cpus
+@pytest.mark.parametrize("pool", POOLS)
+def test_pool_still_divides_a_quota_among_its_workers(pool):
+    Path("pool.py").write_text(f"{COUNT}if __name__ == '__main__':\n    {POOLS[pool]}")
+    assert under_quota(PROGRAMS / "python", "pool.py") == ["1", "1"]
+
+
+@needs_two_cpus
+def test_torchrun_still_divides_a_quota_among_its_ranks():
+    Path("rank.py").write_text("import os, torch; os.write(1, b'%d ' % torch.get_num_threads())")
+    assert under_quota(PROGRAMS / "torchrun", "--standalone", "--local-addr=127.0.0.1",
+                       "--nproc-per-node=2", "rank.py") == ["1", "1"]
+
+
+@needs_two_cpus
+@pytest.mark.parametrize("command", [
+    COUNTERS["mkl"], COUNTERS["pytorch"], COUNTERS["arrow"],
+    [FOLDER / "no-mkl/bin/python", *COUNTERS["pytorch"][1:]]], ids=["mkl", "pytorch", "arrow", "no-mkl"])
+def test_ceiling_lowers_the_default(command):
+    assert int(subprocess.check_output(command, env=environment(CEILING))) == 1

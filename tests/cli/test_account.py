@@ -7,32 +7,24 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, CPUS, ROOT, TBENCH, environment, findings, load, needs_two_cpus,
-                     not_sanitized, parse, report, tbench, warnings)
+from harness import (BUILD, CPUS, ROOT, TBENCH, environment, findings, had_the_cpus, load,
+                     needs_two_cpus, not_sanitized, parse, report, tbench, warnings)
 
 pytestmark = needs_two_cpus
 PLANTED = BUILD / "tests/helpers/planted"
 REFUSE = BUILD / "tests/helpers/refuse"
 IN_PYTHON = [sys.executable, ROOT / "tests/helpers/planted.py"]
 ON_TWO = ["taskset", "-c", f"{CPUS[0]},{CPUS[-1]}"]
-LAYERS = {"perf": ([], []), "deep": ([REFUSE, "perf"], ["--deep"]),
-          "sleepers": ([REFUSE, "perf"], []),
-          "no memory": ([REFUSE, "perf,ptrace,memory"], ["--deep"])}
+LAYERS = {"perf": [], "sleepers": [REFUSE, "perf"], "no memory": [REFUSE, "perf,ptrace,memory"]}
 
 
 def watch_once(layer, *command, **options):
-    refusal, flags = LAYERS[layer]
-    tbench("watch", *flags, "-o", "w.json", "--", *command, under=ON_TWO + refusal, **options)
+    tbench("watch", "-o", "w.json", "--", *command, under=ON_TWO + LAYERS[layer], **options)
     document = load("w.json")
     assert sum(document["watch"]["time"].values()) == pytest.approx(1)
-    if layer in ("perf", "deep") and not document["watch"]["account"]["stacks"]:
+    if layer == "perf" and not document["watch"]["account"]["stacks"]:
         pytest.skip("this system refuses that way to see running threads")
     return document
-
-
-def had_the_cpus(document):
-    account = document["watch"]["account"]
-    return account["other_cpus"] < 0.25 and account["steal_share"] < 0.1
 
 
 def watch(layer, *command, **options):
@@ -64,12 +56,11 @@ PLANTED_LOSSES = {
 
 @not_sanitized
 @pytest.mark.parametrize("name", PLANTED_LOSSES)
-@pytest.mark.parametrize("layer", ["perf", "deep"])
-def test_planted_loss_comes_first_with_its_place(layer, name):
+def test_planted_loss_comes_first_with_its_place(name):
     if name in ("critical", "spin", "tiny") and os.uname().machine != "x86_64":
         pytest.skip("it reads x86 code")
     finding, cause, share, function = PLANTED_LOSSES[name]
-    document = watch(layer, PLANTED, name)
+    document = watch("perf", PLANTED, name)
     assert document["findings"][0]["id"] == finding and finding in warnings(document)
     assert document["watch"]["time"][cause] == pytest.approx(share, abs=0.25)
     assert top_place(document, cause)["function"].startswith(function)
@@ -82,11 +73,11 @@ def test_what_cannot_be_seen_is_unexplained_and_gets_no_cause(name):
     document = watch("sleepers", PLANTED, name)
     assert not warnings(document) - {PLANTED_LOSSES[name][0]}
     assert document["watch"]["time"]["unexplained"] > 0.15
-    assert "--deep" in findings(document)["cannot-tell"]["message"]
+    assert "perf events" in findings(document)["cannot-tell"]["message"]
 
 
 @not_sanitized
-def test_lock_and_its_waiter_are_seen_without_stopping_anything():
+def test_lock_and_its_waiter_are_seen_without_perf_events():
     document = watch("sleepers", PLANTED, "mutex")
     assert document["watch"]["account"]["stacks"] is None
     assert top_place(document, "lock")["function"] == "update_index"
@@ -100,7 +91,7 @@ def test_lock_is_seen_even_if_no_memory_may_be_read():
 @not_sanitized
 def test_holder_of_a_lock_is_named():
     assert "holder was in rebuild_tree" in findings(
-        watch("deep", PLANTED, "mutex"))["lock-contention"]["message"]
+        watch("perf", PLANTED, "mutex"))["lock-contention"]["message"]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="it takes root to be another user")
@@ -120,7 +111,7 @@ def test_ordinary_user_sees_locks_unless_the_program_may_not_be_read(mode, seen)
 
 @not_sanitized
 @pytest.mark.parametrize("name", ["balanced", "alone"])
-@pytest.mark.parametrize("layer", ["perf", "deep", "sleepers"])
+@pytest.mark.parametrize("layer", ["perf", "sleepers"])
 def test_healthy_program_gets_no_warning(layer, name):
     assert not warnings(watch(layer, PLANTED, name))
 
@@ -179,7 +170,7 @@ def test_child_that_hangs_after_fork_is_named():
 def test_neighbour_is_blamed_and_not_the_team():
     hogs = [subprocess.Popen([*ON_TWO, "yes"], stdout=subprocess.DEVNULL) for _ in range(3)]
     try:
-        document = watch_once("deep", PLANTED, "imbalance", "cured")
+        document = watch_once("perf", PLANTED, "imbalance", "cured")
     finally:
         for hog in hogs:
             hog.kill()
@@ -226,20 +217,11 @@ def test_stripped_cxx_library_is_named_by_what_it_exports():
     assert place["function"].startswith("+0x")
 
 
-def test_stopping_loses_no_signal_and_no_exit_status():
-    program = ("import os, signal\n"
-               "caught = []\n"
-               "signal.signal(signal.SIGUSR1, lambda *_: caught.append(1))\n"
-               "for _ in range(200000): signal.raise_signal(signal.SIGUSR1)\n"
-               "os._exit(7 if len(caught) == 200000 else 1)")
-    watch_once("deep", sys.executable, "-c", program, status=7)
-
-
-@not_sanitized
-def test_stopping_never_holds_up_a_program_that_is_ending():
-    brief = f"for i in $(seq 60); do timeout -s KILL .03 {PLANTED} balanced; done; true"
-    tbench("watch", "--deep", "--interval=2", "--", "sh", "-c", brief, under=[REFUSE, "perf"],
-           timeout=100)
+@pytest.mark.parametrize("layer", ["perf", "sleepers"])
+def test_long_reads_are_never_cut_short(layer):
+    done = tbench("watch", "--deep", "--interval=2", "--", "sh", "-c",
+                  "dd if=/dev/urandom bs=8M count=20 | wc -c", under=LAYERS[layer])
+    assert int(done.stdout) == 20 << 23
 
 
 def sweep(*command, options=()):

@@ -78,12 +78,12 @@ def test_noise_two_peaks_and_other_load():
                                                             [10, 12, 14, 17, 20, 24, 29, 35])]))
 
 
-def test_serial_fraction_and_gain_over_today():
+def test_serial_fraction_follows_amdahls_law():
     results = [row(f"command/threads={n}", 100 * (0.2 + 0.8 / n), metric="wall time")
                for n in (1, 2, 4, 8)]
     [advice] = advise([*results, row("command/threads=inherit", 60)],
                       run={"command": ["my prog", "-t{threads}"]})["recommendations"]
-    assert (advice["serial_fraction"], advice["gain_over_inherit"]) == pytest.approx((0.2, 2))
+    assert advice["serial_fraction"] == pytest.approx(0.2)
 
 
 def watched(**changes):
@@ -177,20 +177,12 @@ def test_clear_gain_comes_with_its_interval():
     assert advice["value"] == 2 and 1.29 < advice["interval"][0] < 1.3 < advice["interval"][1]
 
 
-def test_too_few_rounds_give_no_recipe():
+def test_too_few_rounds_give_no_count():
     document = advise([row("command/threads=1", [100, 101]), row("command/threads=2", [50, 51])],
                       run={"command": ["my-program"]})
     text = advice_text(document)
     assert document["recommendations"][0]["cannot_tell"]
     assert "cannot tell" in text and "my-program" not in text
-
-
-def test_recipe_that_is_slower_than_todays_settings_is_not_offered():
-    document = advise([row(f"command/threads={threads}", cost) for threads, cost in
-                       ((1, 100), (2, 60), ("inherit", 20))])
-    document["recommendations"][0]["paste"] = "my-app"
-    text = advice_text(document)
-    assert "keep today's settings" in text and "my-app" not in text
 
 
 def test_threads_that_each_keep_their_own_speed_pay():
@@ -244,12 +236,6 @@ def test_rate_that_falls_under_load_is_found_beyond_its_noise(samples, share, fo
     document = advise([row("gemm/sustain=9/threads=1", samples, better="higher",
                            counters={"sustained_share": share})])
     assert ("slows-under-load" in findings(document)) == found
-
-
-def test_more_workers_are_advised_only_beyond_the_noise():
-    document = advise([row("command/threads=1/workers=1", 100, better="higher"),
-                       row("command/threads=1/workers=2", NOISY, better="higher")])
-    assert findings(document)["best-workers"]["fix"].startswith("keep 1 worker")
 
 
 def test_count_of_streams_is_shown_again_only_where_it_changes():

@@ -30,7 +30,7 @@ def test_v2_quota_bounds_the_budget_but_not_openmp():
     assert predicted(document, "libgomp", "openblas", "pytorch") == [40] * 3
     assert predicted(document, "rust", "rayon", "jvm", "go") == [4] * 4
     assert warnings(document) == {"threads-exceed-quota"}
-    assert document["settings"]["OMP_NUM_THREADS"] == "4"
+    assert document["settings"]["TBENCH_CEILING_CPUS"] == "0-3"
     assert "set_num_interop_threads(4)" in findings(document)["runtime-reads-no-variable"]["fix"]
 
 
@@ -40,7 +40,7 @@ def test_v1_quota_is_read_on_a_hybrid_host(quota, wanted):
                               V2 + "cpu,cpuacct/cpu.cfs_period_us": 100000},
                           cgroup="3:cpuset:/\n2:cpu,cpuacct:/\n0::/", mounts=V1_MOUNTS))
     assert budget(document) == wanted
-    assert document["settings"]["LOKY_MAX_CPU_COUNT"] == str(wanted[2])
+    assert predicted(document, "joblib") == [wanted[2]]
 
 
 def test_each_runtime_rounds_a_fractional_quota_its_own_way():

@@ -64,7 +64,7 @@ def test_whole_tree_is_counted():
         assert row["counters"]["threads_seen"] == 1 + 2 * threads
         assert row["counters"]["cpu_ns"] > 2e7 and row["counters"]["context_switches"] > 0
         assert row["details"]["runtimes"] == "libgomp"
-    assert "export OMP_NUM_THREADS=" in document["recommendations"][0]["paste"]
+    assert "OMP_NUM_THREADS=" in document["tuning"]["command_line"]
     assert "program-ignores-threads" not in findings(document)
 
 
@@ -98,7 +98,7 @@ def test_workers_run_together_and_their_rates_add_up():
                      echo 10""")
     assert logged() == sorted(4 * ["1 0 2", "2 0 1", "2 1 1"])
     assert [row["median"] for row in document["results"]] == [10, 20]
-    assert "2 workers with threads=1: 2.00 times" in findings(document)["best-workers"]["message"]
+    assert (document["tuning"]["workers"], document["tuning"]["gain"]) == (2, pytest.approx(2))
 
 
 @pytest.mark.parametrize("ending, reason", [("exit 7", "status 7"), ("wait", "timed out after 1 s"),
@@ -169,6 +169,6 @@ def test_by_starts_with_enough_rounds_to_fail_and_says_when_it_cannot():
     assert "too few" in by_build("--max-rounds=3", head="130", status=3)["gate"]["reasons"][0]
 
 
-def test_costs_of_workers_are_averaged():
+def test_worst_cost_of_the_workers_counts():
     document = sweep("--workers=3", *ONCE, "--metric=cost:ms:lower=.+", script="echo {worker}0")
-    assert document["results"][0]["median"] == 10
+    assert document["results"][0]["median"] == 20

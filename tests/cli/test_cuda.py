@@ -131,7 +131,7 @@ def test_probe_lists_each_gpu():
     assert cuda["devices"][1] == {
         "index": 1, "name": "Fake GPU 1", "uuid": "GPU-a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1",
         "memory_bytes": 8 << 30, "sms": 2, "capability": "9.0", "copy_engines": 3,
-        "priority_levels": None, "pci_address": "ffff:e1:00.0", "numa_node": None,
+        "pci_address": "ffff:e1:00.0", "numa_node": None,
         "nearby_cpus": None, "compute_mode": "default", "mig": "off", "mps": "off",
         "persistence": "on", "top_clock_mhz": 2000, "power_limit_watts": 300, "link_width": 16,
         "top_link_width": 16, "other_processes": 0}

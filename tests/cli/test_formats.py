@@ -108,7 +108,7 @@ def test_page_renders_within_a_phones_width():
 @pytest.mark.parametrize("save", [
     lambda text: b"\xef\xbb\xbf" + text.encode(),
     lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    lambda text: text.encode("utf-16-be"),
+    lambda text: ("\ufeff" + text).encode("utf-16-be"),
     lambda text: json.dumps({"x": [1], **json.loads(text)}, sort_keys=True).encode(),
 ])
 def test_reports_as_people_have_them(save):

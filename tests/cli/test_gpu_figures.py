@@ -1,7 +1,7 @@
 """What the GPU benchmarks time, held on the double, and how the gate treats their rows."""
 import pytest
 
-from fake_gpu import LOGGED, calls, counters, on_fake, streams
+from fake_gpu import LOGGED, calls, calls_per_observation, counters, on_fake, streams
 from harness import findings, not_sanitized, report, tbench
 from made_up import advise, machine, row, write
 
@@ -10,21 +10,21 @@ BLOCKING = ["--threads=1", "--axis=wait=block"]
 
 
 def test_timed_products_have_no_check_kernel_and_no_wait_between_batches():
-    streams("gemm", *BLOCKING, "--streams=4", env=LOGGED)
+    document = streams("gemm", *BLOCKING, "--streams=4", env=LOGGED)
     # One kernel reads the timer's step, and the untimed batch checks each stream.
-    assert len(calls("cuLaunchKernel")) == 1 + 4
+    assert calls_per_observation(document, "cuLaunchKernel") == 1 + 4
 
 
 def test_gemm_waits_as_often_for_many_products_as_for_few():
-    on_fake("gemm", "--axis=size=8", "--axis=dtype=f32", "--rounds=1", env=LOGGED)
-    assert len(calls("cuStreamSynchronize")) < 50 and calls("cuEventElapsedTime")
+    document = on_fake("gemm", "--axis=size=8", "--axis=dtype=f32", "--rounds=1", env=LOGGED)
+    assert calls_per_observation(document, "cuStreamSynchronize") < 50 and calls("cuEventElapsedTime")
 
 
 def test_slow_gpu_does_few_products_and_its_rate_is_that_of_one():
-    [slow] = on_fake("gemm", "--axis=size=8", "--axis=dtype=f32", "--rounds=1",
-                     env={**LOGGED, "FAKE_CUDA_PRODUCT_NS": 4 * MS})["results"]
-    assert 0 < slow["median"] <= 2 * 8 ** 3 / (4 * MS)
-    assert len(calls("cublasGemmEx")) * 4 < 600
+    document = on_fake("gemm", "--axis=size=8", "--axis=dtype=f32", "--rounds=1",
+                       env={**LOGGED, "FAKE_CUDA_PRODUCT_NS": 4 * MS})
+    assert 0 < document["results"][0]["median"] <= 2 * 8 ** 3 / (4 * MS)
+    assert calls_per_observation(document, "cublasGemmEx") * 4 < 600
 
 
 def test_cublas_work_has_an_overlap():
@@ -65,8 +65,9 @@ def test_integrated_gpu_has_no_rated_peak():
 
 
 def test_device_allocations_are_timed_without_writing_to_them():
-    on_fake("workspace", "--axis=allocator=async", "--rounds=1", env=LOGGED)
-    assert len(calls("cuMemsetD32_v2")) == 64 < len(calls("cuMemAllocAsync"))
+    document = on_fake("workspace", "--axis=allocator=async", "--rounds=1", env=LOGGED)
+    assert (calls_per_observation(document, "cuMemsetD32_v2") == 64
+            < calls_per_observation(document, "cuMemAllocAsync"))
 
 
 TRANSFER = ["transfer", "--axis=bytes=64Ki", "--rounds=1"]

@@ -62,8 +62,8 @@ def test_only_a_cuda_benchmark_opens_a_context(args):
 
 
 def test_run_learns_the_priority_levels_of_the_gpus_that_it_used():
-    gpus = on_fake(*ONE_CASE, "--axis=device=1", env={"FAKE_CUDA_GPUS": 2})["machine"]["cuda"]
-    assert [gpu["priority_levels"] for gpu in gpus["devices"]] == [None, 6]
+    [row] = on_fake(*ONE_CASE, "--axis=device=1", env={"FAKE_CUDA_GPUS": 2})["results"]
+    assert row["counters"]["priority_levels"] == 6
 
 
 def cublas_12_in(folder):

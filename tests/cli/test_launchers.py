@@ -1,5 +1,6 @@
 """Shares under batch systems and launchers, and settings that leave a program its own say."""
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -8,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from harness import (CPUS, TBENCH, environment, findings, library, needs_two_cpus, not_sanitized,
-                     report, tbench, warnings)
+                     tbench, warnings)
 from trees import probe, tree
 
 SHOW = [sys.executable, "-c", "import json, os; print(json.dumps(dict(os.environ)))"]
+IDLE_CPUS = {"grant-exceeds-mask", "ranks-leave-cpus-idle", "isolated-cpus"}
 TWO = {"TBENCH_NUM_THREADS": 2}
 
 
@@ -101,27 +103,52 @@ def test_exec_gives_a_rank_its_share_unasked_and_pins_the_innermost():
     assert not set(first) & set(second)
 
 
-def launcher(name):
+def before_launcher(line, *options, **more):
+    """Two CPUs are shared. The launcher prints the count that each of its copies would get."""
+    name, *words = shlex.split(line)
     Path(name).write_text("#!/bin/sh\necho $OMP_NUM_THREADS\n")
     Path(name).chmod(0o755)
-    return f"./{name}"
+    return tbench("exec", *options, "--", f"./{name}", *words,
+                  under=["taskset", "-c", f"{CPUS[0]},{CPUS[-1]}"], **more)
 
 
 @needs_two_cpus
-@pytest.mark.parametrize("line, threads", [
-    ("torchrun --nproc-per-node 2 a.py", 1), ("torchrun --nproc_per_node=2 a.py", 1),
-    ("torchrun a.py", 2), ("python3 -u -m torch.distributed.run --nproc-per-node 2 a.py", 1),
-    ("python3 a.py -n 2", 2), ("mpirun -np 2 a", 1), ("mpirun -np 1 a -n 2", 2), ("srun -n2 a", 1),
-    ("srun -N 2 -n 2 a", 2), ("accelerate launch --num_processes 4 --num_machines 2 a.py", 1),
-    ("gunicorn -w 2 app:app", 1), ("uvicorn --workers 2 app:app", 1)])
-def test_exec_divides_among_the_copies_that_a_launcher_starts(line, threads):
-    name, *options = line.split()
-    assert under_exec(env=TWO, command=[launcher(name), *options]) == threads
+@pytest.mark.parametrize("line, copies", [
+    ("torchrun --standalone --nnodes 1 --nproc-per-node 2 a.py", 2),
+    ("torchrun --nproc_per_node=2 a.py", 2), ("torchrun a.py --nproc-per-node 2", 1),
+    ("python3 -u -m torch.distributed.run --nproc-per-node 2 a.py", 2), ("python3 a.py -n 2", 1),
+    ("mpirun -x A=1 -np 2 a", 2), ("mpirun -np 1 a -n 2", 1), ("mpirun -np 1 ./solver -N 4096", 1),
+    ("gunicorn app:app -w2", 2), ("gunicorn -w 2 app:app --workers=1", 1),
+    ("uvicorn --workers 2 app:app", 2)])
+def test_exec_divides_among_the_copies_that_a_launcher_surely_starts(line, copies):
+    done = before_launcher(line)
+    assert done.stdout.strip() == ("1" if copies == 2 else "")
+    assert "launcher-not-divided" not in done.stderr
 
 
-def test_launcher_whose_copies_are_unknown_is_named_but_passes_strict():
-    done = tbench("exec", "--strict", "--", launcher("mpirun"), "--hostfile", "h", "-np", "8", "a")
-    assert "cannot tell how many processes mpirun starts" in done.stderr
+@pytest.mark.parametrize("line, env", [
+    ("uv run torchrun --nproc-per-node 2 a.py", {}), ("torchrun --nproc 2 a.py", {}),
+    ("mpirun -np 1 a : -np 1 b", {}), ("mpirun --hostfile h -np 8 a", {}), ("mpirun a", {}),
+    ("mpirun -np 2 a", {"SLURM_JOB_ID": 1}), ("srun -n2 a", {}), ("deepspeed a.py", {}),
+    ("accelerate launch --num_processes 2 a.py", {}), ("sh -c 'cd x && mpirun -np 2 a'", {}),
+    ("gunicorn app:app", {"WEB_CONCURRENCY": 2}), ("uvicorn --reload --workers 2 app:app", {})])
+def test_launcher_whose_count_is_not_certain_gets_nothing_but_a_warning(line, env):
+    done = before_launcher(line, env={**env, "TBENCH_CPU_LIMIT": 1})
+    assert done.stdout == "\n" and "launcher-not-divided" in done.stderr
+    assert ("--workers N" if "corn" in line else "inside the launcher") in done.stderr
+
+
+@needs_two_cpus
+def test_count_from_the_user_settles_it():
+    assert before_launcher("gunicorn app:app", "--workers=2").stdout == "1\n"
+
+
+@pytest.mark.parametrize("line, env", [
+    ("srun a", {}), ("a", {}), ("a", {"SLURM_CPUS_PER_TASK": 9999}),
+    ("a", {"TBENCH_CPU_LIMIT": 1, "TOKIO_WORKER_THREADS": 0}), ("a", {**mpi(0, 2), "GOMAXPROCS": 2})])
+def test_strict_exec_fails_exactly_when_it_prints_a_warning(line, env):
+    warned = "warning:" in before_launcher(line, env=env).stderr
+    before_launcher(line, "--strict", env=env, status=int(warned))
 
 
 @needs_two_cpus
@@ -131,7 +158,7 @@ def test_our_earlier_settings_give_way_to_a_share_but_the_users_stay():
     shown = json.loads(subprocess.check_output(["sh", "-c", line, "sh", *worker, *SHOW],
                                                env=environment(TWO)))
     assert shown["OMP_NUM_THREADS"] == "1" and "OPENBLAS_NUM_THREADS" not in shown
-    done = tbench("exec", "--strict", *worker, *SHOW, env={**TWO, "OMP_NUM_THREADS": 2})
+    done = tbench("exec", *worker, *SHOW, env={**TWO, "OMP_NUM_THREADS": 2})
     assert json.loads(done.stdout)["OMP_NUM_THREADS"] == "2"
     assert "variable-exceeds-share" in done.stderr
 
@@ -139,7 +166,8 @@ def test_our_earlier_settings_give_way_to_a_share_but_the_users_stay():
 def test_share_that_was_set_earlier_is_not_raised_again():
     root = tree(8)
     share = probe(root, "--workers=4", "--worker=0")["settings"]
-    assert probe(root, env=share)["settings"]["OMP_NUM_THREADS"] == "2"
+    assert not probe(root, env=share)["settings"]
+    assert probe(root, env={**share, "TBENCH_NUM_THREADS": 3})["settings"]["OMP_NUM_THREADS"] == "3"
 
 
 @not_sanitized
@@ -147,8 +175,7 @@ def test_program_that_limits_its_own_blas_is_obeyed():
     program = ("import ctypes, os; os.environ['OMP_NUM_THREADS'] = '1'; "
                f"print(ctypes.CDLL('{library('openblas-pthread/libopenblas.so.0')}')"
                ".openblas_get_num_threads())")
-    assert under_exec(command=[sys.executable, "-c", program]) == 1
-    assert "OPENBLAS_NUM_THREADS" in report("probe")["settings"]
+    assert under_exec(env=TWO, command=[sys.executable, "-c", program]) == 1
 
 
 @not_sanitized
@@ -160,7 +187,7 @@ def test_real_mpirun_starts_no_more_threads_than_the_budget(inside):
     mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "2"]
     ours = [TBENCH, "exec"]
     command = [*mpirun, *ours, "--"] if inside else [*ours, "--", *mpirun]
-    counts = subprocess.check_output([*command, "printenv", "OMP_NUM_THREADS"], env=environment())
+    counts = subprocess.check_output([*command, "nproc"], env=environment())
     assert len(counts.split()) == 2 and sum(map(int, counts.split())) <= len(CPUS)
 
 
@@ -173,10 +200,11 @@ def test_real_mpirun_starts_no_more_threads_than_the_budget(inside):
     ("no-visible-quota", {"files": {"sys/fs/cgroup/cpu.max": "max 100000"}}, {}, "TBENCH_CPU"),
     ("virtual-layout", {"files": {"proc/sys/kernel/osrelease": "5.15-microsoft-standard-WSL2"}}, {},
      "tbench run gemm")])
-def test_idle_or_hidden_cpus_get_a_note_with_its_fix(name, options, env, fix):
+def test_idle_cpus_get_a_warning_and_hidden_ones_a_note(name, options, env, fix):
     assert name not in findings(probe(tree(32)))
     finding = findings(probe(tree(32, **options), env=env))[name]
-    assert finding["severity"] == "info" and fix in finding["fix"]
+    assert fix in finding["fix"]
+    assert (finding["severity"] == "warning") == (name in IDLE_CPUS)
 
 
 def test_team_that_fits_the_larger_socket_gets_no_note():

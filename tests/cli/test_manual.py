@@ -15,7 +15,7 @@ from made_up_trace import slow_launcher
 
 pytestmark = not_sanitized
 COMMANDS = "probe exec run tune watch compare show".split()
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def options_of(command):
@@ -67,7 +67,7 @@ def test_completion_follows_the_option_table(shell):
     assert complete("run", "w") == {"wake", "workspace"}
 
 
-COMMAND = re.compile(r'(?:eval "\$\(|(?<![\w/-]))tbench [a-z-].*|\./dev \w+')
+COMMAND = re.compile(r'(?:eval "\$\(|\w+=\$\(|(?<![\w/-]))tbench [a-z-].*|\./dev \w+')
 
 
 def commands_in_script(block):

@@ -99,12 +99,11 @@ def test_prediction_on_eight_cores_with_two_cpus_each(env, runtime, threads):
     assert predicted(probe(root, env=env), runtime) == [threads]
 
 
-def test_recent_runtimes_are_only_lowered_and_fail_no_strict_job():
+def test_runtime_is_only_lowered_and_any_count_above_the_budget_is_a_warning():
     assert "POLARS_MAX_THREADS" not in probe(tree(8))["settings"]
     settings = probe(tree(8), "--workers=4")["settings"]
     assert settings["POLARS_MAX_THREADS"] == "2" and "JULIA_NUM_THREADS" not in settings
-    tbench("probe", "--sysroot", tree(8), "--strict", env={"POLARS_MAX_THREADS": 99})
-    tbench("probe", "--sysroot", tree(8), "--strict", env={"POLARS_MAX_THREADS": "auto"})
+    tbench("probe", "--sysroot", tree(8), "--strict", env={"POLARS_MAX_THREADS": 99}, status=1)
 
 
 def test_runtimes_that_fit_the_budget_take_one_line():

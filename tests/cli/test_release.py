@@ -1,83 +1,52 @@
-"""What a release wrote still opens, and what it offered is still there."""
+"""What a release wrote still opens, and is judged only against the same work."""
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 from harness import ROOT, load, report, rows, tbench
+from made_up import row, write
 
 V1 = ROOT / "tests/data/v1"
-SCHEMA = json.loads((ROOT / "data/report.schema.json").read_text())
 FORMATS = "text markdown csv html junit gbench bencher".split()
 
 
-def offered(kind):
-    lines = (V1 / "interface.txt").read_text().splitlines()
-    found = {tuple(line.split()[1:]) for line in lines if line.split()[0] == kind}
-    assert found
-    return found
+def stored(name):
+    """Not load(), since today's schema lacks the keys that have been dropped."""
+    return json.loads((V1 / f"{name}.json").read_text())
 
 
-@pytest.mark.parametrize("name", ["probe", "sweep", "watch", "compare"])
+@pytest.mark.parametrize("name", [path.stem for path in sorted(V1.glob("*.json"))])
 def test_report_of_each_kind_opens_whole_and_renders(name):
     path = V1 / f"{name}.json"
-    assert report("show", path) == load(path)
+    assert json.loads(tbench("show", path, "--json").stdout) == stored(name)
     assert all(tbench("show", path, "--format", each).stdout for each in FORMATS)
 
 
-def test_every_flag_is_still_taken():
-    helps = {command: tbench(command, "--help").stdout for command, _ in offered("flag")}
-    assert {(command, flag) for command, flag in offered("flag")
-            if not re.search(rf"^  (-\w, )?{flag}\b", helps[command], re.M)} == set()
-
-
-def test_every_finding_id_still_exists():
-    ids = re.findall(r'FINDING\("([^"]+)"', (ROOT / "src/advice/findings.def").read_text())
-    assert {name for name, in offered("finding")} <= set(ids)
-
-
-def key_paths(node, prefix=""):
-    if "$ref" in node:
-        node = SCHEMA["definitions"][node["$ref"].split("/")[-1]]
-    for key, member in node.get("properties", {}).items():
-        yield prefix + key
-        yield from key_paths(member, f"{prefix}{key}.")
-    if isinstance(node.get("items"), dict):
-        yield from key_paths(node["items"], prefix)
-
-
-def test_every_json_key_is_still_in_the_schema():
-    assert {path for path, in offered("key")} <= set(key_paths(SCHEMA))
-
-
-def repeat(name):
-    """Runs today the command that wrote a stored report."""
-    tbench(*load(V1 / f"{name}.json")["command"])
-    return load(f"{name}.json")
-
-
-def written_keys(value, prefix=""):
-    if isinstance(value, list):
-        return set().union(*(written_keys(item, prefix) for item in value))
-    if not isinstance(value, dict):
-        return set()
-    return set().union(*({prefix + key} | written_keys(member, f"{prefix}{key}.")
-                         for key, member in value.items()))
-
-
-def test_same_command_writes_the_same_ids_and_keys():
-    old, new = load(V1 / "sweep.json"), repeat("sweep")
-    assert rows(old).keys() == rows(new).keys()
-    # The others depend on the machine.
-    for part in ("recommendations", "run"):
-        assert written_keys(old[part]) <= written_keys(new[part])
-
-
 def test_gate_passes_on_a_baseline_from_the_release():
-    old, new = load(V1 / "sweep.json"), repeat("sweep")
+    old = stored("sweep")
+    tbench(*old["command"])
+    new = load("sweep.json")
+    assert rows(old).keys() == rows(new).keys()
     # As if it had been stored on this machine, and the machine had not drifted.
     old.update(machine=new["machine"], references=new["references"])
     Path("base.json").write_text(json.dumps(old))
     judged = report("compare", "sweep.json", "--baseline=base.json", "--gate")
     assert [each["verdict"] for each in judged["comparisons"]] == ["same"] * 3
+
+
+@pytest.mark.parametrize("case, stored_version, todays_version, is_same_work", [
+    ("launch/pool=inline/threads=1", 1, 3, True), ("launch/pool=fifo/threads=2", 2, 3, True),
+    ("launch/pool=fifo/threads=2", 1, 3, False), ("launch/pool=steal/threads=2", 2, 3, False),
+    ("wake/pool=openmp/threads=1", 1, 2, True), ("wake/pool=openmp/threads=2", 1, 2, False),
+    ("forkjoin/pool=tbb/threads=2", 1, 2, True), ("forkjoin/pool=steal/threads=2", 1, 2, False),
+    ("workspace/backend=cpu/threads=2", 2, 3, True), ("workspace/backend=cpu/threads=2", 1, 3, False),
+    ("gemm/backend=cpu/threads=2", 1, 2, True), ("gemm/backend=cuda/threads=1", 1, 2, False),
+    ("command/metric=p99/workers=1", 1, 2, True), ("command/workers=2", 1, 2, True),
+    ("command/metric=p99/workers=2", 1, 2, False)])
+def test_stored_row_is_judged_only_if_its_work_is_todays(case, stored_version, todays_version,
+                                                         is_same_work):
+    files = [write(f"{version}.json", [row(case, 100, workload_version=version)])
+             for version in (stored_version, todays_version)]
+    [judged] = report("compare", *files, status=None)["comparisons"]
+    assert judged["verdict"] == ("same" if is_same_work else "incomparable")

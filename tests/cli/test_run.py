@@ -15,7 +15,7 @@ def ids(*args, **options):
 
 
 def test_ids_leave_neutral_axes_out_and_sort_the_rest():
-    assert ids("launch", "--threads=2", "--axis=pool=steal", "--axis=depth=3,4", "--iter=100000",
+    assert ids("launch", "--threads=2", "--axis=pool=steal", "--axis=depth=3,4", "--iter=auto",
                "--axis=shape=chain", "--env=A=x/y") == [
         "launch/A=x%2Fy/pool=steal/threads=2", "launch/A=x%2Fy/depth=4/pool=steal/threads=2"]
 

@@ -102,7 +102,8 @@ def test_runs_and_findings_name_no_benchmark_axis_or_pool(tables):
     # Users' own programs load libraries that have these names too.
     libraries = {"openmp", "libomp", "tbb"}
     names = {*tables["benchmarks"], *axes, *tables["pools"]} - libraries
-    for path in files_in("run", "advice"):
+    # What earlier releases stored is a fact about benchmarks by name.
+    for path in set(files_in("run", "advice")) - {SOURCE / "run/stored_rows.c"}:
         code = code_of(path)
         assert not names & set(re.findall(r'"((?:[^"\\]|\\.)*)"', code)), path
         assert not {f"tb_bench_{name}" for name in names} & set(re.findall(r"\w+", code)), path

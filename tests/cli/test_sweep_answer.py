@@ -26,12 +26,6 @@ def test_two_axes_and_two_metrics_give_one_line_that_is_what_was_measured():
     assert text.count("./program") == 1
 
 
-def test_each_recommendation_pastes_as_what_it_measured():
-    printed = {output_of(each["paste"]) for each in sweep()["recommendations"]
-               if "rate" in each["id"]}
-    assert printed == {"rate 10 p99 5\n", "rate 40 p99 80\n"}
-
-
 def test_limit_picks_the_best_that_meets_it():
     tuning = sweep("--limit=p99<=50")["tuning"]
     assert tuning["axes"] == {"threads": 1, "batch": 8}
@@ -56,11 +50,10 @@ def test_todays_settings_are_kept_when_no_count_beats_them():
     assert (tuning["answer"], tuning["command_line"]) == ("keep", "./program")
 
 
-@pytest.mark.parametrize("options, cost", [((), 20), (("--limit=cost<=99",), 30)])
-def test_cost_across_copies_is_the_worst_under_a_limit_and_else_the_average(options, cost):
-    document = report("run", "--threads=1", "--workers=2", COST, *options, "--",
+def test_cost_across_copies_is_the_worst():
+    document = report("run", "--threads=1", "--workers=2", COST, "--",
                       script("echo cost $((10 + 20 * $1))"), "{worker}")
-    assert set(document["results"][0]["samples"]) == {cost}
+    assert set(document["results"][0]["samples"]) == {30}
 
 
 @pytest.mark.parametrize("options, words", [

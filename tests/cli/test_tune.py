@@ -182,7 +182,7 @@ def tuned():
 
 def test_exec_applies_the_tuned_variables_and_placeholders_and_nothing_else(tuned):
     done = tbench("exec", "--tuned", tuned, "--", "sh", "-c", "echo $A {batch} $OMP_NUM_THREADS")
-    assert (done.stdout, done.stderr) == ("2 4\n", "")
+    assert (done.stdout, done.stderr) == ("2 4\n", "tuned.json sets A=2 {batch}=4\n")
 
 
 def test_exec_warns_on_a_different_machine_and_under_strict_does_not_start(tuned):
@@ -226,3 +226,26 @@ def test_search_ends_near_the_best_of_500_settings_with_a_tenth_of_a_grids_runs(
 @not_sanitized
 def test_search_changes_nothing_where_all_settings_are_alike():
     assert simulate("flat", 20)["changed"] <= 1
+
+
+def under_tuned(tuned, variables, name, **options):
+    document = load(tuned)
+    document["tuning"]["env"] = variables
+    Path(tuned).write_text(json.dumps(document))
+    return tbench("exec", "--tuned", tuned, "--", "/bin/sh", "-c", f'echo "${name}"', **options)
+
+
+def test_exec_adds_to_the_users_list_and_shows_what_it_sets(tuned):
+    done = under_tuned(tuned, {"JAVA_TOOL_OPTIONS": "-javaagent:x.jar -XX:ActiveProcessorCount=2"},
+                       "JAVA_TOOL_OPTIONS", env={"JAVA_TOOL_OPTIONS": "-Xmx1g"})
+    assert done.stdout == "-Xmx1g -XX:ActiveProcessorCount=2\n"
+    assert "sets JAVA_TOOL_OPTIONS=-XX:ActiveProcessorCount=2" in done.stderr
+
+
+def test_exec_takes_nothing_from_a_file_that_chooses_code(tuned):
+    code = {"PATH": "planted", "LD_PRELOAD": "planted.so", "PYTHONPATH": "planted", "CC": "planted",
+            "BASH_ENV": "planted", "NODE_OPTIONS": "--require=planted", "MY_TOOL": "/planted",
+            "OMP_TOOL_LIBRARIES": "planted.so", "JAVA_TOOL_OPTIONS": "-XX:OnError=planted"}
+    done = under_tuned(tuned, {**code, "OMP_PLACES": "{0},{1}"}, "$".join([*code, "OMP_PLACES"]))
+    assert "planted" not in done.stdout and done.stdout.endswith("{0},{1}\n")
+    assert all(f"yourself: {name}=" in done.stderr for name in code)

@@ -185,7 +185,7 @@ def test_run_filters_by_typed_values_and_lists_stored_ids():
 @pytest.mark.parametrize("name", ["text", "markdown", "html"])
 def test_people_see_ids_as_typed(name):
     grid = [row(f"{APP}/streams={streams}", 100, benchmark="grid") for streams in (1, 2)]
-    advice = {"id": "advised%2Fapp", "axis": "threads", "value": 2, "headline": True, "paste": "x"}
+    advice = {"id": "advised%2Fapp", "axis": "threads", "value": 2, "headline": True}
     write("app.json", [row(APP, 100, benchmark="app"),
                        row("lost%2Fapp", [], benchmark="app", status="failed", reason="crashed"),
                        *grid], recommendations=[advice])

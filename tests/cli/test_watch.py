@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import (CPUS, PATIENT, TBENCH, environment, findings, library, load, needs_two_cpus,
-                     not_sanitized, on_terminal, report, start, tbench, wait_for, warnings)
+from harness import (CPUS, PATIENT, TBENCH, environment, findings, had_the_cpus, library, load,
+                     needs_two_cpus, not_sanitized, on_terminal, report, start, tbench, wait_for,
+                     warnings)
 
 pytestmark = needs_two_cpus
 ON_TWO = ["taskset", "-c", f"{CPUS[0]},{CPUS[-1]}"]
@@ -28,9 +29,9 @@ def programs_warnings(document):
 def watch_with_a_cpu_to_spin_on(*command, **env):
     """A spinner burns only the CPU time that other processes leave it, so a run in which they
     took that time is repeated. What watch concluded plays no part in the choice."""
-    for _ in range(10):
+    for _ in range(5):
         document = watch(*command, **env)
-        if not (document["watch"]["cpu_wait_share"] or 0) > 0.3:
+        if had_the_cpus(document) and not (document["watch"]["cpu_wait_share"] or 0) > 0.3:
             return document
     pytest.skip("other processes kept both CPUs busy")
 

@@ -22,6 +22,7 @@
 #include "util/filter.h"
 #include "util/list.h"
 #include "util/number.h"
+#include "util/secrets.h"
 #include "util/shell.h"
 #include "util/unicode.h"
 
@@ -37,6 +38,21 @@ static void hosts(const char *text)
 	TB_EACH(name, &names)
 		REQUIRE(**name && !strpbrk(*name, " \t\r\n"));
 	tb_strings_free(&names);
+}
+
+static void secrets(const char *text)
+{
+	struct tb_secrets found = { 0 };
+	struct tb_strings words = { 0 };
+	char *masked = tb_format("%s Zq7wX9vKpL3m", text);
+	tb_strings_add(&words, text);
+	tb_strings_add(&words, "--token=Zq7wX9vKpL3m");
+	tb_learn_command(&found, &words);
+	tb_mask(&found, &masked);
+	REQUIRE(!tb_ends_with(masked, " Zq7wX9vKpL3m"));
+	tb_secrets_free(&found);
+	tb_strings_free(&words);
+	free(masked);
 }
 
 static void figures(const char *text)
@@ -241,6 +257,8 @@ const struct fuzz_target fuzz_targets[] = {
 	  "\"threads\":\"2\"}}]}",
 	  reports },
 	{ "figure", "took 1,234.5 ms\n\033[32mtook 1m3.5s\033[0m\rtook -1.5e+06us", figures },
+	{ "secret", "mysql -pabcd --api-key 'a b,c%2F' x://u:p/w@h \"pw\": Bearer 1234 -u a:bcde",
+	  secrets },
 	{ "limit", "p99<=1.5e2ms", limits },
 	{ "shell", "a {v} \"$(b '{v}' \\\" ${v}) {v}\" {w", shell_lines },
 	{ "gbench",

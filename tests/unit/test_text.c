@@ -148,12 +148,12 @@ static const struct {
 	{ BYTES("\xFF\xFE"), "" },
 	{ BYTES("\xFF\xFE{\0\xB5\0"), "{µ" },
 	{ BYTES("\xFE\xFF\0{\0\xB5"), "{µ" },
-	{ BYTES("{\0\xE5\x65"), "{日" },
-	{ BYTES("\0{\xD8\x3D\xDE\x80"), "{🚀" },
+	{ BYTES("{\0\xE5\x65"), NULL }, /* no mark */
+	{ BYTES("\xFE\xFF\0{\xD8\x3D\xDE\x80"), "{🚀" },
 	{ BYTES("\xFF\xFE\xE5\x65\x2C\x67"), "日本" },
-	{ BYTES("{\0}\0\n"), "{}" },
-	{ BYTES("{\0\0\0"), NULL },
-	{ BYTES("{\0\x80\xDE}\0"), NULL }, /* half of a surrogate pair */
+	{ BYTES("\xFF\xFE{\0}\0\n"), "{}" },
+	{ BYTES("\xFF\xFE{\0\0\0"), NULL },
+	{ BYTES("\xFF\xFE{\0\x80\xDE}\0"), NULL }, /* half of a surrogate pair */
 	{ BYTES("ab\0c"), NULL },
 };
 

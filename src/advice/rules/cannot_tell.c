@@ -56,6 +56,9 @@ static void find_unexplained(const struct tb_watch_facts *watch, struct tb_finde
 		return;
 	tb_found(out, TB_INFO, "cannot tell where %s of the CPU budget went: %s",
 		 tb_show_share(share).text, watch->account.unexplained_because);
+	if (!watch->account.stacks)
+		tb_fix(out, "allow perf events, with sysctl kernel.perf_event_paranoid=2 or docker "
+			    "run --cap-add PERFMON, and ");
 	tb_fix(out, "start it as your own user, under tbench watch --deep -- COMMAND");
 }
 

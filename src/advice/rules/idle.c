@@ -14,7 +14,7 @@ void tb_rule_grant_exceeds_mask(const struct tb_report *report, struct tb_finder
 		granted = tb_evidence_value(&machine->budget, TB_BY_SLURM);
 	if (!(granted > allowed))
 		return;
-	tb_found(out, TB_INFO,
+	tb_found(out, TB_WARNING,
 		 "Slurm granted %g CPUs, but this step may use only %g, so the rest idle", granted,
 		 allowed);
 	tb_fix(out,
@@ -30,20 +30,20 @@ void tb_rule_ranks_leave_cpus_idle(const struct tb_report *report, struct tb_fin
 	if (!tb_equal(machine->launcher.name, "torchrun") || !(ranks > 1 && each > 1) ||
 	    !tb_equal(tb_dict_text(&machine->variables, "OMP_NUM_THREADS"), "1"))
 		return;
-	tb_found(out, TB_INFO,
+	tb_found(out, TB_WARNING,
 		 "%g ranks each have OMP_NUM_THREADS=1, which torchrun sets unless you do, so they "
 		 "use %g of %g cores",
 		 ranks, ranks, machine->budget.threads);
-	tb_fix(out, "export OMP_NUM_THREADS=%g  # before torchrun, or use tbench exec -- torchrun",
-	       each);
+	tb_fix(out, "export OMP_NUM_THREADS=%g  # before torchrun", each);
 }
 
 void tb_rule_isolated_cpus(const struct tb_report *report, struct tb_finder *out)
 {
 	const struct tb_machine_facts *machine = &report->machine;
-	if (!machine->limits.isolated_cpus || !(machine->budget.allowed_cpus > 1))
+	if (!machine->limits.isolated_cpus || !(machine->budget.allowed_cpus > 1) ||
+	    tb_binding_variable(&machine->variables))
 		return;
-	tb_found(out, TB_INFO,
+	tb_found(out, TB_WARNING,
 		 "the mask includes the isolated CPUs %s, over which the kernel spreads no threads",
 		 machine->limits.isolated_cpus);
 	tb_fix(out,

@@ -41,7 +41,7 @@ void tb_rule_variable_exceeds_share(const struct tb_report *report, struct tb_fi
 		    tb_strings_has(&said, runtime->variable))
 			continue;
 		tb_strings_add(&said, runtime->variable);
-		tb_found(out, TB_INFO,
+		tb_found(out, TB_WARNING,
 			 "your %s=%.60s is kept, but each process's share is %g thread%s",
 			 runtime->variable, value, most, tb_plural(most));
 		tb_fix(out, "unset %s", runtime->variable);
@@ -54,10 +54,13 @@ void tb_rule_launcher_not_divided(const struct tb_report *report, struct tb_find
 	const char *launcher = report->share.undivided_launcher;
 	if (!launcher)
 		return;
-	tb_found(out, TB_INFO,
-		 "cannot tell how many processes %s starts on this host, so each gets the whole "
-		 "budget",
+	tb_found(out, TB_WARNING,
+		 "cannot tell how many processes %s starts on this host, so nothing is set",
 		 launcher);
-	tb_fix(out, "give their count with --workers N, or have %s start tbench exec -- PROGRAM",
-	       launcher);
+	if (report->share.launcher_is_server)
+		tb_fix(out, "give their count, as in tbench exec --workers N -- %s ...", launcher);
+	else
+		tb_fix(out,
+		       "exec belongs inside the launcher: have %s start tbench exec -- PROGRAM",
+		       launcher);
 }

@@ -14,31 +14,35 @@ struct excess {
 	struct tb_text calls; /* for those that have a flag or a call */
 	const char *variable; /* that the user set too high, if any */
 	size_t count;
-	bool is_warning; /* not all of them are recent */
 	double most;
 };
+
+/* Whether tbench's settings lower it to `bound`, or the user's own variable is to blame. */
+static bool can_be_lowered(const struct tb_runtime_facts *runtime, double bound)
+{
+	const struct tb_runtime *known = tb_runtime_named(runtime->name);
+	if (!known || !tb_is_passed_to_workers(known))
+		return runtime->set_by;
+	return known->takes_ceiling || runtime->variable || bound == 1;
+}
 
 static bool needs_a_call(const struct tb_runtime_facts *runtime)
 {
 	const struct tb_runtime *known = tb_runtime_named(runtime->name);
-	if (!runtime->set_by)
-		return true;
 	/* OpenMP's variable works in every release, while a runtime's own may be new. */
 	return known && known->call && !tb_equal(runtime->set_by, "OMP_NUM_THREADS");
 }
 
-static void add_to_excess(struct excess *excess, const struct tb_runtime_facts *runtime)
+static void add_to_excess(struct excess *excess, const struct tb_runtime_facts *runtime,
+			  bool with_advice)
 {
 	const char *name = tb_text_or(runtime->name, "?");
 	excess->count++;
-	const struct tb_runtime *known = tb_runtime_named(name);
-	if (!known || !known->is_recent)
-		excess->is_warning = true;
 	if (excess->count <= MOST_NAMED) {
 		tb_text_separate(&excess->names, ", ");
 		tb_text_add(&excess->names, "%s %g", name, runtime->threads);
 	}
-	if (needs_a_call(runtime)) {
+	if (with_advice) {
 		tb_text_separate(&excess->calls, "; ");
 		tb_text_add(&excess->calls, "%s: %s", name, tb_text_or(runtime->advice, ""));
 	}
@@ -47,17 +51,15 @@ static void add_to_excess(struct excess *excess, const struct tb_runtime_facts *
 		excess->variable = runtime->variable;
 }
 
-/* Of the runtimes that read a variable, or of those that read none. Free it with free_excess(). */
+/* Of the runtimes that can be lowered, or of the others. Free it with free_excess(). */
 static struct excess find_excess(const struct tb_machine_facts *machine, double bound,
-				 bool with_variable)
+				 bool lowerable)
 {
 	struct excess excess = { 0 };
-	TB_EACH(runtime, &machine->runtimes) {
-		bool has_variable = runtime->set_by != NULL;
+	TB_EACH(runtime, &machine->runtimes)
 		if (runtime->starts_threads && runtime->threads > bound &&
-		    has_variable == with_variable)
-			add_to_excess(&excess, runtime);
-	}
+		    can_be_lowered(runtime, bound) == lowerable)
+			add_to_excess(&excess, runtime, !lowerable || needs_a_call(runtime));
 	if (excess.count > MOST_NAMED)
 		tb_text_add(&excess.names, " and %zu more", excess.count - MOST_NAMED);
 	return excess;
@@ -89,15 +91,19 @@ static char *describe_limit(const struct tb_budget_facts *budget)
 			 tb_plural(budget->allowed_cpus));
 }
 
-static void find_runtimes_over_budget(const struct tb_machine_facts *machine, struct tb_finder *out)
+static void find_runtimes_over_budget(const struct tb_report *report, struct tb_finder *out)
 {
+	const struct tb_machine_facts *machine = &report->machine;
 	struct excess excess = find_excess(machine, room_for_threads(&machine->budget), true);
 	char *limit = describe_limit(&machine->budget);
-	if (excess.count) {
-		tb_found(out, excess.is_warning ? TB_WARNING : TB_INFO,
-			 "%s, but runtimes will start more threads: %s", limit, excess.names.data);
+	if (excess.count && !report->share.undivided_launcher) {
+		tb_found(out, TB_WARNING, "%s, but runtimes will start more threads: %s", limit,
+			 excess.names.data);
 		if (excess.variable)
 			tb_fix(out, "export %s=%g; ", excess.variable, machine->budget.threads);
+		/* The ceiling's library is missing, or must not hide CPUs from bound threads. */
+		else if (report->share.is_applied || tb_binding_variable(&machine->variables))
+			tb_fix(out, "export TBENCH_NUM_THREADS=%g; ", machine->budget.threads);
 		tb_fix(out, "eval \"$(tbench probe --print env)\"");
 		if (excess.calls.data)
 			tb_fix(out, "  # %s", excess.calls.data);
@@ -132,13 +138,13 @@ void tb_rule_threads_exceed_quota(const struct tb_report *report, struct tb_find
 	if (report->kind == TB_RUN_REPORT)
 		find_cases_over_budget(report, out);
 	else if (is_capped(&report->machine.budget))
-		find_runtimes_over_budget(&report->machine, out);
+		find_runtimes_over_budget(report, out);
 }
 
 void tb_rule_threads_exceed_mask(const struct tb_report *report, struct tb_finder *out)
 {
 	if (!is_capped(&report->machine.budget))
-		find_runtimes_over_budget(&report->machine, out);
+		find_runtimes_over_budget(report, out);
 }
 
 void tb_rule_runtime_reads_no_variable(const struct tb_report *report, struct tb_finder *out)
@@ -146,10 +152,10 @@ void tb_rule_runtime_reads_no_variable(const struct tb_report *report, struct tb
 	double room = room_for_threads(&report->machine.budget);
 	struct excess excess = find_excess(&report->machine, room, false);
 	if (excess.count) {
-		tb_found(
-			out, TB_INFO,
-			"these runtimes read no variable, and will start more than %g thread%s: %s",
-			room, tb_plural(room), excess.names.data);
+		tb_found(out, TB_INFO,
+			 "tbench cannot safely lower these runtimes, which will start more than %g "
+			 "thread%s: %s",
+			 room, tb_plural(room), excess.names.data);
 		tb_fix(out, "%s", excess.calls.data);
 	}
 	free_excess(&excess);
@@ -161,7 +167,7 @@ void tb_rule_task_limit(const struct tb_report *report, struct tb_finder *out)
 	/* The calling thread is one of a pool's threads, and exists already. */
 	struct excess excess = find_excess(&report->machine, limits->task_room + 1, true);
 	if (excess.count) {
-		tb_found(out, excess.is_warning ? TB_WARNING : TB_INFO,
+		tb_found(out, TB_WARNING,
 			 "%s leaves room for %g more tasks, but one pool needs %g besides its "
 			 "caller; the pools are %s",
 			 tb_text_or(limits->task_source, "a limit"), limits->task_room,

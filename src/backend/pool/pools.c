@@ -1,10 +1,6 @@
 #include "backend/pool/pools.h"
 
-#include <unistd.h>
-
-#include "os/file.h"
 #include "os/library.h"
-#include "os/os.h"
 
 static const struct tb_pool_kind kinds[] = {
 #define POOL(name, standing) { #name, standing, &tb_pool_##name },
@@ -28,27 +24,10 @@ void tb_pool_names(struct tb_strings *names, bool defaults_only)
 			tb_strings_add(names, kind->name);
 }
 
-/* In the build folder, or where it is installed. */
-static char *module_path(const char *name)
-{
-	static const char *const folders[] = { "src/backend/pool/modules", TB_MODULE_DIR };
-	char *executable = tb_os_executable();
-	char *home = tb_folder_name(tb_text_or(executable, "/"));
-	char *path = NULL;
-	for (size_t i = 0; !path && i < TB_COUNT(folders); i++) {
-		path = tb_format("%s/%s/%s.so", home, folders[i], name);
-		if (access(path, R_OK) != 0)
-			tb_replace(&path, NULL);
-	}
-	free(home);
-	free(executable);
-	return path;
-}
-
 static const struct tb_pool_ops *load_module(const struct tb_pool_kind *kind, struct tb_error *err)
 {
 	const struct tb_pool_ops *ops = NULL;
-	char *path = module_path(kind->name);
+	char *path = tb_module_path("src/backend/pool/modules", kind->name);
 	tb_error_cause(err, "this tbench was built without it");
 	void *library = path ? tb_library_open(path, err) : NULL;
 	free(path);

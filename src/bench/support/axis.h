@@ -35,8 +35,6 @@ struct tb_axis {
 	const char *help;
 	const char *defaults; /* a LIST; if NULL, `list_words` or `neutral` gives it */
 	const char *neutral;  /* the value that ids leave out, or NULL */
-	const char
-		*former_neutral; /* one that was the default once, and that ids still leave out */
 	uint64_t min, max;
 	const char *words; /* with commas between */
 	/* Instead of `words`, for those that come from a table. */

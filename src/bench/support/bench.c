@@ -50,8 +50,7 @@ bool tb_axes_meet(const struct tb_dict *axes, const char *conditions)
 	return met;
 }
 
-/* A row leaves out the axes that are at their neutral values. The caller frees the dict. */
-static struct tb_dict with_neutral_values(const struct tb_bench *bench, const struct tb_dict *axes)
+struct tb_dict tb_with_neutral_values(const struct tb_bench *bench, const struct tb_dict *axes)
 {
 	struct tb_dict all = tb_dict_copy(axes);
 	for (const struct tb_axis *axis = bench->axes; axis->name; axis++)
@@ -64,7 +63,7 @@ static struct tb_dict with_neutral_values(const struct tb_bench *bench, const st
 struct tb_traits tb_traits_of(const struct tb_bench *bench, const struct tb_dict *axes)
 {
 	struct tb_traits traits = bench->traits;
-	struct tb_dict all = with_neutral_values(bench, axes);
+	struct tb_dict all = tb_with_neutral_values(bench, axes);
 	for (const struct tb_axis *axis = bench->axes; axis->name; axis++) {
 		const struct tb_entry *value = tb_dict_find(&all, axis->name);
 		if (value && axis->describe)
@@ -98,7 +97,7 @@ char *tb_title_of(const struct tb_bench *bench, const struct tb_dict *axes)
 {
 	if (!bench->title)
 		return NULL;
-	struct tb_dict all = with_neutral_values(bench, axes);
+	struct tb_dict all = tb_with_neutral_values(bench, axes);
 	struct tb_dict shown = readable(&all);
 	struct tb_text others = { 0 };
 	TB_EACH(axis, axes) {

@@ -61,3 +61,5 @@ struct tb_traits tb_traits_of(const struct tb_bench *bench, const struct tb_dict
 char *tb_title_of(const struct tb_bench *bench, const struct tb_dict *axes);
 /* Whether they meet conditions like an axis' `only_when`. NULL is no condition. */
 bool tb_axes_meet(const struct tb_dict *axes, const char *conditions);
+/* A row leaves out the axes that are at their neutral values. The caller frees the dict. */
+struct tb_dict tb_with_neutral_values(const struct tb_bench *bench, const struct tb_dict *axes);

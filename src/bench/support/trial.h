@@ -16,7 +16,7 @@ struct tb_server_request {
 	struct tb_record record;
 	char *line;  /* NULL if there is no server */
 	char *ready; /* a pattern, or NULL */
-	double ready_seconds;
+	double ready_seconds, stop_seconds;
 	bool needs_port;
 	struct tb_strings load_env;
 	char *load_cpus;
@@ -29,7 +29,6 @@ struct tb_program_request {
 	double copies, warmup, timeout_seconds;
 	double cut_off_seconds;	   /* above 0, a shorter limit for the program alone */
 	struct tb_strings metrics; /* as the user wrote them */
-	bool takes_worst_cost;
 	struct tb_server_request server;
 	bool echo, deep;
 	double watched_cpus; /* above 0 for a diagnosis: the CPUs that it accounts for */
@@ -79,6 +78,7 @@ struct tb_trial {
 	const char *absent;    /* the axis whose value cannot be had here: a skip, not a failure */
 	bool absence_may_pass; /* others hold what is absent, so it is a skip in any round */
 	bool was_cut_off;
+	char *doubt; /* a warning for the user, or NULL; the reply takes it over */
 };
 
 /* The value of an axis; 0 or NULL if the case has no such axis. */

@@ -5,9 +5,6 @@ void tb_describe_backend(const struct tb_axis *axis, const struct tb_entry *valu
 {
 	(void)axis;
 	traits->on_gpu = tb_equal(value->text, "cuda");
-	/* Every GPU case of version 1 was timed by the host, with waits between its batches. */
-	if (traits->on_gpu)
-		traits->revisions++;
 }
 
 void tb_describe_streams(const struct tb_axis *axis, const struct tb_entry *value,

@@ -6,36 +6,73 @@
 #include "os/file.h"
 #include "util/number.h"
 
-#define OPEN_MPI_4_BINDING "OMPI_MCA_hwloc_base_binding_policy"
-#define OPEN_MPI_5_BINDING "PRTE_MCA_hwloc_default_binding_policy"
-
-/* Each text but `variable` and `otherwise` is a list with spaces between. */
+/*
+ * Each text but `name` and `count_variable` is a list with spaces between. An option that is in
+ * none of them may change the count, or take a value that looks like the program.
+ */
 struct launcher {
 	const char *name;
 	const char *programs; /* also as the module of python -m */
-	const char *per_host; /* the options that give the copies on each host */
-	const char *in_all;   /* those that give them on all hosts together */
-	const char *hosts;    /* those that give the count of hosts, or their names */
-	const char *variable; /* that gives the copies on each host, if no option does */
-	const char *otherwise;
-	const char *binding; /* if it binds by default: the options with which the user decides */
+	const char *counts;   /* the options that give the copies; NULL if none is ever certain */
+	const char *flags, *with_value, *with_two_values; /* those that leave the count alone */
+	const char *count_variable;			  /* that gives it, or else it is 1 */
+	const char *spoilers; /* options and variables with which the count may not hold here */
+	bool binds, is_server;
 };
 
 static const struct launcher launchers[] = {
 	{ "torchrun", "torchrun torch.distributed.run torch.distributed.launch",
-	  "--nproc-per-node --nproc_per_node", .variable = "PET_NPROC_PER_NODE", .otherwise = "1" },
-	{ "accelerate", "accelerate accelerate-launch", .in_all = "--num_processes --num-processes",
-	  .hosts = "--num_machines --num-machines" },
-	{ "deepspeed", "deepspeed", "--num_gpus --num_accelerators", .otherwise = "gpu" },
-	{ "mpirun", "mpirun mpiexec mpirun.openmpi mpiexec.openmpi mpiexec.hydra orterun",
-	  "-N -npernode --npernode -ppn --ppn -perhost", "-n --n -np --np -c",
-	  "-H -host --host -hosts -hostfile --hostfile -machinefile --machinefile -f",
-	  .binding = "-bind-to --bind-to -map-by --map-by -rf -rankfile --rankfile --cpu-set "
-		     "--cpu-list" },
-	{ "srun", "srun", "--ntasks-per-node", "-n --ntasks", "-N --nodes" },
-	{ "gunicorn", "gunicorn", "-w --workers", .variable = "WEB_CONCURRENCY", .otherwise = "1" },
-	{ "uvicorn", "uvicorn", "--workers", .variable = "WEB_CONCURRENCY", .otherwise = "1" },
+	  "--nproc-per-node --nproc_per_node",
+	  .flags = "--standalone --no-python --no_python -m --module --run-path --run_path "
+		   "--use-env --use_env",
+	  .with_value =
+		  "--nnodes --node-rank --node_rank --master-addr --master_addr --master-port "
+		  "--master_port --local-addr --local_addr --rdzv-backend --rdzv_backend "
+		  "--rdzv-endpoint --rdzv_endpoint --rdzv-id --rdzv_id --max-restarts "
+		  "--max_restarts --log-dir --log_dir --role -r --redirects -t --tee",
+	  .count_variable = "PET_NPROC_PER_NODE" },
+	{ "mpirun",
+	  "mpirun mpiexec mpirun.openmpi mpiexec.openmpi mpirun.mpich mpiexec.mpich "
+	  "mpiexec.hydra orterun prterun",
+	  "-n --n -np --np -c",
+	  .flags = "--allow-run-as-root --oversubscribe --use-hwthread-cpus --report-bindings "
+		   "--tag-output -q --quiet",
+	  .with_value = "-x -bind-to --bind-to -wdir --wdir", .with_two_values = "-genv -env",
+	  .spoilers = ": SLURM_JOB_ID PBS_NODEFILE LSB_JOBID PE_HOSTFILE HYDRA_HOST_FILE "
+		      "I_MPI_HYDRA_HOST_FILE OMPI_MCA_orte_default_hostfile "
+		      "PRTE_MCA_prte_default_hostfile",
+	  .binds = true },
+	{ "gunicorn", "gunicorn", "-w --workers", .is_server = true },
+	{ "uvicorn", "uvicorn", "--workers", .spoilers = "--reload", .is_server = true },
+	/* These start copies on other hosts, or read their count from a file. */
+	{ "srun", "srun", .binds = true },
+	{ "accelerate", "accelerate accelerate-launch accelerate.commands.launch" },
+	{ "deepspeed", "deepspeed" },
 };
+
+static bool is_listed(const char *list, const char *word)
+{
+	return list && tb_has_word(list, " ", word);
+}
+
+static const struct launcher *launcher_named(const char *word)
+{
+	for (size_t i = 0; i < TB_COUNT(launchers); i++)
+		if (is_listed(launchers[i].programs, tb_base_name(word)))
+			return &launchers[i];
+	return NULL;
+}
+
+/* Anywhere in the command, as behind uv run or within the line of sh -c. */
+static const struct launcher *launcher_mentioned(const struct tb_strings *command)
+{
+	const struct launcher *found = NULL;
+	char *line = tb_strings_join(command, " ");
+	for (char *rest = line; rest && !found;)
+		found = launcher_named(strsep(&rest, " \t\n;&|()'\""));
+	free(line);
+	return found;
+}
 
 /* The word that names the program. `command` is not empty. */
 static char *const *program_in(const struct tb_strings *command)
@@ -49,79 +86,80 @@ static char *const *program_in(const struct tb_strings *command)
 	return *word ? word : command->items;
 }
 
-/* As in "--name 2", "--name=2" or "-n2". */
-static const char *value_at(char *const *word, const char *option)
+/* How many of the next words belong to that option, or -1 if it is not known. */
+static int values_of(const struct launcher *launcher, const char *option)
 {
-	const char *rest = tb_after(*word, option);
-	if (!rest)
-		return NULL;
-	if (!*rest)
-		return word[1];
-	if (*rest == '=')
-		return rest + 1;
-	bool is_attached = strlen(option) == strlen("-n") && !isnan(tb_read_num_threads(rest));
-	return is_attached ? rest : NULL;
+	if (is_listed(launcher->counts, option) || is_listed(launcher->with_value, option))
+		return 1;
+	if (is_listed(launcher->with_two_values, option))
+		return 2;
+	return is_listed(launcher->flags, option) || launcher->is_server ? 0 : -1;
 }
 
-/* The first counts, since the launcher's options come before the program's. NULL if none is. */
-static const char *value_of(char *const *words, const char *options)
+/*
+ * Sets *count to the last that the options give, if any. They end at the program, but all of a
+ * server's words are its own. False at an option that is not known.
+ */
+static bool read_options(const struct launcher *launcher, char *const *word, const char **count)
 {
-	const char *value = NULL;
-	for (; *words && !value; words++) {
-		char *copy = tb_strdup(options);
-		for (char *rest = copy; rest && !value;)
-			value = value_at(words, strsep(&rest, " "));
-		free(copy);
+	for (; *word && (**word == '-' || launcher->is_server); word++) {
+		/* As in "-w4" and "--workers=4". */
+		bool is_short = strlen(*word) > 2 && !isnan(tb_read_num_threads(*word + 2));
+		char *option = tb_strndup(*word, is_short ? 2 : strcspn(*word, "="));
+		const char *attached = *word + strlen(option);
+		int values = values_of(launcher, option);
+		if (is_listed(launcher->counts, option))
+			*count = *attached ? attached + (*attached == '=') : word[1];
+		free(option);
+		if (values < 0)
+			return false;
+		for (values -= *attached != '\0'; values > 0 && word[1]; values--)
+			word++;
 	}
-	return value;
+	return true;
 }
 
-/* Names of hosts give NAN. */
-static double count_hosts(const struct launcher *launcher, char *const *words,
-			  const struct tb_strings *env)
+static bool is_spoilt(const struct launcher *launcher, const struct tb_strings *command,
+		      const struct tb_strings *env)
 {
-	const char *hosts = value_of(words, launcher->hosts);
-	if (hosts)
-		return tb_read_num_threads(hosts);
-	return fmax(1, tb_read_num_threads(tb_env_get(env, "SLURM_NNODES")));
-}
-
-static struct tb_launch_command read_options(const struct launcher *launcher, char *const *words,
-					     const struct tb_strings *env)
-{
-	struct tb_launch_command found = { .name = launcher->name };
-	const char *count = value_of(words, launcher->per_host);
-	if (!count && launcher->variable)
-		count = tb_env_get(env, launcher->variable);
-	count = tb_text_or(count, launcher->otherwise);
-	found.copies = tb_read_num_threads(count);
-	found.one_per_gpu = tb_equal(count, "gpu") || tb_equal(count, "auto");
-	found.one_per_cpu = tb_equal(count, "cpu") || tb_equal(count, "auto");
-	if (!count)
-		found.copies = ceil(tb_read_num_threads(value_of(words, launcher->in_all)) /
-				    count_hosts(launcher, words, env));
-	if (!(found.copies >= 1 && isfinite(found.copies)))
-		found.copies = NAN;
-	found.binds_to_cores = launcher->binding && !value_of(words, launcher->binding) &&
-			       !tb_env_get(env, OPEN_MPI_4_BINDING) &&
-			       !tb_env_get(env, OPEN_MPI_5_BINDING);
+	char *spoilers = tb_strdup(launcher->spoilers);
+	bool found = false;
+	for (char *rest = spoilers; rest && !found;) {
+		const char *word = strsep(&rest, " ");
+		found = tb_strings_has(command, word) || tb_env_get(env, word);
+	}
+	free(spoilers);
 	return found;
+}
+
+/* As it was written; NULL unless it is certain. */
+static const char *count_of(const struct launcher *launcher, const struct tb_strings *command,
+			    const struct tb_strings *env)
+{
+	char *const *program = program_in(command);
+	const char *count = NULL;
+	if (launcher->count_variable)
+		count = tb_text_or(tb_env_get(env, launcher->count_variable), "1");
+	bool is_certain = launcher->counts && launcher_named(*program) == launcher &&
+			  read_options(launcher, program + 1, &count) &&
+			  !is_spoilt(launcher, command, env);
+	return is_certain ? count : NULL;
 }
 
 struct tb_launch_command tb_launch_command_of(const struct tb_strings *command,
 					      const struct tb_strings *env)
 {
-	if (command->count == 0)
+	const struct launcher *launcher = launcher_mentioned(command);
+	if (!launcher)
 		return (struct tb_launch_command){ .copies = 1 };
-	char *const *program = program_in(command);
-	for (size_t i = 0; i < TB_COUNT(launchers); i++)
-		if (tb_has_word(launchers[i].programs, " ", tb_base_name(*program)))
-			return read_options(&launchers[i], program + 1, env);
-	return (struct tb_launch_command){ .copies = 1 };
-}
-
-void tb_stop_binding(struct tb_dict *settings)
-{
-	tb_dict_set_text(settings, OPEN_MPI_4_BINDING, "none");
-	tb_dict_set_text(settings, OPEN_MPI_5_BINDING, "none");
+	const char *count = count_of(launcher, command, env);
+	double copies = tb_read_num_threads(count);
+	return (struct tb_launch_command){
+		.name = launcher->name,
+		.copies = copies >= 1 ? copies : NAN,
+		.one_per_gpu = tb_equal(count, "gpu") || tb_equal(count, "auto"),
+		.one_per_cpu = tb_equal(count, "cpu") || tb_equal(count, "auto"),
+		.binds = launcher->binds,
+		.is_server = launcher->is_server,
+	};
 }

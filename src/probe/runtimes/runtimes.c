@@ -109,9 +109,8 @@ static bool mkl_is_fixed(const struct tb_strings *env)
 static struct count default_count(const struct tb_runtime *runtime,
 				  const struct tb_machine *machine, const struct tb_strings *env)
 {
-	if (runtime->one_under_mpi && mkl_is_fixed(env))
-		return starting_count(TB_MASK, machine);
-	struct count count = starting_count(runtime->count, machine);
+	bool is_fixed = runtime->one_under_mpi && mkl_is_fixed(env);
+	struct count count = starting_count(is_fixed ? TB_MASK : runtime->count, machine);
 	double quota = quota_seen(runtime->quota, &machine->limits);
 	bool ignores_quota = tb_equal(runtime->name, "go") &&
 			     tb_has_word(tb_env_get(env, "GODEBUG"), ",", "containermaxprocs=0");
@@ -119,11 +118,12 @@ static struct count default_count(const struct tb_runtime *runtime,
 		double threads = fmax(runtime->round_quota(quota), TB_MAX(runtime->least, 1));
 		count = lower_of(count, threads, "the quota");
 	}
+	count = lower_of(count, tb_ceiling_in(env, runtime->takes_ceiling), "tbench's ceiling");
 	if (runtime->least == 1)
 		count.value = fmax(count.value, 1);
 	if (runtime->most)
 		count = lower_of(count, runtime->most, "its default limit");
-	if (runtime->one_under_mpi &&
+	if (runtime->one_under_mpi && !is_fixed &&
 	    (tb_env_get(env, "OMPI_COMM_WORLD_LOCAL_SIZE") || tb_env_get(env, "MPI_LOCALNRANKS")))
 		count = (struct count){ 1, "an MPI launcher's variables" };
 	return count;
@@ -276,6 +276,14 @@ bool tb_runtime_reads(const struct tb_runtime *runtime, const char *name)
 		if (tb_equal(runtime->variables[i].name, name))
 			return true;
 	return false;
+}
+
+bool tb_is_passed_to_workers(const struct tb_runtime *runtime)
+{
+	return runtime->set_by &&
+	       tb_has_word("OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS BLIS_NUM_THREADS "
+			   "NUMBA_NUM_THREADS NUMEXPR_NUM_THREADS",
+			   " ", runtime->set_by);
 }
 
 unsigned tb_count_for(const struct tb_runtime *runtime, unsigned threads, unsigned max_threads)

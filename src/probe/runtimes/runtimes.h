@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "probe/machine.h"
+#include "probe/runtimes/ceiling.h"
 
 /* Where a runtime starts from when no variable is set. */
 enum tb_default_count {
@@ -62,12 +62,12 @@ struct tb_runtime {
 	const char *set_by;  /* the variable to set, or NULL */
 	const char *setting; /* its value, where that is more than the count; "#" is the count */
 	const char *call;    /* what to call or pass instead */
-	bool for_tasks;	     /* it should get max_threads: its threads do not run in lock step */
-	bool only_counts;    /* it starts no threads itself */
+	enum tb_ceiling_way takes_ceiling;
+	const char *also_valid; /* a pattern for the values of its variables that are no count */
+	bool for_tasks;		/* it should get max_threads: its threads do not run in lock step */
+	bool only_counts;	/* it starts no threads itself */
 	bool is_blas;
 	bool mostly_waits; /* for I/O, so that its threads need no CPU each */
-	/* It is only ever lowered, and alone causes no warning, so that old jobs stay the same. */
-	bool is_recent;
 	bool unconfirmed;  /* the rule has not been confirmed against the runtime itself */
 	const char *older; /* a release in common use that ignores `set_by`, and what it does */
 	const char *note;
@@ -91,5 +91,7 @@ struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct t
 char *tb_with_count(const char *pattern, unsigned count);
 /* Whether it reads that variable. */
 bool tb_runtime_reads(const struct tb_runtime *runtime, const char *name);
+/* Whether joblib, Ray, Dask or torchrun would give its `set_by` to each worker undivided. */
+bool tb_is_passed_to_workers(const struct tb_runtime *runtime);
 /* Which of the two counts it should get. */
 unsigned tb_count_for(const struct tb_runtime *runtime, unsigned threads, unsigned max_threads);

@@ -8,13 +8,9 @@
 #include "util/number.h"
 #include "util/shell.h"
 
-void tb_set_count(struct tb_dict *settings, const struct tb_runtime *runtime,
-		  const struct tb_strings *env, unsigned count)
+void tb_set_count(struct tb_dict *settings, const struct tb_runtime *runtime, unsigned count)
 {
-	const char *earlier = runtime->setting ? tb_env_get(env, runtime->set_by) : NULL;
 	char *value = tb_with_count(tb_text_or(runtime->setting, "#"), count);
-	if (earlier)
-		tb_replace(&value, tb_format("%s %s", earlier, value));
 	tb_dict_set_text(settings, runtime->set_by, value);
 	free(value);
 }
@@ -30,106 +26,106 @@ static double own_count(const struct tb_strings *env, const char *variable)
 	return count >= 1 && count <= TB_MAX_CPUS ? count : NAN;
 }
 
-/* Undoes tbench's own setting, and notes its count in `earlier`, unless the user has changed it
- * since. */
-static void take_back(struct tb_dict *settings, const struct tb_runtime *runtime,
-		      const struct tb_strings *env, struct tb_dict *earlier)
+/* Whether it holds the count that tbench gave it, and the user has not changed that since. */
+static bool is_own(const struct tb_strings *env, const struct tb_runtime *runtime)
 {
-	double count = own_count(env, runtime->set_by);
 	const char *value = tb_env_get(env, runtime->set_by);
-	if (!value || isnan(count))
-		return;
-	char *ours = tb_with_count(tb_text_or(runtime->setting, "#"), (unsigned)count);
-	if (tb_equal(value, ours) || (runtime->setting && tb_ends_with(value, ours))) {
-		char *users = tb_trim(tb_strndup(value, strlen(value) - strlen(ours)));
-		tb_dict_set_text(settings, runtime->set_by, *users ? users : NULL);
-		tb_dict_set_number(earlier, runtime->set_by, count);
-		free(users);
-	}
-	free(ours);
+	double count = runtime->setting && value ? tb_reads_java_options(value)
+						 : tb_read_num_threads(value);
+	return count == own_count(env, runtime->set_by);
 }
 
-static bool needs_setting(const struct tb_runtime *runtime, const struct tb_machine *machine,
-			  const struct tb_strings *users, unsigned count)
+/* The settings so far, and the environment that they give. */
+struct draft {
+	const struct tb_machine *machine;
+	struct tb_wanted wanted;
+	struct tb_dict settings, own_counts;
+	struct tb_strings env;
+};
+
+static void apply_again(struct draft *draft)
 {
-	struct tb_prediction now = tb_predict(runtime, machine, users);
+	tb_strings_free(&draft->env);
+	draft->env = tb_strings_copy(&draft->machine->env);
+	tb_apply_settings(&draft->env, &draft->settings);
+}
+
+static bool must_be_lowered(const struct draft *draft, const struct tb_runtime *runtime,
+			    unsigned room)
+{
+	struct tb_prediction now = tb_predict(runtime, draft->machine, &draft->env);
 	free(now.because);
-	bool decided = now.variable && !isnan(now.threads);
-	/* The JVM prints its variable, and Python's changes what programs see. */
-	bool only_lowers = runtime->setting || runtime->only_counts || runtime->is_recent;
-	return !decided && !(only_lowers && now.threads <= count) &&
-	       (runtime->setting || !tb_env_get(users, runtime->set_by));
+	if (now.variable)
+		return now.threads > room &&
+		       !isnan(tb_dict_number(&draft->own_counts, now.variable));
+	/* The user may have asked for the default in so many words, as with RAYON_NUM_THREADS=0. */
+	return now.threads > room &&
+	       (!runtime->set_by || runtime->setting || !tb_env_get(&draft->env, runtime->set_by));
 }
 
-static bool follows_already(const struct tb_runtime *runtime, const struct tb_machine *machine,
-			    const struct tb_dict *settings, unsigned count)
+/* A count of one cannot be divided, and raises none. */
+static bool takes_variable(const struct draft *draft, const struct tb_runtime *runtime)
 {
-	struct tb_strings env = tb_strings_copy(&machine->env);
-	tb_apply_settings(&env, settings);
-	struct tb_prediction without = tb_predict(runtime, machine, &env);
-	struct tb_dict own = { 0 };
-	tb_set_count(&own, runtime, &env, count);
-	tb_apply_settings(&env, &own);
-	struct tb_prediction with = tb_predict(runtime, machine, &env);
-	free(with.because);
-	free(without.because);
-	tb_dict_free(&own);
-	tb_strings_free(&env);
-	return without.variable && without.threads == with.threads;
+	if (!tb_is_passed_to_workers(runtime))
+		return runtime->set_by;
+	return draft->wanted.is_exact || draft->wanted.max_threads == 1 ||
+	       tb_dict_find(&draft->own_counts, runtime->set_by);
 }
 
-/* Leaves only what the user has validly set. Returns the counts that tbench had set. */
-static struct tb_dict clear_the_rest(struct tb_dict *settings, const struct tb_strings *env)
+static void lower(struct draft *draft, const struct tb_runtime *runtime)
 {
-	struct tb_dict earlier = { 0 };
-	struct tb_strings bad = tb_bad_variables(env);
-	TB_EACH(name, &bad)
-		tb_dict_set_text(settings, *name, NULL);
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
-		if (runtime->set_by)
-			take_back(settings, runtime, env, &earlier);
-	tb_strings_free(&bad);
-	return earlier;
+	const struct tb_wanted *wanted = &draft->wanted;
+	unsigned count = tb_count_for(runtime, wanted->threads, wanted->max_threads);
+	bool raises = draft->machine->budget.is_overridden &&
+		      tb_dict_number(&draft->own_counts, tb_text_or(runtime->set_by, "")) < count;
+	/* A count that the program reads itself may decide what it does, and not only how fast. */
+	if (runtime->only_counts ||
+	    !(raises ||
+	      must_be_lowered(draft, runtime, wanted->is_exact ? count : wanted->max_threads)))
+		return;
+	if (takes_variable(draft, runtime)) {
+		tb_set_count(&draft->settings, runtime, count);
+		tb_dict_set_number(&draft->own_counts, runtime->set_by, count);
+	} else {
+		tb_add_ceiling(&draft->settings, draft->machine, runtime->takes_ceiling,
+			       wanted->max_threads);
+	}
+	apply_again(draft);
 }
 
-static void note_own_settings(struct tb_dict *settings, const struct tb_dict *counts)
+static void note_own_counts(struct draft *draft)
 {
 	struct tb_text list = { 0 };
-	TB_EACH(count, counts) {
+	TB_EACH(count, &draft->own_counts) {
 		tb_text_separate(&list, ",");
 		tb_text_add(&list, "%s=%g", count->name, count->number);
 	}
-	tb_dict_set_text(settings, TB_OWN_SETTINGS, list.data);
+	if (list.data && !tb_equal(list.data, tb_env_get(&draft->env, TB_OWN_SETTINGS)))
+		tb_dict_set_text(&draft->settings, TB_OWN_SETTINGS, list.data);
 	free(list.data);
 }
 
 struct tb_dict tb_settings(const struct tb_machine *machine, struct tb_wanted wanted)
 {
-	struct tb_dict settings = { 0 };
-	struct tb_dict counts = { 0 };
-	struct tb_dict earlier = clear_the_rest(&settings, &machine->env);
-	struct tb_strings users = tb_strings_copy(&machine->env);
-	tb_apply_settings(&users, &settings);
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++) {
-		if (!runtime->set_by)
-			continue;
-		unsigned count = tb_count_for(runtime, wanted.threads, wanted.max_threads);
-		/* The earlier count may have been a worker's share of this same budget. */
-		if (!machine->budget.is_overridden)
-			count = (unsigned)fmin(count, tb_dict_number(&earlier, runtime->set_by));
-		if (!needs_setting(runtime, machine, &users, count))
-			continue;
-		if (((wanted.spares_blas && runtime->is_blas) || runtime->is_recent) &&
-		    follows_already(runtime, machine, &settings, count))
-			continue;
-		tb_set_count(&settings, runtime, &users, count);
-		tb_dict_set_number(&counts, runtime->set_by, count);
-	}
-	note_own_settings(&settings, &counts);
-	tb_strings_free(&users);
-	tb_dict_free(&earlier);
-	tb_dict_free(&counts);
-	return settings;
+	struct draft draft = { machine, wanted };
+	const struct tb_strings *env = &machine->env;
+	struct tb_strings bad = tb_bad_variables(env);
+	TB_EACH(name, &bad)
+		tb_dict_set_text(&draft.settings, *name, NULL);
+	if (machine->budget.is_overridden)
+		tb_lift_ceiling(&draft.settings, env);
+	apply_again(&draft);
+	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+		if (runtime->set_by && is_own(env, runtime))
+			tb_dict_set_number(&draft.own_counts, runtime->set_by,
+					   own_count(env, runtime->set_by));
+	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+		lower(&draft, runtime);
+	note_own_counts(&draft);
+	tb_strings_free(&bad);
+	tb_strings_free(&draft.env);
+	tb_dict_free(&draft.own_counts);
+	return draft.settings;
 }
 
 static bool reads_any(const struct tb_runtime *runtime, const struct tb_dict *variables)
@@ -140,25 +136,52 @@ static bool reads_any(const struct tb_runtime *runtime, const struct tb_dict *va
 	return false;
 }
 
-struct tb_dict tb_forced_settings(const struct tb_strings *env, unsigned threads,
-				  const struct tb_dict *spared)
+struct tb_dict tb_forced_settings(unsigned threads, const struct tb_dict *spared)
 {
 	struct tb_dict settings = { 0 };
 	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
 		if (runtime->set_by && !runtime->only_counts && !reads_any(runtime, spared))
-			tb_set_count(&settings, runtime, env,
-				     tb_count_for(runtime, threads, threads));
+			tb_set_count(&settings, runtime, tb_count_for(runtime, threads, threads));
 	return settings;
+}
+
+/* What stands between the items of that variable; NULL unless it holds a list. */
+static const char *separator_of(const char *name)
+{
+	if (tb_has_word("JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS NODE_OPTIONS", " ", name))
+		return " ";
+	if (tb_has_word("LD_PRELOAD GLIBC_TUNABLES", " ", name))
+		return ":";
+	return tb_equal(name, "GODEBUG") ? "," : NULL;
 }
 
 void tb_apply_settings(struct tb_strings *env, const struct tb_dict *settings)
 {
 	TB_EACH(setting, settings) {
-		if (setting->text)
-			tb_env_set(env, setting->name, setting->text);
-		else
+		const char *separator = separator_of(setting->name);
+		const char *earlier = separator ? tb_env_get(env, setting->name) : NULL;
+		if (!setting->text) {
 			tb_env_unset(env, setting->name);
+		} else if (earlier && *earlier) {
+			char *list = tb_format("%s%s%s", earlier, separator, setting->text);
+			tb_env_set(env, setting->name, list);
+			free(list);
+		} else {
+			tb_env_set(env, setting->name, setting->text);
+		}
 	}
+}
+
+char *tb_setting_for_shell(const char *name, const char *value)
+{
+	const char *separator = separator_of(name);
+	char *word = tb_shell_quote(value);
+	if (separator)
+		tb_replace(&word, tb_format("\"${%s:+$%s%s}\"%s", name, name, separator, word));
+	char *quoted_name = tb_shell_quote(name);
+	tb_replace(&word, tb_format("%s=%s", quoted_name, word));
+	free(quoted_name);
+	return word;
 }
 
 char *tb_settings_script(const struct tb_dict *settings)
@@ -171,9 +194,9 @@ char *tb_settings_script(const struct tb_dict *settings)
 	TB_EACH(setting, settings) {
 		if (!setting->text)
 			continue;
-		char *value = tb_shell_quote(setting->text);
-		tb_text_add(&script, "export %s=%s\n", setting->name, value);
-		free(value);
+		char *assignment = tb_setting_for_shell(setting->name, setting->text);
+		tb_text_add(&script, "export %s\n", assignment);
+		free(assignment);
 	}
 	return tb_text_take(&script);
 }

@@ -1,4 +1,8 @@
-/* What to set, so that the runtimes keep to a count of threads. */
+/*
+ * What to set, so that the runtimes keep to a count of threads. Settings are a dict of variables,
+ * in which a null is one to unset. For a variable that holds a list, such as JAVA_TOOL_OPTIONS,
+ * they have only what to add, so that the user's own part is neither lost nor recorded.
+ */
 #pragma once
 
 #include "probe/machine.h"
@@ -9,23 +13,21 @@
 
 struct tb_wanted {
 	unsigned threads, max_threads;
-	/* Leaves out a BLAS's own variable where OpenMP's will do, so that a program can set
-	 * either. */
-	bool spares_blas;
+	bool is_exact; /* the user gave the count, or that of all processes: none is to divide it */
 };
 
 /*
- * The variables that give the runtimes those counts; a null is one to unset. What the user has
- * validly set is left alone, and nothing is set that would override it. What tbench set earlier is
- * replaced, but not raised.
+ * Lowers each runtime whose default is above those counts. What the user has validly set is left
+ * alone, and nothing is set that would override it. What tbench set earlier is not raised.
  */
 struct tb_dict tb_settings(const struct tb_machine *machine, struct tb_wanted wanted);
 /* Gives `threads` to every runtime, whatever is set, but for those that read one of `spared`. */
-struct tb_dict tb_forced_settings(const struct tb_strings *env, unsigned threads,
-				  const struct tb_dict *spared);
-/* Adds one runtime's variable. One that holds more than the count keeps what `env` has in it. */
-void tb_set_count(struct tb_dict *settings, const struct tb_runtime *runtime,
-		  const struct tb_strings *env, unsigned count);
+struct tb_dict tb_forced_settings(unsigned threads, const struct tb_dict *spared);
+/* Adds one runtime's variable. */
+void tb_set_count(struct tb_dict *settings, const struct tb_runtime *runtime, unsigned count);
+
 void tb_apply_settings(struct tb_strings *env, const struct tb_dict *settings);
+/* A new string with NAME=VALUE for a POSIX shell, which adds to a list. */
+char *tb_setting_for_shell(const char *name, const char *value);
 /* A new string, with lines for a POSIX shell. */
 char *tb_settings_script(const struct tb_dict *settings);

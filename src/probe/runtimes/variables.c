@@ -3,29 +3,21 @@
 #include <math.h>
 
 #include "os/environment.h"
+#include "probe/runtimes/modules/ceiling.h"
 #include "probe/runtimes/runtimes.h"
+#include "util/filter.h"
 #include "util/number.h"
 
 /* Besides those in the table of runtimes. */
-static const char *const other_variables[] = { "TBENCH_NUM_THREADS",
-					       "TBENCH_CPU_LIMIT",
-					       "SLURM_CPUS_PER_TASK",
-					       "OMP_THREAD_LIMIT",
-					       "OMP_PROC_BIND",
-					       "OMP_PLACES",
-					       "GOMP_CPU_AFFINITY",
-					       "KMP_AFFINITY",
-					       "OMP_WAIT_POLICY",
-					       "GOMP_SPINCOUNT",
-					       "KMP_BLOCKTIME",
-					       "OMP_DYNAMIC",
-					       "MKL_DYNAMIC",
-					       "MKL_THREADING_LAYER",
-					       "OPENBLAS_CORETYPE",
-					       "OPENBLAS_THREAD_TIMEOUT",
-					       "TBB_NUM_THREADS",
-					       "CUDA_VISIBLE_DEVICES",
-					       "CUDA_DEVICE_MAX_CONNECTIONS" };
+static const char *const other_variables[] = {
+	"TBENCH_NUM_THREADS",  "TBENCH_CPU_LIMIT",     TB_CEILING_CPUS,
+	TB_CEILING_THREADS,    "SLURM_CPUS_PER_TASK",  "OMP_THREAD_LIMIT",
+	"OMP_PROC_BIND",       "OMP_PLACES",	       "GOMP_CPU_AFFINITY",
+	"KMP_AFFINITY",	       "OMP_WAIT_POLICY",      "GOMP_SPINCOUNT",
+	"KMP_BLOCKTIME",       "OMP_DYNAMIC",	       "MKL_DYNAMIC",
+	"MKL_THREADING_LAYER", "OPENBLAS_CORETYPE",    "OPENBLAS_THREAD_TIMEOUT",
+	"TBB_NUM_THREADS",     "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_MAX_CONNECTIONS"
+};
 
 /* These hold more than a count. The JVM's may hold secrets, so no report copies it. */
 static bool is_free_text(const char *name)
@@ -33,16 +25,29 @@ static bool is_free_text(const char *name)
 	return tb_has_word("JAVA_TOOL_OPTIONS MKL_DOMAIN_NUM_THREADS", " ", name);
 }
 
-static struct tb_strings count_variables(bool with_recent)
+static struct tb_strings count_variables(void)
 {
 	struct tb_strings names = { 0 };
 	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
 		for (size_t i = 0; i < TB_COUNT(runtime->variables) && runtime->variables[i].name;
 		     i++)
-			if (!is_free_text(runtime->variables[i].name) &&
-			    (with_recent || !runtime->is_recent))
+			if (!is_free_text(runtime->variables[i].name))
 				tb_strings_add_once(&names, runtime->variables[i].name);
 	return names;
+}
+
+static bool is_also_valid(const char *name, const char *value)
+{
+	bool is_valid = false;
+	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name && !is_valid;
+	     runtime++) {
+		if (!runtime->also_valid || !tb_runtime_reads(runtime, name))
+			continue;
+		regex_t *pattern = tb_regex_compile(runtime->also_valid, &(struct tb_error){ 0 });
+		is_valid = regexec(pattern, value, 0, NULL, 0) == 0;
+		tb_regex_free(pattern);
+	}
+	return is_valid;
 }
 
 static bool is_bad(const char *name, const char *value)
@@ -51,10 +56,7 @@ static bool is_bad(const char *name, const char *value)
 		return false;
 	if (tb_equal(name, "OMP_NUM_THREADS"))
 		return tb_reads_like_gomp(value) <= 0 || tb_reads_like_libomp(value) <= 0;
-	/* These document 0 as "choose for me". */
-	bool zero_is_valid =
-		tb_after(name, "RAYON_") || tb_after(name, "TF_") || tb_after(name, "ORT_");
-	return tb_reads_whole(value) <= 0 && !(zero_is_valid && tb_equal(value, "0"));
+	return tb_reads_whole(value) <= 0 && !is_also_valid(name, value);
 }
 
 static char *effect_of(const char *name, const struct tb_machine *machine)
@@ -150,7 +152,7 @@ static struct tb_runtime_facts runtime_facts(const struct tb_runtime *runtime,
 struct tb_dict tb_thread_variables(const struct tb_strings *env)
 {
 	struct tb_dict set = { 0 };
-	struct tb_strings names = count_variables(true);
+	struct tb_strings names = count_variables();
 	for (size_t i = 0; i < TB_COUNT(other_variables); i++)
 		tb_strings_add(&names, other_variables[i]);
 	TB_EACH(name, &names)
@@ -162,7 +164,7 @@ struct tb_dict tb_thread_variables(const struct tb_strings *env)
 
 struct tb_strings tb_bad_variables(const struct tb_strings *env)
 {
-	struct tb_strings names = count_variables(false);
+	struct tb_strings names = count_variables();
 	struct tb_strings bad = { 0 };
 	TB_EACH(name, &names)
 		if (is_bad(*name, tb_env_get(env, *name)))

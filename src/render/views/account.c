@@ -106,7 +106,8 @@ void tb_view_account(struct tb_document *document, const struct tb_report *repor
 	    !(watch->time.shares[TB_USE_UNEXPLAINED] >= LITTLE_LOST))
 		tb_document_add(
 			document, TB_PARAGRAPH,
-			"Running threads were not seen, so work may include spinning. Where "
-			"perf events are refused, --deep separates the two.");
+			"Running threads were not seen, so work may include spinning. It takes "
+			"perf events to separate the two: sysctl kernel.perf_event_paranoid=2 "
+			"allows them.");
 	tb_document_lead_from(document, first);
 }

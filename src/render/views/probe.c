@@ -137,7 +137,6 @@ static char *describe_gpu(const struct tb_gpu_facts *gpu)
 		    tb_show_bytes(gpu->memory_bytes).text, tb_text_or(gpu->capability, "unknown"));
 	add_count(&text, gpu->sms, "SM");
 	add_count(&text, gpu->copy_engines, "copy engine");
-	add_count(&text, gpu->priority_levels, "priority level");
 	add_gpu_settings(&text, gpu);
 	if (!isnan(gpu->numa_node))
 		tb_text_add(&text, ", node %g", gpu->numa_node);

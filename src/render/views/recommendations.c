@@ -40,50 +40,10 @@ static void add_row(struct tb_table *table, const struct tb_recommendation *advi
 	tb_table_take(table, show_reasons(advice));
 }
 
-static void add_gain_over_today(struct tb_text *text, const struct tb_recommendation *advice)
-{
-	const struct tb_interval *interval = &advice->interval_over_inherit;
-	if (interval->low <= 1 && interval->high >= 1)
-		tb_text_add(text, ", with no measurable difference from today's speed");
-	else if (!isnan(advice->gain_over_inherit))
-		tb_text_add(text, ", for %.2f× today's speed", advice->gain_over_inherit);
-}
-
-static void add_recipe(struct tb_document *document, const struct tb_recommendation *advice,
-		       const char *id)
-{
-	struct tb_text text = { 0 };
-	tb_text_add(&text, "%s: use %g thread%s", id, advice->value, tb_plural(advice->value));
-	add_gain_over_today(&text, advice);
-	if (!isnan(advice->serial_fraction) && advice->value > advice->least)
-		tb_text_add(&text, "; its serial fraction is about %s",
-			    tb_show_share(advice->serial_fraction).text);
-	tb_document_add(document, TB_HEADING, "%s", text.data);
-	tb_document_add(document, TB_CODE, "%s", advice->paste);
-	free(text.data);
-}
-
-static void add_program_advice(struct tb_document *document, const struct tb_recommendation *advice)
-{
-	char *id = tb_id_as_typed(tb_text_or(advice->id, "?"));
-	if (advice->cannot_tell)
-		tb_document_add(document, TB_HEADING,
-				"%s: cannot tell how many threads to use, because the rounds are "
-				"too few; leave out --rounds",
-				id);
-	else if (advice->interval_over_inherit.high < 1)
-		tb_document_add(document, TB_HEADING,
-				"%s: keep today's settings, which beat %g thread%s", id,
-				advice->value, tb_plural(advice->value));
-	else
-		add_recipe(document, advice, id);
-	free(id);
-}
-
 static void add_serial_fraction(struct tb_document *document,
 				const struct tb_recommendation *advice)
 {
-	if (!advice->paste || isnan(advice->serial_fraction) || !(advice->value > advice->least))
+	if (isnan(advice->serial_fraction) || !(advice->value > advice->least))
 		return;
 	char *id = tb_id_as_typed(tb_text_or(advice->id, "?"));
 	tb_document_add(document, TB_PARAGRAPH, "%s: its serial fraction is about %s", id,
@@ -133,11 +93,6 @@ void tb_view_recommendations(struct tb_document *document, const struct tb_repor
 			add_row(table, advice);
 	TB_EACH(advice, &report->recommendations)
 		add_stack(document, advice);
-	/* One answer over all axes takes the place of a recipe for each curve. */
-	TB_EACH(advice, &report->recommendations) {
-		if (TB_PRESENT(report->tuning))
-			add_serial_fraction(document, advice);
-		else if (advice->paste)
-			add_program_advice(document, advice);
-	}
+	TB_EACH(advice, &report->recommendations)
+		add_serial_fraction(document, advice);
 }

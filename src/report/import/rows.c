@@ -91,9 +91,9 @@ double tb_median_or_mean(const cJSON *stats)
 
 static void add_gpus(cJSON *machine, const struct tb_strings *names)
 {
-	static const char *const unknown[] = { "uuid",	      "memory_bytes", "sms",
-					       "capability",  "copy_engines", "priority_levels",
-					       "pci_address", "numa_node",    "nearby_cpus" };
+	static const char *const unknown[] = { "uuid",	     "memory_bytes", "sms",
+					       "capability", "copy_engines", "pci_address",
+					       "numa_node",  "nearby_cpus" };
 	cJSON *cuda = tb_json_set(machine, "cuda", cJSON_CreateObject());
 	tb_json_set(cuda, "available", cJSON_CreateTrue());
 	tb_json_set(cuda, "reason", NULL);

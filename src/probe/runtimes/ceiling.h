@@ -1,0 +1,18 @@
+/*
+ * The ceiling lowers runtimes' default counts through a preloaded library, modules/ceiling.c.
+ * Unlike a variable, it never raises a count, and a program can still divide it among its workers.
+ */
+#pragma once
+
+#include "probe/machine.h"
+
+/* How a runtime comes to follow it. */
+enum tb_ceiling_way { TB_NO_CEILING, TB_CEILING_BY_MASK, TB_CEILING_BY_DEFAULT };
+
+/* The ceiling that `env` has for such a runtime, or NAN. */
+double tb_ceiling_in(const struct tb_strings *env, enum tb_ceiling_way way);
+/* Adds the variables that set it. Adds none where the library is missing or would stand down. */
+void tb_add_ceiling(struct tb_dict *settings, const struct tb_machine *machine,
+		    enum tb_ceiling_way way, unsigned count);
+/* Adds those that lift the one that `env` has. */
+void tb_lift_ceiling(struct tb_dict *settings, const struct tb_strings *env);
