@@ -102,7 +102,7 @@ static void compare_gpus(struct tb_text *note, const struct tb_report *report,
 	if (tb_beats(first, slowest, others))
 		tb_text_add(note, " (GPU %g has %s of that)",
 			    tb_dict_number(&slowest->axes, TB_DEVICE),
-			    tb_show_share(tb_row_gain(slowest, first)).text);
+			    tb_show_share(tb_gain_of(slowest, first).estimate).text);
 }
 
 static void add_rate(struct tb_card *card, const struct tb_report *report,

@@ -9,9 +9,10 @@
 
 /* The new recommendation, which stays where it is until the next is added. */
 static struct tb_recommendation *recommend(struct tb_report *report, const char *id,
-					   const struct tb_series *curve, const char *axis)
+					   const struct tb_series *curve, const char *axis,
+					   double margin)
 {
-	struct tb_choice choice = tb_choose(curve);
+	struct tb_choice choice = tb_choose_by(curve, margin);
 	const struct tb_row *enough = choice.row;
 	struct tb_gain gain = tb_gain_of(enough, tb_series_first(curve));
 	struct tb_recommendation *advice = TB_PUSH(&report->recommendations);
@@ -32,14 +33,15 @@ static struct tb_recommendation *recommend(struct tb_report *report, const char 
 }
 
 /* Of those that differ only in their threads, the text shows the first, and each change. */
-static void recommend_streams(struct tb_report *report)
+static void recommend_streams(struct tb_report *report, double margin)
 {
 	struct tb_series_list curves = tb_series_along(&report->results, TB_STREAMS);
 	struct tb_dict latest = { 0 };
 	TB_EACH(curve, &curves) {
 		if (curve->rows.count < 2)
 			continue;
-		struct tb_recommendation *advice = recommend(report, curve->id, curve, TB_STREAMS);
+		struct tb_recommendation *advice =
+			recommend(report, curve->id, curve, TB_STREAMS, margin);
 		char *work = tb_id_without(curve->id, TB_THREADS);
 		advice->headline = advice->value != tb_dict_number(&latest, work);
 		tb_dict_set_number(&latest, work, advice->value);
@@ -99,9 +101,9 @@ static void mark_headlines(struct tb_report *report, size_t first)
 }
 
 static void recommend_threads_for(struct tb_report *report, const char *work,
-				  const struct tb_series *curve)
+				  const struct tb_series *curve, double margin)
 {
-	struct tb_recommendation *advice = recommend(report, work, curve, TB_THREADS);
+	struct tb_recommendation *advice = recommend(report, work, curve, TB_THREADS, margin);
 	advice->pool = tb_strdup(tb_runtime_of(tb_series_first(curve)));
 	advice->rule_of_thumb = report->machine.budget.threads;
 	advice->stack = tb_speedup_stack_of(report, curve);
@@ -112,7 +114,7 @@ static void recommend_threads_for(struct tb_report *report, const char *work,
 }
 
 /* Of the curves that differ only in their runtime, the best that users can deploy counts. */
-static void recommend_threads(struct tb_report *report)
+static void recommend_threads(struct tb_report *report, double margin)
 {
 	struct tb_series_list curves = tb_series_along(&report->results, TB_THREADS);
 	TB_VECTOR(const struct tb_series *) chosen = { 0 };
@@ -131,15 +133,15 @@ static void recommend_threads(struct tb_report *report)
 	}
 	size_t first = report->recommendations.count;
 	for (size_t i = 0; i < chosen.count; i++)
-		recommend_threads_for(report, works.keys.items[i], chosen.items[i]);
+		recommend_threads_for(report, works.keys.items[i], chosen.items[i], margin);
 	mark_headlines(report, first);
 	tb_index_free(&works);
 	free(chosen.items);
 	tb_series_list_free(&curves);
 }
 
-void tb_recommend(struct tb_report *report)
+void tb_recommend(struct tb_report *report, double margin)
 {
-	recommend_streams(report);
-	recommend_threads(report);
+	recommend_streams(report, margin);
+	recommend_threads(report, margin);
 }

@@ -6,4 +6,4 @@
 
 #include "report/report.h"
 
-void tb_recommend(struct tb_report *report);
+void tb_recommend(struct tb_report *report, double margin);

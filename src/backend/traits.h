@@ -68,6 +68,7 @@ struct tb_traits {
 	enum tb_pairing pairing;
 
 	double grain;	      /* the work in one parallel region, in any unit */
+	double copies;	      /* of the user's program, which run at once */
 	double callers;	      /* threads that each start `threads` more */
 	double streams;	      /* each of which can keep a CPU busy */
 	double extra_threads; /* that are busy besides all these */

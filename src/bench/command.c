@@ -9,7 +9,7 @@
 #include "util/filter.h"
 #include "util/shell.h"
 
-enum { TAIL_KEPT = 4096, TEXT_KEPT = 1 << 20, GBENCH_KEPT = 16 << 20 };
+enum { TAIL_KEPT = 4096, GBENCH_KEPT = 16 << 20 };
 
 struct command {
 	struct tb_job job;
@@ -73,8 +73,8 @@ static void choose_what_to_keep(struct tb_listening *listening, enum tb_capture 
 {
 	listening->keep[TB_STDERR] = TAIL_KEPT;
 	if (capture == TB_CAPTURE_TEXT) {
-		listening->keep[TB_STDOUT] = TEXT_KEPT;
-		listening->keep[TB_STDERR] = TEXT_KEPT;
+		listening->keep[TB_STDOUT] = TB_TEXT_KEPT;
+		listening->keep[TB_STDERR] = TB_TEXT_KEPT;
 	} else if (capture == TB_CAPTURE_GBENCH) {
 		listening->keep[TB_STDOUT] = GBENCH_KEPT;
 		listening->keep[TB_EXTRA] = GBENCH_KEPT;
@@ -202,6 +202,9 @@ static bool command_finish(void *state, struct tb_trial *trial, struct tb_error 
 	(void)err;
 	const struct tb_job *job = &((struct command *)state)->job;
 	name_runtimes(trial, &job->runtimes);
+	trial->code_files = tb_strings_copy(&job->code_files);
+	trial->written_bytes = job->written_bytes;
+	trial->file_bytes = job->file_bytes;
 	TB_EACH(copy, &job->copies) {
 		enum tb_channel results = copy->printed[TB_EXTRA].length ? TB_EXTRA : TB_STDOUT;
 		*TB_PUSH(&trial->outputs) =

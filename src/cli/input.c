@@ -63,7 +63,7 @@ struct tb_report *tb_load_input(const struct tb_args *args, const char *path, st
 	}
 	/* An older report, or another tool's, must get the ids that a new one has. */
 	tb_mask_report(report, NULL);
-	tb_restore_traits(&report->results);
+	tb_restore_traits(report);
 	tb_report_filter(report, &args->filter);
 	return report;
 }

@@ -124,9 +124,9 @@ static void fill_report(const struct tb_args *args, struct tb_runner *runner,
 	    tb_tree_is_supported())
 		tb_diagnose_curves(runner, args->deep, report);
 	tb_advise(report, rules.by ? TB_ON_RUN | TB_ON_JUDGED : TB_ON_RUN);
-	tb_recommend(report);
+	tb_recommend(report, rules.margin);
 	if (report->complete && !rules.by)
-		tb_answer_sweep(runner, report);
+		tb_answer_sweep(runner, rules.margin, report);
 	tb_make_card(report, &report->summary);
 }
 

@@ -13,14 +13,14 @@
 #include <stdlib.h>
 
 /* What is wrong with the axes is said at once, as the search would be wasted. */
-static void start_report(const struct tb_args *args, const struct tb_plan_request *request,
+static void start_report(const struct tb_args *args, struct tb_grid *grid,
 			 const struct tb_knobs *knobs, struct tb_report *report)
 {
-	struct tb_plan plan = tb_sample_plan(request, knobs);
+	struct tb_plan plan = tb_sample_plan(grid, knobs);
 	tb_record_start(&tb_run_type, &report->run);
 	report->run.command = tb_strings_copy(&args->program.argv);
 	report->run.server = tb_strdup(args->program.server);
-	report->run.unused_axes = tb_unused_axes(request, &plan);
+	report->run.unused_axes = tb_unused_axes(grid->request, &plan);
 	tb_plan_free(&plan);
 	tb_advise(report, TB_ON_PLAN);
 	if (!args->quiet)
@@ -46,7 +46,7 @@ static int deliver(const struct tb_args *args, struct tb_report *report, struct 
 	return TB_EXIT_FAILED;
 }
 
-static int search(const struct tb_args *args, const struct tb_plan_request *request,
+static int search(const struct tb_args *args, struct tb_grid *grid,
 		  const struct tb_machine *machine, struct tb_knobs *knobs, struct tb_error *err)
 {
 	struct tb_runner_options running = { .timeout_seconds = args->timeout,
@@ -61,12 +61,12 @@ static int search(const struct tb_args *args, const struct tb_plan_request *requ
 	struct tb_plan no_plan = { 0 };
 	struct tb_runner runner;
 	report->machine = tb_machine_facts_of(machine);
-	start_report(args, request, knobs, report);
+	start_report(args, grid, knobs, report);
 	if (!args->quiet)
 		tb_say("This will take at most %g s. Ctrl-C keeps the trials so far.", args->time);
 	tb_signals_catch_interruptions();
 	tb_runner_init(&runner, &no_plan, machine, &running);
-	tb_tune(request, knobs, &runner, &tuning, report);
+	tb_tune(grid, knobs, &runner, &tuning, report);
 	tb_advise(report, TB_ON_TUNE);
 	int status = deliver(args, report, err);
 	tb_runner_free(&runner);
@@ -86,13 +86,18 @@ int tb_command_tune(const struct tb_args *args, struct tb_error *err)
 	struct tb_plan_request request = args->plan;
 	struct tb_machine machine = { 0 };
 	struct tb_knobs knobs = { 0 };
+	struct tb_planner planner = { .context.machine = &machine };
+	struct tb_grid grid = { &planner, &request, tb_bench_with_role(TB_RUNS_PROGRAM) };
 	request.program = &args->program;
+	request.is_search = true;
 	int status = tb_read_chosen_machine(&machine, args, err);
 	if (status == TB_EXIT_OK)
-		status = tb_users_knobs(&request, &machine, &knobs, err)
-				 ? search(args, &request, &machine, &knobs, err)
+		status = tb_users_knobs(&grid, &knobs, err)
+				 ? search(args, &grid, &machine, &knobs, err)
 				 : TB_EXIT_USAGE;
 	tb_knobs_free(&knobs);
+	tb_grid_free(&grid);
+	tb_planner_free(&planner);
 	tb_machine_free(&machine);
 	return status;
 }

@@ -44,7 +44,8 @@ static double movement(const struct tb_report *base, const struct tb_report *oth
 	if (!has_ratio(&pair))
 		return 0;
 	struct tb_shift shift = tb_measure_shift(&pair, 0);
-	return fmin(shift.p_above, shift.p_below) <= MOVED_LEVEL ? shift.estimate : 0;
+	enum tb_decision decision = tb_decide(&shift, 0, MOVED_LEVEL);
+	return decision == TB_BETTER || decision == TB_WORSE ? shift.estimate : 0;
 }
 
 /* The one-threaded reference cannot use up a quota, so its throttling is somebody else's doing. */

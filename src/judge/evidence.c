@@ -18,33 +18,10 @@ static const double MOST_ROUNDS = 1e6;
 /* The log of 1e30. A shift beyond it comes from a sample of zero, and is no ratio. */
 static const double LARGEST_SHIFT = 69;
 
-/* The caller frees the array. */
-static double *log_costs(const struct tb_row *base, const struct tb_row *row)
-{
-	double *costs = tb_alloc(row->samples.count, sizeof(*costs));
-	for (size_t i = 0; i < row->samples.count; i++)
-		costs[i] = tb_log_cost(base, row, row->samples.items[i]);
-	return costs;
-}
-
 static struct tb_shift shift_by_ranks(const struct tb_pair *pair, double log_margin)
 {
-	size_t base_count = pair->base->samples.count;
-	size_t other_count = pair->other->samples.count;
-	double *base = log_costs(pair->base, pair->base);
-	double *other = log_costs(pair->base, pair->other);
-	struct tb_shift shift;
-	if (pair->design == TB_SAME_ROUNDS) {
-		size_t rounds = TB_MIN(base_count, other_count);
-		for (size_t i = 0; i < rounds; i++)
-			other[i] -= base[i];
-		shift = tb_shift_paired(other, rounds, log_margin);
-	} else {
-		shift = tb_shift_unpaired(base, base_count, other, other_count, log_margin);
-	}
-	free(other);
-	free(base);
-	return shift;
+	struct tb_test test = { .is_paired = pair->design == TB_SAME_ROUNDS, .beyond = log_margin };
+	return tb_shift_between(pair->base, pair->other, test);
 }
 
 /* Samples of zero keep their ranks, but a ratio to one means nothing. */

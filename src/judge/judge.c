@@ -82,22 +82,20 @@ static void examine(struct tb_pair *pair, double log_margin)
 		pair->shift = tb_measure_shift(pair, log_margin);
 }
 
-static void decide(struct tb_pair *pair, bool slower, bool faster, double log_margin)
+static void give_verdict(struct tb_pair *pair, enum tb_decision decision, double log_margin)
 {
-	const struct tb_shift *shift = &pair->shift;
+	static const enum tb_verdict verdicts[] = { [TB_UNDECIDED] = TB_UNRESOLVED,
+						    [TB_ALIKE] = TB_SAME,
+						    [TB_BETTER] = TB_FASTER,
+						    [TB_WORSE] = TB_SLOWER };
 	/* What is left of the change once the machine's own is taken out. */
-	double remainder = shift->estimate - pair->drift;
-	if ((slower && remainder <= log_margin) || (faster && remainder >= -log_margin))
+	double remainder = pair->shift.estimate - pair->drift;
+	if ((decision == TB_WORSE && remainder <= log_margin) ||
+	    (decision == TB_BETTER && remainder >= -log_margin))
 		settle(pair, TB_DRIFTED,
 		       tb_format("the machine itself moved by %+.0f%%", 100 * expm1(pair->drift)));
-	else if (slower)
-		settle(pair, TB_SLOWER, NULL);
-	else if (faster)
-		settle(pair, TB_FASTER, NULL);
-	else if (shift->interval.low >= -log_margin && shift->interval.high <= log_margin)
-		settle(pair, TB_SAME, NULL);
 	else
-		settle(pair, TB_UNRESOLVED, NULL);
+		settle(pair, verdicts[decision], NULL);
 }
 
 /* Either estimate will do: when only some samples are slow, the two can lie far apart. */
@@ -147,9 +145,10 @@ void tb_judge(struct tb_pairs *pairs, const struct tb_rules *rules)
 	TB_EACH(pair, pairs) {
 		if (!tb_pair_was_tested(pair))
 			continue;
-		decide(pair, p_slower[next] <= rules->level, p_faster[next] <= rules->level,
-		       log_margin);
-		next++;
+		struct tb_shift corrected = pair->shift;
+		corrected.p_above = p_slower[next];
+		corrected.p_below = p_faster[next++];
+		give_verdict(pair, tb_decide(&corrected, log_margin, rules->level), log_margin);
 		tb_excuse_gpu(pair, log_margin);
 		if (pair->verdict == TB_UNRESOLVED)
 			explain_unresolved(pair, log_margin, rules->level / (double)tested);

@@ -1,6 +1,5 @@
 #include "judge/summaries.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "judge/normalise.h"
@@ -40,15 +39,8 @@ struct tb_shift tb_shift_of_summaries(const struct tb_pair *pair, double log_mar
 {
 	double rounds = fmin(tb_row_rounds(pair->base), tb_row_rounds(pair->other));
 	size_t freedom = (size_t)fmin(FREEDOM_PER_ROUND * (rounds - 1), TB_NORMAL_FREEDOM);
-	/* A coarse clock can give a spread of exactly zero. */
-	double error =
-		fmax(hypot(standard_error(pair->base), standard_error(pair->other)), DBL_EPSILON);
-	double estimate = tb_median_shift(pair->base, pair->other);
-	double half_width = error * tb_student_bound(TB_INTERVAL_TAIL, freedom);
-	return (struct tb_shift){
-		.estimate = estimate,
-		.interval = { estimate - half_width, estimate + half_width },
-		.p_above = tb_student_tail((estimate - log_margin) / error, freedom),
-		.p_below = tb_student_tail((-estimate - log_margin) / error, freedom),
-	};
+	double error = hypot(standard_error(pair->base), standard_error(pair->other));
+	return tb_shift_by_t(
+		(struct tb_mean){ tb_median_shift(pair->base, pair->other), error, freedom },
+		log_margin);
 }

@@ -52,6 +52,26 @@ static bool start_copies(struct follower *follower, struct tb_error *err)
 	return true;
 }
 
+static void add_code_files(const char *maps, struct tb_strings *files)
+{
+	for (const char *at = maps; at && (at = strstr(at, " r-xp ")); at++) {
+		const char *path = at + strcspn(at, "/\n");
+		char *file = tb_strndup(path, strcspn(path, "\n"));
+		if (*file)
+			tb_strings_add_once(files, file);
+		free(file);
+	}
+}
+
+/* With those of the children that have been reaped. NAN where there is no /proc. */
+static double written_bytes(void)
+{
+	char *counts = tb_root_read("", "/proc/self/io");
+	double bytes = tb_field_number(counts, "wchar");
+	free(counts);
+	return bytes;
+}
+
 static void sample(struct follower *follower)
 {
 	struct tb_job *job = follower->job;
@@ -71,6 +91,7 @@ static void sample(struct follower *follower)
 		if (job->find_runtimes && runtimes_are_due) {
 			char *maps = tb_root_read("", "/proc/%ld/maps", process->pid);
 			tb_add_mapped_runtimes(process->pid, maps, &job->runtimes);
+			add_code_files(maps, &job->code_files);
 			free(maps);
 		}
 	}
@@ -236,6 +257,7 @@ static bool finish_load(struct follower *follower, bool succeeded, struct tb_err
 
 static void add_usage(struct tb_job *job, const struct rusage *before)
 {
+	enum { BLOCK_BYTES = 512 };
 	struct tb_usage own = tb_usage_now();
 	struct rusage after;
 	getrusage(RUSAGE_CHILDREN, &after);
@@ -244,6 +266,7 @@ static void add_usage(struct tb_job *job, const struct rusage *before)
 		       tb_timeval_seconds(before->ru_utime) - tb_timeval_seconds(before->ru_stime));
 	job->context_switches =
 		(double)(after.ru_nvcsw + after.ru_nivcsw - before->ru_nvcsw - before->ru_nivcsw);
+	job->file_bytes = BLOCK_BYTES * (double)(after.ru_oublock - before->ru_oublock);
 	job->page_faults =
 		(double)(after.ru_minflt + after.ru_majflt - before->ru_minflt - before->ru_majflt);
 	/*
@@ -274,6 +297,7 @@ bool tb_job_run(struct tb_job *job, struct tb_error *err)
 	/* The first sample reads every process of the machine, so it comes before the clock. */
 	tb_tree_sample(&follower.tree);
 	getrusage(RUSAGE_CHILDREN, &before);
+	double written_before = written_bytes();
 	if (job->observer)
 		follower.sampled =
 			job->observer->on_start(job->observer->context, job->servers != NULL);
@@ -290,6 +314,7 @@ bool tb_job_run(struct tb_job *job, struct tb_error *err)
 	} else {
 		tb_end_descendants(&follower.tree);
 		add_usage(job, &before);
+		job->written_bytes = written_bytes() - written_before;
 	}
 	job->wait_share = follower.waiting_ns / (follower.waiting_ns + follower.cpu_ns);
 	tb_tree_free(&follower.tree);
@@ -300,5 +325,6 @@ bool tb_job_run(struct tb_job *job, struct tb_error *err)
 void tb_job_free(struct tb_job *job)
 {
 	tb_copies_free(&job->copies);
+	tb_strings_free(&job->code_files);
 	tb_mapped_runtimes_free(&job->runtimes);
 }

@@ -31,6 +31,8 @@ struct tb_job {
 	double wall_ns, cpu_ns, context_switches, page_faults;
 	double peak_threads, peak_rss_bytes, wait_share;
 	struct tb_mapped_runtimes runtimes;
+	struct tb_strings code_files;
+	double written_bytes, file_bytes; /* anywhere, and to files on a disk */
 	bool timed_out;
 };
 

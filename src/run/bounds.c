@@ -124,10 +124,12 @@ static bool is_well_within(const struct tb_bound *bound, const struct tb_numbers
 {
 	if (samples->count < 2)
 		return false;
-	struct tb_mean mean = tb_student_mean(samples->items, samples->count, WRONG_CLAIM);
-	return room(bound, mean.value) >= mean.margin;
+	struct tb_mean mean = tb_mean_of(samples->items, samples->count);
+	return room(bound, mean.value) >=
+	       tb_student_bound(WRONG_CLAIM, mean.freedom) * mean.standard_error;
 }
 
+/* The sign test: 1 round of 10 over the bound has p = 11/1024, so the median is within it. */
 static enum tb_keeping keeping_of(const struct tb_bound *bound, const struct tb_numbers *samples)
 {
 	size_t breaks = 0;

@@ -18,6 +18,25 @@ char *tb_case_id(const struct tb_case *of, const char *figure)
 	return id;
 }
 
+struct tb_dict tb_case_changes(const struct tb_case *of, const struct tb_case *other)
+{
+	struct tb_dict changes = { 0 };
+	TB_EACH(label, &of->labels) {
+		char *value = tb_entry_show(label);
+		char *others =
+			other ? tb_entry_show(tb_dict_find(&other->labels, label->name)) : NULL;
+		bool sets_nothing = tb_strings_has(&of->neutral_axes, label->name) ||
+				    (tb_equal(label->name, TB_THREADS) &&
+				     tb_equal(value, TB_INHERITED_THREADS));
+		if (value && !tb_equal(value, others) && (other || !sets_nothing) &&
+		    !tb_equal(label->name, TB_STAGE_AXIS))
+			tb_dict_set_text(&changes, label->name, value);
+		free(value);
+		free(others);
+	}
+	return changes;
+}
+
 void tb_case_free(struct tb_case *of)
 {
 	free(of->id);
@@ -37,11 +56,9 @@ double tb_case_workers(const struct tb_case *of)
 	return fmax(threads, of->traits.streams);
 }
 
-unsigned tb_case_copies(const struct tb_case *of)
+double tb_copies_of(const struct tb_dict *axes, const char *server)
 {
-	if (tb_mentions(of->program->server, TB_WORKERS))
-		return 1;
-	return (unsigned)fmax(1, tb_dict_number(&of->values, TB_WORKERS));
+	return tb_mentions(server, TB_WORKERS) ? 1 : fmax(1, tb_dict_number(axes, TB_WORKERS));
 }
 
 bool tb_mentions(const char *text, const char *axis)

@@ -5,6 +5,9 @@
 #include "run/bounds.h"
 #include "run/metrics.h"
 
+/* Tells the rounds that confirm a search from its trials. */
+#define TB_STAGE_AXIS "tune.stage"
+
 /* The user's program, and how to measure it. */
 struct tb_program {
 	struct tb_strings argv; /* empty when there is none */
@@ -32,11 +35,14 @@ struct tb_case {
 
 /* A new string: the id of one of the program's figures, or for NULL the case's own. */
 char *tb_case_id(const struct tb_case *of, const char *figure);
+/* A new dict with the labels that differ from `other`'s, as text. With NULL, all that set anything.
+ */
+struct tb_dict tb_case_changes(const struct tb_case *of, const struct tb_case *other);
 void tb_case_free(struct tb_case *of);
 /* How many CPUs its work can keep busy, submitters aside. NAN if it inherits its count. */
 double tb_case_workers(const struct tb_case *of);
 /* How many copies of a program run at once. A server with {workers} starts its own. */
-unsigned tb_case_copies(const struct tb_case *of);
+double tb_copies_of(const struct tb_dict *axes, const char *server);
 
 /* Whether `text`, which may be NULL, has {AXIS}. */
 bool tb_mentions(const char *text, const char *axis);

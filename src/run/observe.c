@@ -138,6 +138,8 @@ static bool read_figures(const struct tb_trial *trial, struct tb_reply *reply, s
 		read = read && tb_metrics_add(&metrics, *spec, err);
 	read = read &&
 	       tb_metrics_take(&metrics, &trial->outputs, &reply->figures, &reply->doubt, err);
+	if (read && program->capture == TB_CAPTURE_TEXT && !program->server.line)
+		reply->work = tb_work_signs_of(trial, &metrics);
 	tb_metrics_free(&metrics);
 	return read;
 }
@@ -164,6 +166,8 @@ static struct tb_reply observe(const struct tb_request *request)
 				  .details = trial.details,
 				  .was_cut_off = trial.was_cut_off,
 				  .doubt = trial.doubt,
+				  .code_files = trial.code_files,
+				  .work.record.absent = true,
 				  .pair_values = trial.pair_values,
 				  .watch = watch };
 	ok = ok && read_figures(&trial, &reply, &err);

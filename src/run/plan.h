@@ -12,6 +12,7 @@ struct tb_plan_request {
 	struct tb_strings benchmarks;	  /* none means all */
 	TB_VECTOR(struct tb_sweep) sweeps;
 	bool quick;
+	bool is_search; /* of tune, in which each axis starts with today's value */
 };
 
 struct tb_plan {

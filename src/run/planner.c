@@ -3,26 +3,10 @@
 #include <math.h>
 
 #include "bench/support/common_axes.h"
+#include "run/ladder.h"
 
 /* Goes before the name of a variable from --env where an axis has that name too. */
 #define VARIABLE_PREFIX "env."
-
-/* One axis of one benchmark, and where the walk over its values stands. */
-struct dimension {
-	struct tb_axis axis;
-	const struct tb_sweep *sweep; /* NULL when it takes its defaults */
-	struct tb_values values;
-	const struct tb_value *chosen; /* NULL where it does not apply */
-};
-
-/* Over the cases of one benchmark. */
-struct walk {
-	struct tb_planner *planner;
-	const struct tb_plan_request *request;
-	const struct tb_bench *bench;
-	TB_VECTOR(struct dimension) dimensions;
-	struct tb_strings borrowed; /* holds the strings that dimensions borrow */
-};
 
 const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, const char *axis)
 {
@@ -32,12 +16,12 @@ const struct tb_sweep *tb_request_sweep(const struct tb_plan_request *request, c
 	return NULL;
 }
 
-static bool applies(const struct walk *walk, size_t index)
+static bool applies(const struct tb_grid *grid, size_t index)
 {
-	const struct tb_axis *axis = &walk->dimensions.items[index].axis;
+	const struct tb_axis *axis = &grid->dimensions.items[index].axis;
 	struct tb_dict chosen = { 0 };
 	for (size_t i = 0; i < index; i++) {
-		const struct dimension *earlier = &walk->dimensions.items[i];
+		const struct tb_dimension *earlier = &grid->dimensions.items[i];
 		if (earlier->chosen)
 			tb_dict_set_text(&chosen, earlier->axis.name, earlier->chosen->text);
 	}
@@ -46,7 +30,7 @@ static bool applies(const struct walk *walk, size_t index)
 	return met;
 }
 
-static void set_axis(struct tb_case *item, const struct dimension *dimension)
+static void set_axis(struct tb_case *item, const struct tb_dimension *dimension)
 {
 	const char *name = dimension->axis.name;
 	const struct tb_value *value = dimension->chosen;
@@ -77,86 +61,112 @@ bool tb_is_filtered_later(const struct tb_plan_request *request)
 	return request->program && tb_metrics_any(&request->program->metrics);
 }
 
-static bool is_wanted(const struct walk *walk, const struct tb_case *item)
+static bool is_wanted(const struct tb_grid *grid, const struct tb_case *item)
 {
-	if (tb_index_find(&walk->planner->ids, item->id) != TB_NOT_FOUND)
+	if (tb_index_find(&grid->planner->ids, item->id) != TB_NOT_FOUND)
 		return false;
-	if (!tb_axes_meet(&item->values, walk->bench->only_when)) {
-		walk->planner->unmet = walk->bench;
+	if (!tb_axes_meet(&item->values, grid->bench->only_when)) {
+		grid->planner->unmet = grid->bench;
 		return false;
 	}
 	/* A quick run keeps to the runtimes that people deploy, unless the user names others. */
 	const char *runtime_axis = item->traits.runtime_axis;
-	if (walk->request->quick && runtime_axis && item->traits.standing != TB_DEPLOYABLE &&
-	    !tb_request_sweep(walk->request, runtime_axis))
+	if (grid->request->quick && runtime_axis && item->traits.standing != TB_DEPLOYABLE &&
+	    !tb_request_sweep(grid->request, runtime_axis))
 		return false;
-	if (tb_is_filtered_later(walk->request))
+	if (tb_is_filtered_later(grid->request))
 		return true;
-	return tb_filter_passes(walk->planner->filter, item->id);
+	return tb_filter_passes(grid->planner->filter, item->id);
 }
 
-static void add_case(struct walk *walk)
+/* A search fills a {threads} that has no values, and leaves the variables to its own knobs. */
+static bool searches_placeholder(const struct tb_plan_request *request)
 {
-	struct tb_case item = { .bench = walk->bench, .program = walk->request->program };
-	TB_EACH(dimension, &walk->dimensions) {
-		if (dimension->chosen) {
+	return request->is_search && !tb_request_sweep(request, TB_THREADS) &&
+	       tb_program_mentions(request->program, TB_THREADS);
+}
+
+struct tb_case tb_grid_case(const struct tb_grid *grid, const struct tb_additions *additions)
+{
+	const struct tb_plan_request *request = grid->request;
+	struct tb_case item = { .bench = grid->bench,
+				.program = request->program,
+				.cpus = tb_strdup(additions->cpus),
+				.threads_set_nothing = searches_placeholder(request) };
+	TB_EACH(dimension, &grid->dimensions)
+		if (dimension->chosen)
 			set_axis(&item, dimension);
-			tb_strings_add_once(&walk->planner->used_axes, dimension->axis.name);
-		}
+	TB_EACH(variable, &additions->variables) {
+		tb_dict_set(&item.variables, variable);
+		tb_dict_set(&item.labels, variable);
 	}
-	resolve_share(&item, &walk->planner->context.machine->budget);
+	if (additions->cpus)
+		tb_dict_set_text(&item.labels, "cpus", additions->cpus);
+	if (additions->stage)
+		tb_dict_set_text(&item.labels, TB_STAGE_AXIS, additions->stage);
+	resolve_share(&item, &grid->planner->context.machine->budget);
 	item.id = tb_case_id(&item, NULL);
 	item.traits = tb_traits_of(item.bench, &item.values);
-	if (!is_wanted(walk, &item)) {
+	item.traits.copies = item.program ? tb_copies_of(&item.values, item.program->server) : 1;
+	return item;
+}
+
+static void add_case(struct tb_grid *grid)
+{
+	struct tb_case item = tb_grid_case(grid, &(struct tb_additions){ 0 });
+	TB_EACH(dimension, &grid->dimensions)
+		if (dimension->chosen)
+			tb_strings_add_once(&grid->planner->used_axes, dimension->axis.name);
+	if (!is_wanted(grid, &item)) {
 		tb_case_free(&item);
 		return;
 	}
-	tb_index_add(&walk->planner->ids, item.id);
-	*TB_PUSH(walk->planner->plan) = item;
+	tb_index_add(&grid->planner->ids, item.id);
+	*TB_PUSH(grid->planner->plan) = item;
 }
 
 /* Adds a case for each combination of the dimensions from `index` on. */
-static bool walk_from(struct walk *walk, size_t index, struct tb_error *err)
+static bool walk_from(struct tb_grid *grid, size_t index, struct tb_error *err)
 {
-	if (index >= walk->dimensions.count) {
-		walk->planner->visited++;
-		if (walk->planner->visited > TB_MAX_CASES) {
+	if (index >= grid->dimensions.count) {
+		grid->planner->visited++;
+		if (grid->planner->visited > TB_MAX_CASES) {
 			tb_error_cause(err, "the axes multiply to more than the limit of %d cases",
 				       TB_MAX_CASES);
 			return tb_fail_fix(err,
 					   "shorten the lists, or step by a factor, as in 1-64:x2");
 		}
-		add_case(walk);
+		add_case(grid);
 		return true;
 	}
-	struct dimension *dimension = &walk->dimensions.items[index];
+	struct tb_dimension *dimension = &grid->dimensions.items[index];
 	dimension->chosen = NULL;
-	if (!applies(walk, index))
-		return walk_from(walk, index + 1, err);
+	if (!applies(grid, index))
+		return walk_from(grid, index + 1, err);
 	TB_EACH(value, &dimension->values) {
 		dimension->chosen = value;
-		if (!walk_from(walk, index + 1, err))
+		if (!walk_from(grid, index + 1, err))
 			return false;
 	}
 	return true;
 }
 
-static bool add_dimension(struct walk *walk, const struct tb_axis *axis,
+static bool add_dimension(struct tb_grid *grid, const struct tb_axis *axis,
 			  const struct tb_sweep *sweep, struct tb_error *err)
 {
-	struct dimension *dimension = TB_PUSH(&walk->dimensions);
+	struct tb_dimension *dimension = TB_PUSH(&grid->dimensions);
 	dimension->axis = *axis;
 	dimension->sweep = sweep;
-	if (!tb_axis_values(axis, sweep ? sweep->list : NULL, &walk->planner->context,
+	if (!tb_axis_values(axis, sweep ? sweep->list : NULL, &grid->planner->context,
 			    &dimension->values, err))
 		return tb_fail_in(err, "%s", sweep ? sweep->option : axis->name);
 	return true;
 }
 
-static bool add_axis(struct walk *walk, const struct tb_axis *axis, struct tb_error *err)
+static bool add_axis(struct tb_grid *grid, const struct tb_axis *axis, struct tb_error *err)
 {
-	tb_strings_add_once(&walk->planner->known_axes, axis->name);
-	return add_dimension(walk, axis, tb_request_sweep(walk->request, axis->name), err);
+	tb_strings_add_once(&grid->planner->known_axes, axis->name);
+	return add_dimension(grid, axis, tb_request_sweep(grid->request, axis->name), err);
 }
 
 bool tb_is_common_axis(const char *name)
@@ -173,76 +183,103 @@ static bool is_axis_name(const struct tb_bench *bench, const char *name)
 	return tb_is_common_axis(name);
 }
 
-static bool add_variable(struct walk *walk, const struct tb_sweep *sweep, struct tb_error *err)
+static bool add_variable(struct tb_grid *grid, const struct tb_sweep *sweep, struct tb_error *err)
 {
-	bool is_taken = is_axis_name(walk->bench, sweep->name) ||
-			(walk->request->program && tb_request_sweep(walk->request, sweep->name));
+	bool is_taken = is_axis_name(grid->bench, sweep->name) ||
+			(grid->request->program && tb_request_sweep(grid->request, sweep->name));
 	const char *prefix = is_taken ? VARIABLE_PREFIX : "";
 	char *name = tb_format("%s%s", prefix, sweep->name);
-	tb_strings_take(&walk->borrowed, name);
-	return add_dimension(walk, &(struct tb_axis){ .name = name }, sweep, err);
+	tb_strings_take(&grid->borrowed, name);
+	return add_dimension(grid, &(struct tb_axis){ .name = name }, sweep, err);
 }
 
 /* Any benchmark takes variables, and a program also takes any axis that the user names. */
-static bool add_users_axis(struct walk *walk, const struct tb_sweep *sweep, struct tb_error *err)
+static bool add_users_axis(struct tb_grid *grid, const struct tb_sweep *sweep, struct tb_error *err)
 {
 	if (sweep->is_variable)
-		return add_variable(walk, sweep, err);
-	if (!walk->request->program)
+		return add_variable(grid, sweep, err);
+	if (!grid->request->program)
 		return true;
 	if (tb_equal(sweep->name, TB_WORKERS))
-		return add_axis(walk, &tb_workers_axis, err);
-	if (is_axis_name(walk->bench, sweep->name))
+		return add_axis(grid, &tb_workers_axis, err);
+	if (is_axis_name(grid->bench, sweep->name))
 		return true;
-	return add_axis(walk, &(struct tb_axis){ .name = sweep->name }, err);
+	return add_axis(grid, &(struct tb_axis){ .name = sweep->name }, err);
 }
 
-static struct tb_axis threads_axis_for(const struct tb_plan_request *request)
+/* A search starts from today's count: the budget's for a placeholder, and else none. */
+static const char *threads_to_search(struct tb_grid *grid)
 {
+	const struct tb_machine *machine = grid->planner->context.machine;
+	if (!searches_placeholder(grid->request))
+		return TB_INHERITED_THREADS;
+	struct tb_numbers ladder = tb_thread_ladder(machine, false);
+	struct tb_text list = { 0 };
+	tb_text_add(&list, "%u", machine->budget.threads);
+	TB_EACH(count, &ladder)
+		tb_text_add(&list, ",%g", *count);
+	free(ladder.items);
+	tb_strings_take(&grid->borrowed, list.data);
+	return list.data;
+}
+
+static struct tb_axis threads_axis_for(struct tb_grid *grid)
+{
+	const struct tb_plan_request *request = grid->request;
 	if (!request->program)
 		return tb_threads_axis;
-	return tb_program_threads_axis(tb_program_mentions(request->program, TB_THREADS),
-				       tb_request_sweep(request, TB_WORKERS) ||
-					       tb_mentions(request->program->server, TB_WORKERS));
+	struct tb_axis axis =
+		tb_program_threads_axis(tb_program_mentions(request->program, TB_THREADS),
+					tb_request_sweep(request, TB_WORKERS) ||
+						tb_mentions(request->program->server, TB_WORKERS));
+	if (request->is_search)
+		axis.defaults = threads_to_search(grid);
+	return axis;
 }
 
-/* For a server that has {workers}, where the user lists none. */
-static bool add_servers_workers(struct walk *walk, struct tb_error *err)
+/* Where the user lists none for the {workers} of a server, or of any line of a search. */
+static bool add_implied_workers(struct tb_grid *grid, struct tb_error *err)
 {
-	const struct tb_program *program = walk->request->program;
-	if (!program || !tb_mentions(program->server, TB_WORKERS) ||
-	    tb_request_sweep(walk->request, TB_WORKERS))
+	const struct tb_program *program = grid->request->program;
+	if (!program || tb_request_sweep(grid->request, TB_WORKERS) ||
+	    !(grid->request->is_search ? tb_program_mentions(program, TB_WORKERS)
+				       : tb_mentions(program->server, TB_WORKERS)))
 		return true;
 	struct tb_axis workers = tb_workers_axis;
-	char *counts = tb_default_workers(walk->planner->context.machine);
-	tb_strings_take(&walk->borrowed, counts);
+	char *counts = tb_default_workers(grid->planner->context.machine);
+	tb_strings_take(&grid->borrowed, counts);
 	workers.defaults = counts;
-	return add_axis(walk, &workers, err);
+	return add_axis(grid, &workers, err);
 }
 
 /* The threads come last, so that the cases of one curve stand together. */
-static bool add_dimensions(struct walk *walk, struct tb_error *err)
+bool tb_grid_add_axes(struct tb_grid *grid, struct tb_error *err)
 {
-	struct tb_axis threads = threads_axis_for(walk->request);
-	for (const struct tb_axis *axis = walk->bench->axes; axis->name; axis++)
-		if (!add_axis(walk, axis, err))
+	struct tb_axis threads = threads_axis_for(grid);
+	for (const struct tb_axis *axis = grid->bench->axes; axis->name; axis++)
+		if (!add_axis(grid, axis, err))
 			return false;
-	TB_EACH(sweep, &walk->request->sweeps)
-		if (!add_users_axis(walk, sweep, err))
+	TB_EACH(sweep, &grid->request->sweeps)
+		if (!add_users_axis(grid, sweep, err))
 			return false;
-	return add_servers_workers(walk, err) && add_axis(walk, &tb_placement_axis, err) &&
-	       add_axis(walk, &threads, err);
+	return add_implied_workers(grid, err) && add_axis(grid, &tb_placement_axis, err) &&
+	       add_axis(grid, &threads, err);
+}
+
+void tb_grid_free(struct tb_grid *grid)
+{
+	TB_EACH(dimension, &grid->dimensions)
+		tb_values_free(&dimension->values);
+	free(grid->dimensions.items);
+	tb_strings_free(&grid->borrowed);
 }
 
 bool tb_planner_add(struct tb_planner *planner, const struct tb_bench *bench,
 		    const struct tb_plan_request *request, struct tb_error *err)
 {
-	struct walk walk = { .planner = planner, .request = request, .bench = bench };
-	bool planned = add_dimensions(&walk, err) && walk_from(&walk, 0, err);
-	TB_EACH(dimension, &walk.dimensions)
-		tb_values_free(&dimension->values);
-	free(walk.dimensions.items);
-	tb_strings_free(&walk.borrowed);
+	struct tb_grid grid = { .planner = planner, .request = request, .bench = bench };
+	bool planned = tb_grid_add_axes(&grid, err) && walk_from(&grid, 0, err);
+	tb_grid_free(&grid);
 	return planned;
 }
 

@@ -60,6 +60,13 @@ const struct tb_type tb_request_type = TB_RECORD_TYPE(tb_request, request_fields
 
 static const struct tb_type figures_type = TB_LIST_TYPE(&tb_row_type);
 
+static const struct tb_field work_fields[] = {
+	{ TB_FIELD(tb_work_signs, lines) },	  { TB_FIELD(tb_work_signs, result_lines) },
+	{ TB_FIELD(tb_work_signs, is_text) },	  { TB_FIELD(tb_work_signs, file_bytes) },
+	{ TB_FIELD(tb_work_signs, other_bytes) }, { 0 },
+};
+static const struct tb_type work_type = TB_RECORD_TYPE(tb_work_signs, work_fields);
+
 static const struct tb_field reply_fields[] = {
 	{ TB_FIELD_AS(tb_reply, status, TB_ENUM_OF(tb_status_names, TB_FAILED)) },
 	{ TB_FIELD(tb_reply, value) },
@@ -72,6 +79,8 @@ static const struct tb_field reply_fields[] = {
 	{ TB_FIELD(tb_reply, was_cut_off) },
 	{ TB_FIELD_AS(tb_reply, figures, &figures_type) },
 	{ TB_FIELD(tb_reply, doubt) },
+	{ TB_FIELD_AS(tb_reply, work, &work_type) },
+	{ TB_FIELD(tb_reply, code_files) },
 	{ TB_FIELD(tb_reply, pair_values) },
 	{ TB_FIELD_AS(tb_reply, watch, &tb_watch_type), tb_when_unknown },
 	{ 0 },

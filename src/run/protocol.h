@@ -7,6 +7,7 @@
 #include "bench/support/trial.h"
 #include "report/row.h"
 #include "report/watch.h"
+#include "run/work.h"
 
 #define TB_OBSERVE_ROLE "observe"
 
@@ -19,8 +20,10 @@ struct tb_reply {
 	bool absence_may_pass, was_cut_off;
 	struct tb_counters counters;
 	struct tb_details details;
-	struct tb_rows figures; /* the program's own, with one sample each */
-	char *doubt;		/* a warning about how one of them was read, or NULL */
+	struct tb_rows figures;	   /* the program's own, with one sample each */
+	char *doubt;		   /* a warning about how one of them was read, or NULL */
+	struct tb_work_signs work; /* if its output was kept */
+	struct tb_strings code_files;
 	struct tb_numbers pair_values;
 	struct tb_watch_facts watch; /* of a diagnosis */
 };

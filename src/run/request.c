@@ -31,7 +31,7 @@ static struct tb_program_request program_request(const struct tb_machine *machin
 	struct tb_program_request request = {
 		.argv = tb_strings_copy(&program->argv),
 		.prepare = tb_strdup(program->prepare),
-		.copies = tb_case_copies(of),
+		.copies = of->traits.copies,
 		.warmup = (double)program->warmup,
 		.timeout_seconds = timeout_seconds,
 		.echo = program->show_output,

@@ -1,7 +1,7 @@
 #include "run/stored_rows.h"
 
-#include "bench/support/bench.h"
 #include "report/import/importers.h"
+#include "run/case.h"
 
 #define ON_GPU                     \
 	{                          \
@@ -62,13 +62,14 @@ static double version_of_work(const struct tb_bench *bench, const struct tb_row 
 	return version;
 }
 
-void tb_restore_traits(struct tb_rows *rows)
+void tb_restore_traits(struct tb_report *report)
 {
-	TB_EACH(row, rows) {
+	TB_EACH(row, &report->results) {
 		const struct tb_bench *bench = tb_bench_named(row->benchmark);
 		if (!bench || tb_row_is_imported(row))
 			continue;
 		row->traits = tb_traits_of(bench, &row->axes);
+		row->traits.copies = tb_copies_of(&row->axes, report->run.server);
 		row->is_todays_work = version_of_work(bench, row) == bench->workload_version;
 		/* A figure of the card means the same work on every machine. */
 		if (!row->is_todays_work)

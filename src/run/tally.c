@@ -100,6 +100,10 @@ void tb_tally_add(struct tb_tally *tally, const struct tb_reply *reply)
 		return;
 	}
 	add_figures(tally, &reply->figures);
+	if (TB_PRESENT(reply->work))
+		tb_work_add(&tally->work, &reply->work);
+	TB_EACH(file, &reply->code_files)
+		tb_strings_add_once(&tally->code_files, *file);
 	tally->rounds++;
 	*TB_PUSH(&tally->row.samples) = reply->value;
 	add_counters(tally, &reply->counters);
@@ -178,6 +182,8 @@ void tb_tally_free(struct tb_tally *tally)
 	tb_row_free(&tally->row);
 	for (size_t i = 0; i < TB_COUNTERS; i++)
 		free(tally->counters[i].values.items);
+	tb_work_free(&tally->work);
+	tb_strings_free(&tally->code_files);
 	free(tally->absent);
 	free(tally->pair_values.items);
 }

@@ -17,8 +17,11 @@ struct tb_tally {
 	struct tb_index figure_names;
 	struct tb_counter_rounds counters[TB_COUNTERS];
 	struct tb_numbers pair_values; /* of one round after another */
-	bool settled;		       /* it needs no more rounds */
-	char *absent;		       /* the axis whose value made it a skip */
+	struct tb_work work;
+	struct tb_strings code_files; /* that a program was seen to have mapped */
+	unsigned retries;	      /* of runs that failed */
+	bool settled;		      /* it needs no more rounds */
+	char *absent;		      /* the axis whose value made it a skip */
 	size_t rounds;
 	size_t next_round; /* the first in which it has not been observed */
 	int64_t spent_ns;
@@ -34,6 +37,12 @@ void tb_tally_skip(struct tb_tally *tally, const char *absent, const struct tb_e
 void tb_tally_rows(const struct tb_tally *tally, struct tb_rows *rows);
 bool tb_tally_has_row_in(const struct tb_tally *tally, const struct tb_index *ids);
 void tb_tally_free(struct tb_tally *tally);
+
+/* The program's first figure, or else its wall time. */
+static inline const struct tb_row *tb_objective_row(const struct tb_tally *tally)
+{
+	return tally->figures.count ? &tally->figures.items[0] : &tally->row;
+}
 
 static inline bool tb_tally_is_running(const struct tb_tally *tally)
 {

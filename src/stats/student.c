@@ -1,5 +1,6 @@
 #include "stats/student.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Enough halvings of a right angle to reach a double's precision. */
@@ -44,7 +45,7 @@ double tb_student_bound(double tail, size_t freedom)
 	return tan(high);
 }
 
-struct tb_mean tb_student_mean(const double *values, size_t count, double tail)
+struct tb_mean tb_mean_of(const double *values, size_t count)
 {
 	double mean = 0;
 	double squares = 0;
@@ -53,5 +54,18 @@ struct tb_mean tb_student_mean(const double *values, size_t count, double tail)
 	for (size_t i = 0; i < count; i++)
 		squares += (values[i] - mean) * (values[i] - mean);
 	double standard_error = sqrt(squares / (double)(count - 1) / (double)count);
-	return (struct tb_mean){ mean, tb_student_bound(tail, count - 1) * standard_error };
+	return (struct tb_mean){ mean, standard_error, count - 1 };
+}
+
+struct tb_shift tb_shift_by_t(struct tb_mean mean, double margin)
+{
+	/* A coarse clock can give a spread of exactly zero. */
+	double error = fmax(mean.standard_error, DBL_EPSILON);
+	double half_width = error * tb_student_bound(TB_INTERVAL_TAIL, mean.freedom);
+	return (struct tb_shift){
+		.estimate = mean.value,
+		.interval = { mean.value - half_width, mean.value + half_width },
+		.p_above = tb_student_tail((mean.value - margin) / error, mean.freedom),
+		.p_below = tb_student_tail((-mean.value - margin) / error, mean.freedom),
+	};
 }

@@ -1,10 +1,10 @@
 /*
  * Student's t distribution, for the few judgements that rest on a standard deviation and not on
- * ranks: those between runs, between nodes, and from another tool's summary.
+ * ranks: those between runs, between nodes, from another tool's summary, and on very few rounds.
  */
 #pragma once
 
-#include <stddef.h>
+#include "stats/rank.h"
 
 /* With this many degrees of freedom or more, it is taken to be the normal distribution. */
 enum { TB_NORMAL_FREEDOM = 200 };
@@ -15,9 +15,16 @@ double tb_student_tail(double t, size_t freedom);
 double tb_student_bound(double tail, size_t freedom);
 
 struct tb_mean {
-	double value;
-	double margin; /* by which the true mean is higher, or lower, with the chance `tail` */
+	double value, standard_error;
+	size_t freedom;
 };
 
-/* It takes two values or more. */
-struct tb_mean tb_student_mean(const double *values, size_t count, double tail);
+enum { TB_FEWEST_FOR_T_TEST = 3 };
+
+/* It takes two values or more. The standard error is their standard deviation over sqrt(count). */
+struct tb_mean tb_mean_of(const double *values, size_t count);
+/*
+ * The one-sample t test, with t = (mean - margin) / standard error. A mean of 0.20 with an error of
+ * 0.05 from 5 values gives t = 4 for a margin of 0, so p = 0.008, and the interval 0.06 to 0.34.
+ */
+struct tb_shift tb_shift_by_t(struct tb_mean mean, double margin);

@@ -2,9 +2,9 @@
 
 #include "probe/runtimes/settings.h"
 #include "run/case_cpus.h"
-#include "run/case_env.h"
 #include "run/protocol.h"
 #include "run/request.h"
+#include "tune/readers.h"
 #include "util/shell.h"
 
 #include <ctype.h>
@@ -14,23 +14,6 @@
 
 /* With these, a prefix would reach only the first part of a line, or come too late for it. */
 static const char SHELL_OPERATORS[] = ";&|()`$\n";
-
-static struct tb_request placed_request(const struct tb_machine *machine, const struct tb_case *of)
-{
-	struct tb_request request = tb_request_for(machine, of, INFINITY);
-	struct tb_error ignored = { 0 };
-	const char *absent;
-	(void)tb_place_case(machine, of, &request, &absent, &ignored);
-	return request;
-}
-
-char *tb_bound_cpus(const struct tb_machine *machine, const struct tb_case *of)
-{
-	struct tb_request request = placed_request(machine, of);
-	char *cpus = tb_strdup(request.bound_cpus);
-	tb_record_free(&tb_request_type, &request);
-	return cpus;
-}
 
 static bool is_shell_name(const char *name)
 {
@@ -102,14 +85,14 @@ static void add_server(struct tb_text *line, const char *server, const struct tb
 	free(filled);
 }
 
+/* Copies get their variables once, from a shell around them all. */
 static char *all_copies(const struct tb_case *of, const char *prefix, const char *server)
 {
-	unsigned copies = tb_case_copies(of);
+	unsigned copies = (unsigned)of->traits.copies;
 	struct tb_dict values = tb_dict_copy(&of->values);
 	struct tb_text line = { 0 };
 	for (unsigned copy = 0; copy < copies; copy++) {
 		tb_dict_set_number(&values, TB_WORKER, copy);
-		tb_text_add(&line, "%s", prefix);
 		if (server)
 			add_server(&line, server, &values, *prefix || copies > 1);
 		else
@@ -118,29 +101,38 @@ static char *all_copies(const struct tb_case *of, const char *prefix, const char
 			tb_text_add(&line, " & %s", copy + 1 == copies ? "wait" : "");
 	}
 	tb_dict_free(&values);
-	return tb_text_take(&line);
+	char *commands = tb_text_take(&line);
+	bool needs_shell = copies > 1 && *prefix;
+	if (needs_shell)
+		tb_replace(&commands, tb_shell_quote(commands));
+	tb_replace(&commands, tb_format("%s%s%s", prefix, needs_shell ? "sh -c " : "", commands));
+	return commands;
 }
 
-char *tb_command_line(const struct tb_machine *machine, const struct tb_case *of)
+static char *line_of(const struct tb_case *of, const struct tb_dict *settings, const char *cpus,
+		     const char *server)
 {
-	struct tb_dict settings = tb_case_settings(of);
-	char *cpus = tb_bound_cpus(machine, of);
-	char *prefix = prefix_of(&settings, cpus);
-	char *line = all_copies(of, prefix, of->program->server);
+	char *prefix = prefix_of(settings, cpus);
+	char *line = all_copies(of, prefix, server);
 	free(prefix);
-	free(cpus);
-	tb_dict_free(&settings);
 	return line;
 }
 
-char *tb_load_line(const struct tb_machine *machine, const struct tb_case *of)
+void tb_add_start(struct tb_tuning *tuning, const struct tb_machine *machine,
+		  const struct tb_case *of, const struct tb_strings *code_files)
 {
-	if (!of->program->server)
-		return NULL;
-	struct tb_request request = placed_request(machine, of);
-	char *prefix = prefix_of(&(struct tb_dict){ 0 }, request.program.server.load_cpus);
-	char *line = all_copies(of, prefix, NULL);
-	free(prefix);
+	struct tb_request request = tb_request_for(machine, of, INFINITY);
+	const char *absent;
+	(void)tb_place_case(machine, of, &request, &absent, &(struct tb_error){ 0 });
+	tuning->env = tb_settings_that_are_read(machine, of, code_files);
+	TB_EACH(value, &of->values)
+		if (!tb_strings_has(&of->neutral_axes, value->name))
+			tb_dict_set(&tuning->axes, value);
+	tuning->workers = fmax(1, tb_dict_number(&of->values, TB_WORKERS));
+	tuning->cpus = tb_strdup(request.bound_cpus);
+	tuning->command_line = line_of(of, &tuning->env, tuning->cpus, of->program->server);
+	if (of->program->server)
+		tuning->load_line =
+			line_of(of, &(struct tb_dict){ 0 }, request.program.server.load_cpus, NULL);
 	tb_record_free(&tb_request_type, &request);
-	return line;
 }

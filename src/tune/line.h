@@ -1,14 +1,10 @@
-/* Shell lines that start a program just as a case did. Each function returns a new string. */
+/* How to start a program just as a case did. */
 #pragma once
 
 #include "probe/machine.h"
+#include "report/tuning.h"
 #include "run/case.h"
 
-/* With a server it is the server's, in which {port} is left for the user. */
-char *tb_command_line(const struct tb_machine *machine, const struct tb_case *of);
-
-/* NULL without a server. */
-char *tb_load_line(const struct tb_machine *machine, const struct tb_case *of);
-
-/* NULL if it had all that are allowed. */
-char *tb_bound_cpus(const struct tb_machine *machine, const struct tb_case *of);
+/* Fills in the lines and their parts. `code_files` are those that the program was seen to have. */
+void tb_add_start(struct tb_tuning *tuning, const struct tb_machine *machine,
+		  const struct tb_case *of, const struct tb_strings *code_files);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 /* How alike two settings may be that are one step of a knob apart. */
-static const double LIKENESSES[] = { 0.1, 0.5, 0.8, 0.95, 0.995 };
-static const double FIRST_LIKENESS = 0.8;
+static const double CORRELATIONS[] = { 0.1, 0.5, 0.8, 0.95, 0.995 };
+static const double FIRST_CORRELATION = 0.8;
 /* The share of the spread that is a setting's own, so that its trials can overrule its neighbours'.
  */
 static const double OWN_SHARE = 0.005;
@@ -18,7 +18,7 @@ struct tb_model tb_model_new(const struct tb_knobs *knobs)
 {
 	struct tb_model model = { .knobs = knobs };
 	for (size_t knob = 0; knob < knobs->count; knob++)
-		model.decay[knob] = -log(FIRST_LIKENESS);
+		model.decay[knob] = -log(FIRST_CORRELATION);
 	return model;
 }
 
@@ -59,12 +59,13 @@ static void project(const struct tb_model *model, const struct tb_setting *setti
 	}
 }
 
-/* Returns the log of how likely the points are under the model. */
+/* Cholesky's factorisation. Returns the log marginal likelihood, which the correlations maximise.
+ */
 static double factorise(struct tb_model *model)
 {
 	double likelihood = 0;
 	for (size_t i = 0; i < model->points.count; i++) {
-		const struct tb_point *point = &model->points.items[i];
+		const struct tb_setting_mean *point = &model->points.items[i];
 		double *row = &model->factor[i * model->points.count];
 		project(model, &point->setting, i, row);
 		double variance = model->spread * (1 + OWN_SHARE) + model->noise / point->trials;
@@ -81,8 +82,8 @@ static void learn_knob(struct tb_model *model, size_t knob)
 {
 	double best_decay = model->decay[knob];
 	double best = factorise(model);
-	for (size_t i = 0; i < TB_COUNT(LIKENESSES); i++) {
-		model->decay[knob] = -log(LIKENESSES[i]);
+	for (size_t i = 0; i < TB_COUNT(CORRELATIONS); i++) {
+		model->decay[knob] = -log(CORRELATIONS[i]);
 		double likelihood = factorise(model);
 		if (likelihood > best) {
 			best = likelihood;
@@ -103,7 +104,7 @@ static void set_mean_and_spread(struct tb_model *model)
 		model->spread += pow(point->mean - model->mean, 2) / count;
 }
 
-void tb_model_fit(struct tb_model *model, struct tb_points points, double noise)
+void tb_model_fit(struct tb_model *model, struct tb_setting_means points, double noise)
 {
 	tb_model_free(model);
 	model->points = points;
@@ -123,16 +124,16 @@ void tb_model_fit(struct tb_model *model, struct tb_points points, double noise)
 	factorise(model);
 }
 
-struct tb_belief tb_model_predict(const struct tb_model *model, const struct tb_setting *setting)
+struct tb_posterior tb_model_predict(const struct tb_model *model, const struct tb_setting *setting)
 {
 	size_t count = model->points.count;
 	double *projection = tb_alloc(count, sizeof(*projection));
 	project(model, setting, count, projection);
 	double variance = model->spread * (1 + OWN_SHARE) - dot(projection, projection, count);
-	struct tb_belief belief = { model->mean + dot(projection, model->residuals, count),
-				    sqrt(fmax(variance, 0)) };
+	struct tb_posterior posterior = { model->mean + dot(projection, model->residuals, count),
+					  sqrt(fmax(variance, 0)) };
 	free(projection);
-	return belief;
+	return posterior;
 }
 
 void tb_model_free(struct tb_model *model)

@@ -1,195 +1,162 @@
 #include "tune/sweep.h"
 
-#include "report/choice.h"
-#include "report/series.h"
-#include "tune/answer.h"
-#include "tune/why.h"
-
 #include <math.h>
-#include <stdlib.h>
 
-/* The rows are the tallies' objectives, in their order, with a wall time divided among copies. */
+#include "report/choice.h"
+#include "run/single.h"
+#include "tune/answer.h"
+#include "tune/same_work.h"
+
 struct sweep {
-	const struct tb_runner *runner;
-	TB_VECTOR(const struct tb_tally *) tallies; /* the program's, without the references */
-	struct tb_rows rows;
-	size_t baseline;
+	struct tb_runner *runner;
+	struct tb_grounds grounds;
+	TB_VECTOR(struct tb_tally *) tallies; /* those of `grounds`, in their order */
+	struct tb_tally *today;
 };
 
-static const struct tb_tally *tally_at(const struct sweep *sweep, size_t place)
+static bool is_measured(const struct tb_tally *tally)
 {
-	return sweep->tallies.items[place];
+	return tally->row.status == TB_OK && tb_objective_row(tally)->status == TB_OK;
 }
 
-static struct tb_row objective_of(const struct tb_tally *tally)
+static enum tb_keeping keeping_of(const struct tb_tally *tally)
 {
-	struct tb_rows rows = { 0 };
-	tb_tally_rows(tally, &rows);
-	struct tb_row row = tb_row_copy(&rows.items[0]);
-	TB_EACH(sample, &row.samples)
-		*sample /= tb_work_done(tally);
-	tb_rows_free(&rows);
-	return row;
-}
-
-static enum tb_keeping keeping_at(const struct sweep *sweep, size_t place)
-{
-	const struct tb_tally *tally = tally_at(sweep, place);
-	if (sweep->rows.items[place].status != TB_OK)
-		return TB_BROKEN;
 	return tb_bounds_keeping(&tally->of->program->bounds, &tally->figures);
 }
 
-/* The first that sets no count of threads, or else the first of all. */
-static size_t find_baseline(const struct tb_rows *rows)
+static bool inherits(const struct tb_tally *tally)
 {
-	TB_EACH(row, rows)
-		if (row->status == TB_OK &&
-		    tb_equal(tb_dict_text(&row->axes, TB_THREADS), TB_INHERITED_THREADS))
-			return (size_t)(row - rows->items);
-	TB_EACH(row, rows)
-		if (row->status == TB_OK)
-			return (size_t)(row - rows->items);
-	return 0;
+	return tb_equal(tb_dict_text(&tally->row.axes, TB_THREADS), TB_INHERITED_THREADS);
 }
 
-/* The fewest threads that do as well as `best`, as its own curve's recommendation has it. */
-static const struct tb_row *thriftiest(const struct sweep *sweep, const struct tb_row *best)
+/* The first that sets no count of threads, or else the first of all. NULL if none was measured. */
+static struct tb_tally *find_baseline(const struct sweep *sweep)
 {
-	struct tb_series_list curves = tb_series_along(&sweep->rows, TB_THREADS);
-	const struct tb_row *choice = NULL;
+	struct tb_tally *baseline = NULL;
+	TB_EACH(tally, &sweep->tallies)
+		if (is_measured(*tally) && (!baseline || (inherits(*tally) && !inherits(baseline))))
+			baseline = *tally;
+	return baseline;
+}
+
+static bool is_eligible(const struct sweep *sweep, size_t place)
+{
+	return is_measured(sweep->tallies.items[place]) &&
+	       !sweep->grounds.all.items[place].other_work;
+}
+
+/* By how well they keep the limits, and then by their cost. */
+static bool comes_before(const struct tb_tally *tally, const struct tb_tally *other)
+{
+	const struct tb_row *row = tb_objective_row(tally), *others = tb_objective_row(other);
+	if (keeping_of(tally) != keeping_of(other))
+		return keeping_of(tally) < keeping_of(other);
+	return tb_cost_of_work(row, tb_row_median(row)) <
+	       tb_cost_of_work(others, tb_row_median(others));
+}
+
+/* Of the fewest threads that do as well as those at `best`, as its curve's recommendation has it.
+ */
+static size_t with_fewest_threads(const struct sweep *sweep, size_t best)
+{
+	struct tb_rows rows = { 0 }; /* borrowed */
+	TB_EACH(tally, &sweep->tallies) {
+		*TB_PUSH(&rows) = *tb_objective_row(*tally);
+		if (!is_eligible(sweep, rows.count - 1) || keeping_of(*tally) != TB_KEPT)
+			rows.items[rows.count - 1].status = TB_SKIPPED;
+	}
+	struct tb_series_list curves = tb_series_along(&rows, TB_THREADS);
+	size_t fewest = best;
 	TB_EACH(curve, &curves)
 		TB_EACH(row, &curve->rows)
-			if (*row == best)
-				choice = tb_choose(curve).row;
+			if (*row == &rows.items[best])
+				fewest = (size_t)(tb_choose_by(curve, sweep->grounds.margin).row -
+						  rows.items);
 	tb_series_list_free(&curves);
-	return choice && keeping_at(sweep, (size_t)(choice - sweep->rows.items)) == TB_KEPT ? choice
-											    : best;
+	free(rows.items);
+	return fewest;
 }
 
-/* Of those within the limits, or NULL. */
-static const struct tb_row *best_row(const struct sweep *sweep)
+static size_t place_of_best(const struct sweep *sweep)
 {
-	const struct tb_row *best = NULL;
-	TB_EACH(row, &sweep->rows)
-		if (keeping_at(sweep, (size_t)(row - sweep->rows.items)) == TB_KEPT &&
-		    (!best || tb_row_gain(row, best) > 1))
-			best = row;
-	return best ? thriftiest(sweep, best) : NULL;
+	size_t best = SIZE_MAX; /* the baseline is always eligible */
+	for (size_t at = 0; at < sweep->tallies.count; at++)
+		if (is_eligible(sweep, at) &&
+		    (best == SIZE_MAX ||
+		     comes_before(sweep->tallies.items[at], sweep->tallies.items[best])))
+			best = at;
+	return best;
 }
 
-static void answer_without_choice(const struct sweep *sweep, struct tb_tuning *tuning)
+static struct tb_conclusion conclusion_for(const struct sweep *sweep, const struct tb_tally *tally)
 {
-	tuning->answer = TB_OVER_LIMITS;
-	for (size_t i = 0; i < sweep->rows.count; i++)
-		if (keeping_at(sweep, i) == TB_UNSURE)
-			tuning->answer = TB_CANNOT_TELL;
-	if (tuning->answer == TB_CANNOT_TELL)
-		tuning->note = tb_strdup("No setting is within the limits with confidence. More "
-					 "--rounds may settle it.");
+	double margin = sweep->grounds.margin;
+	struct tb_gain gain = tb_judge_gain(tb_objective_row(tally), tb_objective_row(sweep->today),
+					    margin, TB_MAX(sweep->tallies.count - 1, 1));
+	return tb_conclude_from(gain, tally->rounds, margin, keeping_of(tally),
+				keeping_of(sweep->today));
 }
 
-static void answer_with_change(const struct sweep *sweep, size_t chosen, struct tb_tuning *tuning)
+/* Timed runs keep no output unless it has their figures, so this may take untimed ones. */
+static const char *check_work(const struct sweep *sweep, struct tb_tally *tally)
 {
-	const struct tb_tally *today = tally_at(sweep, sweep->baseline);
-	struct tb_observed before = { &sweep->rows.items[sweep->baseline] };
-	struct tb_observed after = { &sweep->rows.items[chosen] };
-	struct tb_gain gain = tb_gain_of(after.row, before.row);
-	tuning->answer = TB_CHANGE;
-	tuning->changed = true;
-	tuning->changes = tb_changes_in_words(tally_at(sweep, chosen)->of, NULL);
-	tuning->gain = gain.estimate;
-	tuning->interval = gain.interval;
-	tuning->rounds = (double)after.row->samples.count;
-	if (keeping_at(sweep, sweep->baseline) != TB_KEPT)
-		tuning->note = tb_format("The limits are not surely met with %s.",
-					 tb_text_or(tuning->baseline, TB_TODAYS_SETTINGS));
-	tb_say_why_it_helps(&tuning->why, &before, &after,
-			    tb_do_the_same_work(today->of, tally_at(sweep, chosen)->of));
+	struct tb_tally *both[] = { sweep->today, tally };
+	bool can_run = tb_has_fixed_work(tally, sweep->today);
+	for (size_t turn = 0; can_run && turn < TB_COUNT(both) * TB_RUNS_TO_KNOW_WORK; turn++)
+		if (both[turn % 2]->work.runs < TB_RUNS_TO_KNOW_WORK)
+			can_run = tb_runner_check_work(sweep->runner, both[turn % 2]);
+	return tb_other_work(tally, sweep->today);
 }
 
-static void answer_without_change(const struct sweep *sweep, const struct tb_row *best,
-				  struct tb_tuning *tuning)
+static void conclude(struct sweep *sweep)
 {
-	const struct tb_row *today = &sweep->rows.items[sweep->baseline];
-	struct tb_gain gain = tb_gain_of(best, today);
-	bool has_rivals = sweep->rows.count > 1;
-	bool is_open =
-		gain.estimate > 1 + TB_CLOSE_TO_BEST || !isfinite(tb_row_interval(today).low);
-	tuning->answer = has_rivals && is_open ? TB_CANNOT_TELL : TB_KEEP;
-	if (tuning->answer == TB_KEEP) {
-		tuning->gain = 1;
-		return;
-	}
-	char *words =
-		tb_changes_in_words(tally_at(sweep, (size_t)(best - sweep->rows.items))->of, NULL);
-	tuning->note = tb_format("The best seems to be %s, but its lead is within the noise. More "
-				 "--rounds may settle it.",
-				 tb_text_or(words, TB_TODAYS_SETTINGS));
-	free(words);
-}
-
-/* Returns the place of the settings that the answer leaves the user with. */
-static size_t decide(const struct sweep *sweep, struct tb_tuning *tuning)
-{
-	const struct tb_row *today = &sweep->rows.items[sweep->baseline];
-	const struct tb_row *best = best_row(sweep);
-	if (!best) {
-		answer_without_choice(sweep, tuning);
-		return sweep->baseline;
-	}
-	size_t place = (size_t)(best - sweep->rows.items);
-	bool gains = tb_row_gain(best, today) > 1 + TB_CLOSE_TO_BEST &&
-		     tb_beats(best, today, sweep->rows.count - 1);
-	if (gains || keeping_at(sweep, sweep->baseline) != TB_KEPT) {
-		answer_with_change(sweep, place, tuning);
-		return place;
-	}
-	answer_without_change(sweep, best, tuning);
-	return sweep->baseline;
-}
-
-static void fill_answer(const struct sweep *sweep, struct tb_tuning *tuning)
-{
-	tb_start_answer(tuning, tally_at(sweep, sweep->baseline));
-	size_t chosen = decide(sweep, tuning);
-	tb_set_start(tuning, sweep->runner->machine, tally_at(sweep, chosen)->of);
-	tuning->settings = (double)sweep->rows.count;
-	tuning->trials = 0;
-	for (size_t i = 0; i < sweep->rows.count; i++) {
-		char *settings = tb_changes_in_words(tally_at(sweep, i)->of, NULL);
-		struct tb_candidate *candidate =
-			tb_add_candidate(tuning, tally_at(sweep, i), settings);
-		free(settings);
-		candidate->is_today = i == sweep->baseline;
-		candidate->is_chosen = i == chosen && tuning->answer <= TB_KEEP;
-		tuning->trials += (double)tally_at(sweep, i)->rounds;
+	struct tb_grounds *grounds = &sweep->grounds;
+	for (;;) {
+		size_t place = place_of_best(sweep);
+		size_t fewest = with_fewest_threads(sweep, place);
+		/* Where those gain nothing, it is the best that leaves the answer open or not. */
+		if (conclusion_for(sweep, sweep->tallies.items[fewest]).answer == TB_CHANGE)
+			place = fewest;
+		struct tb_tally *best = sweep->tallies.items[place];
+		grounds->best = best;
+		grounds->conclusion = conclusion_for(sweep, best);
+		if (grounds->conclusion.answer != TB_CHANGE)
+			return;
+		grounds->all.items[place].other_work = check_work(sweep, best);
+		if (!grounds->all.items[place].other_work)
+			return;
 	}
 }
 
 static bool has_question(const struct sweep *sweep)
 {
-	if (sweep->rows.count == 0 || sweep->rows.items[sweep->baseline].status != TB_OK)
-		return false;
-	const struct tb_program *program = tally_at(sweep, 0)->of->program;
-	/* The benchmarks of such a program are peers, and none of them is the objective. */
-	if (program->metrics.from_gbench)
-		return false;
-	return sweep->rows.count > 1 || program->bounds.count > 0;
+	/* The benchmarks of a Google Benchmark suite are peers, and none of them is the objective.
+	 */
+	const struct tb_program *program = sweep->today ? sweep->today->of->program : NULL;
+	return program && !program->metrics.from_gbench &&
+	       (sweep->tallies.count > 1 || program->bounds.count > 0);
 }
 
-void tb_answer_sweep(const struct tb_runner *runner, struct tb_report *report)
+void tb_answer_sweep(struct tb_runner *runner, double margin, struct tb_report *report)
 {
-	struct sweep sweep = { runner };
+	struct sweep sweep = { runner,
+			       { runner->machine, .margin = margin, .remedy = "More --rounds" } };
+	size_t trials = 0;
 	TB_EACH(tally, &runner->tallies) {
 		if (tally->of->program) {
 			*TB_PUSH(&sweep.tallies) = tally;
-			*TB_PUSH(&sweep.rows) = objective_of(tally);
+			TB_PUSH(&sweep.grounds.all)->tally = tally;
+			trials += tally->rounds;
 		}
 	}
-	sweep.baseline = find_baseline(&sweep.rows);
-	if (has_question(&sweep))
-		fill_answer(&sweep, &report->tuning);
-	tb_rows_free(&sweep.rows);
+	sweep.grounds.today = sweep.today = find_baseline(&sweep);
+	if (has_question(&sweep)) {
+		conclude(&sweep);
+		tb_progress_clear(&runner->progress);
+		tb_fill_answer(&report->tuning, &sweep.grounds);
+		report->tuning.settings = (double)sweep.tallies.count;
+		report->tuning.trials = (double)trials;
+	}
+	free(sweep.grounds.all.items);
 	free(sweep.tallies.items);
 }

@@ -3,13 +3,12 @@
 #include "os/clock.h"
 #include "run/single.h"
 #include "tune/answer.h"
+#include "tune/same_work.h"
 #include "tune/users_knobs.h"
 #include "util/number.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static const char STAGE_AXIS[] = "tune.stage";
 
 /* A trial is cut off at these multiples of today's time and of the best, plus a grace. */
 static const double TIMES_TODAY = 2;
@@ -20,34 +19,29 @@ static const double GRACE_SECONDS = 0.5;
 static const double STUCK_TIMES_TODAY = 10;
 static const double STUCK_GRACE_SECONDS = 5;
 
-/* Stands for a figure of 0 or less, which has no log. */
-static const double SMALLEST_FIGURE = 1e-30;
-
-struct tb_heat *tb_heat_of(struct tb_trials *trials, const struct tb_setting *setting,
-			   enum tb_stage stage)
+struct tb_setting_trials *tb_trials_of(struct tb_trials *trials, const struct tb_setting *setting,
+				       enum tb_stage stage)
 {
 	TB_EACH(known, &trials->all)
 		if ((*known)->stage == stage && tb_same_setting(&(*known)->setting, setting))
 			return *known;
-	struct tb_heat *heat = tb_alloc(1, sizeof *heat);
-	*heat = (struct tb_heat){ *setting, stage,
-				  tb_case_of(trials->request, trials->knobs, setting) };
-	if (stage == TB_CONFIRMING) {
-		tb_dict_set_text(&heat->item.labels, STAGE_AXIS, "confirm");
-		tb_replace(&heat->item.id, tb_case_id(&heat->item, NULL));
-	}
-	heat->tally = tb_tally_new(&heat->item);
-	*TB_PUSH(&trials->all) = heat;
-	return heat;
+	struct tb_setting_trials *group = tb_alloc(1, sizeof *group);
+	const char *label = stage == TB_CONFIRMING ? "confirm" : NULL;
+	*group = (struct tb_setting_trials){
+		*setting, stage, tb_case_of(trials->grid, trials->knobs, setting, label)
+	};
+	group->tally = tb_tally_new(&group->item);
+	*TB_PUSH(&trials->all) = group;
+	return group;
 }
 
-static double cut_off_seconds(const struct tb_trials *trials, const struct tb_heat *heat)
+static double cut_off_seconds(const struct tb_trials *trials, const struct tb_setting_trials *group)
 {
-	if (heat->stage == TB_CONFIRMING || tb_same_setting(&heat->setting, &tb_today) ||
+	if (group->stage == TB_CONFIRMING || tb_same_setting(&group->setting, &tb_today) ||
 	    trials->todays_seconds == 0)
 		return INFINITY;
-	double copies = tb_case_copies(&heat->item);
-	if (tb_metrics_any(&trials->request->program->metrics))
+	double copies = group->item.traits.copies;
+	if (tb_metrics_any(&trials->grid->request->program->metrics))
 		return copies * STUCK_TIMES_TODAY * trials->todays_seconds + STUCK_GRACE_SECONDS;
 	return copies * fmin(TIMES_TODAY * trials->todays_seconds,
 			     TIMES_BEST * trials->best_seconds) +
@@ -59,21 +53,20 @@ static double last_sample(const struct tb_row *row)
 	return row->samples.items[row->samples.count - 1];
 }
 
-static void note_time(struct tb_trials *trials, const struct tb_heat *heat)
+static void note_time(struct tb_trials *trials, const struct tb_setting_trials *group)
 {
-	double seconds = last_sample(&heat->tally.row) / 1e3 / tb_case_copies(&heat->item);
-	if (tb_same_setting(&heat->setting, &tb_today))
+	double seconds = last_sample(&group->tally.row) / 1e3 / group->item.traits.copies;
+	if (tb_same_setting(&group->setting, &tb_today))
 		trials->todays_seconds = seconds;
 	if (trials->best_seconds == 0 || seconds < trials->best_seconds)
 		trials->best_seconds = seconds;
 }
 
-static void score(struct tb_lap *lap, const struct tb_tally *tally)
+static void score(struct tb_trial_result *trial, const struct tb_tally *tally)
 {
 	const struct tb_row *objective = tb_objective_row(tally);
-	double figure = fmax(last_sample(objective) / tb_work_done(tally), SMALLEST_FIGURE);
-	lap->cost = objective->better == TB_HIGHER ? -log(figure) : log(figure);
-	lap->excess =
+	trial->cost = tb_cost_of_work(objective, last_sample(objective));
+	trial->excess =
 		tb_bounds_excess(&tally->of->program->bounds, &tally->figures, tally->rounds - 1);
 }
 
@@ -85,30 +78,69 @@ static void mark_cut_off(struct tb_tally *tally, double seconds)
 	tb_tally_skip(tally, NULL, &why);
 }
 
-static struct tb_lap run(void *context, const struct tb_setting *setting, enum tb_stage stage)
+static unsigned retries_of(struct tb_trials *trials, const struct tb_setting *setting)
+{
+	return tb_trials_of(trials, setting, TB_SEARCHING)->tally.retries +
+	       tb_trials_of(trials, setting, TB_CONFIRMING)->tally.retries;
+}
+
+static struct tb_trial_result run(void *context, const struct tb_setting *setting,
+				  enum tb_stage stage)
 {
 	struct tb_trials *trials = context;
-	struct tb_heat *heat = tb_heat_of(trials, setting, stage);
-	double cut_off = cut_off_seconds(trials, heat);
-	int64_t spent_ns = heat->tally.spent_ns; /* which leaves out a pause by Ctrl-Z */
+	struct tb_setting_trials *group = tb_trials_of(trials, setting, stage);
+	double cut_off = cut_off_seconds(trials, group);
+	/* Today's settings have just opened the finalist's first round. */
+	if (stage == TB_CONFIRMING && group->tally.rounds == 0 &&
+	    !tb_same_setting(setting, &tb_today))
+		group->todays_first_round =
+			tb_trials_of(trials, &tb_today, stage)->tally.rounds - 1;
+	/* A failure may be chance, unless this setting has had more of them than today's. */
+	bool may_retry = retries_of(trials, setting) <= retries_of(trials, &tb_today);
+	int64_t spent_ns = group->tally.spent_ns; /* which leaves out a pause by Ctrl-Z */
 	trials->activity = stage == TB_CONFIRMING ? "Confirming" : "Searching";
-	struct tb_lap lap = { .outcome = tb_runner_try(trials->runner, &heat->tally, cut_off) };
-	lap.seconds = (double)(heat->tally.spent_ns - spent_ns) / 1e9;
-	trials->runs += lap.outcome != TB_CUT_SHORT;
-	if (lap.outcome == TB_MEASURED) {
-		note_time(trials, heat);
-		score(&lap, &heat->tally);
-	} else if (lap.outcome == TB_CUT_OFF && heat->tally.rounds == 0) {
-		mark_cut_off(&heat->tally, cut_off);
+	struct tb_trial_result trial = { .outcome = tb_runner_try(trials->runner, &group->tally,
+								  cut_off, may_retry) };
+	trial.seconds = (double)(group->tally.spent_ns - spent_ns) / 1e9;
+	trials->runs += trial.outcome != TB_CUT_SHORT;
+	if (trial.outcome == TB_MEASURED)
+		group->other_work = tb_other_work(&group->tally,
+						  &tb_trials_of(trials, &tb_today, stage)->tally);
+	if (group->other_work) {
+		trial.outcome = TB_UNMEASURABLE;
+	} else if (trial.outcome == TB_MEASURED) {
+		note_time(trials, group);
+		score(&trial, &group->tally);
+	} else if (trial.outcome == TB_CUT_OFF && group->tally.rounds == 0) {
+		mark_cut_off(&group->tally, cut_off);
 	}
-	return lap;
+	return trial;
+}
+
+/* It borrows the samples. */
+static struct tb_row rounds_of(const struct tb_setting_trials *group, size_t first, size_t rounds)
+{
+	struct tb_row row = *tb_objective_row(&group->tally);
+	row.samples = (struct tb_numbers){ row.samples.items + first, rounds };
+	return row;
+}
+
+static struct tb_gain gain_over_today(void *context, const struct tb_setting *setting,
+				      size_t rounds)
+{
+	struct tb_trials *trials = context;
+	const struct tb_setting_trials *group = tb_trials_of(trials, setting, TB_CONFIRMING);
+	const struct tb_setting_trials *today = tb_trials_of(trials, &tb_today, TB_CONFIRMING);
+	struct tb_row row = rounds_of(group, 0, rounds);
+	struct tb_row todays = rounds_of(today, group->todays_first_round, rounds);
+	return tb_judge_gain(&row, &todays, trials->margin, 1);
 }
 
 static enum tb_keeping keeping(void *context, const struct tb_setting *setting)
 {
 	struct tb_trials *trials = context;
-	const struct tb_tally *tally = &tb_heat_of(trials, setting, TB_CONFIRMING)->tally;
-	return tb_bounds_keeping(&trials->request->program->bounds, &tally->figures);
+	const struct tb_tally *tally = &tb_trials_of(trials, setting, TB_CONFIRMING)->tally;
+	return tb_bounds_keeping(&trials->grid->request->program->bounds, &tally->figures);
 }
 
 static double seconds_to_deadline(const struct tb_trials *trials)
@@ -127,8 +159,8 @@ static double seconds_left(void *context)
 static void lead(void *context, const struct tb_setting *setting, double gain)
 {
 	struct tb_trials *trials = context;
-	char *changes = tb_changes_in_words(&tb_heat_of(trials, setting, TB_SEARCHING)->item,
-					    &tb_heat_of(trials, &tb_today, TB_SEARCHING)->item);
+	char *changes = tb_changes_in_words(&tb_trials_of(trials, setting, TB_SEARCHING)->item,
+					    &tb_trials_of(trials, &tb_today, TB_SEARCHING)->item);
 	tb_replace(&trials->leader, changes ? tb_format("%s, about %.2fx", changes, gain)
 					    : tb_strdup(TB_TODAYS_SETTINGS));
 	free(changes);
@@ -153,18 +185,19 @@ void tb_trials_start(struct tb_trials *trials)
 	trials->runner->tick_context = trials;
 }
 
-struct tb_track tb_trials_track(struct tb_trials *trials)
+struct tb_evaluator tb_trials_evaluator(struct tb_trials *trials)
 {
-	bool has_limits = trials->request->program->bounds.count > 0;
-	return (struct tb_track){ trials, has_limits, run, keeping, seconds_left, lead };
+	bool has_limits = trials->grid->request->program->bounds.count > 0;
+	return (struct tb_evaluator){ trials,  has_limits,   run, gain_over_today,
+				      keeping, seconds_left, lead };
 }
 
 void tb_trials_free(struct tb_trials *trials)
 {
-	TB_EACH(heat, &trials->all) {
-		tb_tally_free(&(*heat)->tally);
-		tb_case_free(&(*heat)->item);
-		free(*heat);
+	TB_EACH(group, &trials->all) {
+		tb_tally_free(&(*group)->tally);
+		tb_case_free(&(*group)->item);
+		free(*group);
 	}
 	free(trials->all.items);
 	free(trials->leader);

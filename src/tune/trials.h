@@ -1,24 +1,28 @@
-/* The track on which the user's real program runs. It keeps every trial. */
+/* The evaluator that runs the user's real program. It keeps every trial. */
 #pragma once
 
-#include "run/plan.h"
+#include "run/planner.h"
 #include "run/runner.h"
-#include "tune/track.h"
+#include "tune/evaluator.h"
 
-/* A heat is all the trials of one setting in one stage. */
-struct tb_heat {
+/* All the trials of one setting in one stage. */
+struct tb_setting_trials {
 	struct tb_setting setting;
 	enum tb_stage stage;
 	struct tb_case item;
 	struct tb_tally tally;
+	size_t todays_first_round; /* of a finalist; today's settings also ran beside earlier ones
+				    */
+	const char *other_work;	   /* as tb_other_work() has it */
 };
 
 struct tb_trials {
-	const struct tb_plan_request *request;
+	struct tb_grid *grid;
 	const struct tb_knobs *knobs;
 	struct tb_runner *runner;
-	TB_VECTOR(struct tb_heat *) all;
-	double seconds;			     /* of the whole search */
+	TB_VECTOR(struct tb_setting_trials *) all;
+	double seconds; /* of the whole search */
+	double margin;
 	double reserved_seconds;	     /* at its end */
 	double todays_seconds, best_seconds; /* of a run, for each copy; 0 until known */
 	size_t runs;
@@ -28,10 +32,10 @@ struct tb_trials {
 
 /* Starts the clock, and takes over the runner's progress line. */
 void tb_trials_start(struct tb_trials *trials);
-struct tb_track tb_trials_track(struct tb_trials *trials);
+struct tb_evaluator tb_trials_evaluator(struct tb_trials *trials);
 
 /* Adds it if it is new. */
-struct tb_heat *tb_heat_of(struct tb_trials *trials, const struct tb_setting *setting,
-			   enum tb_stage stage);
+struct tb_setting_trials *tb_trials_of(struct tb_trials *trials, const struct tb_setting *setting,
+				       enum tb_stage stage);
 
 void tb_trials_free(struct tb_trials *trials);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/report.h"
-#include "run/plan.h"
+#include "run/planner.h"
 #include "run/runner.h"
 #include "tune/knob.h"
 
@@ -13,6 +13,5 @@ struct tb_tune_options {
 };
 
 /* `knobs` has the user's, and gains tbench's own. */
-void tb_tune(const struct tb_plan_request *request, struct tb_knobs *knobs,
-	     struct tb_runner *runner, const struct tb_tune_options *options,
-	     struct tb_report *report);
+void tb_tune(struct tb_grid *grid, struct tb_knobs *knobs, struct tb_runner *runner,
+	     const struct tb_tune_options *options, struct tb_report *report);

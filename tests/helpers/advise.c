@@ -6,6 +6,7 @@
 #include "advice/recommend.h"
 #include "os/input.h"
 #include "render/formats.h"
+#include "report/gain.h"
 #include "report/read.h"
 #include "run/stored_rows.h"
 
@@ -28,9 +29,9 @@ int main(int argc, char **argv)
 		fprintf(stderr, "%s\n", err.cause);
 		return TB_EXIT_USAGE;
 	}
-	tb_restore_traits(&report->results);
+	tb_restore_traits(report);
 	tb_advise(report, occasion_for(report->kind));
-	tb_recommend(report);
+	tb_recommend(report, TB_USUAL_MARGIN);
 	tb_make_card(report, &report->summary);
 	char *text = tb_render_json(report, NULL);
 	fputs(text, stdout);

@@ -10,7 +10,7 @@
 #include "tune/search.h"
 #include "util/random.h"
 
-enum { KNOBS = 4, SETTINGS = 500, MOST_NEAR_BEST = 10, SECONDS = 100000 };
+enum { KNOBS = 4, SETTINGS = 500, MOST_NEAR_BEST = 10, SECONDS = 100000, MOST_ROUNDS = 100 };
 static const size_t LEVELS[KNOBS] = { 5, 5, 5, 4 };
 static const double NOISE = 0.1;
 static const double NEAR = 1.05;
@@ -20,6 +20,9 @@ struct land {
 	double cost[SETTINGS], excess[SETTINGS]; /* logs */
 	uint64_t random;
 	size_t runs;
+	double figures[2]
+		      [MOST_ROUNDS]; /* the latest confirming ones: today's, and the finalist's */
+	size_t confirmed[2];
 };
 
 static double uniform(struct land *land)
@@ -92,14 +95,26 @@ static struct land land_of(const char *kind, uint64_t seed)
 	return land;
 }
 
-static struct tb_lap run(void *context, const struct tb_setting *setting, enum tb_stage stage)
+static struct tb_trial_result run(void *context, const struct tb_setting *setting,
+				  enum tb_stage stage)
 {
-	(void)stage;
 	struct land *land = context;
 	size_t n = number_of(setting);
 	land->runs++;
 	double cost = land->cost[n] + NOISE * normal(land);
-	return (struct tb_lap){ TB_MEASURED, cost, land->excess[n] + NOISE * normal(land), 1 };
+	if (stage == TB_CONFIRMING)
+		land->figures[n > 0][land->confirmed[n > 0]++] = exp(cost);
+	return (struct tb_trial_result){ TB_MEASURED, cost, land->excess[n] + NOISE * normal(land),
+					 1 };
+}
+
+static struct tb_gain gain(void *context, const struct tb_setting *setting, size_t rounds)
+{
+	struct land *land = context;
+	struct tb_row today = { .samples = { land->figures[0], rounds } };
+	struct tb_row finalist = { .samples = { land->figures[number_of(setting) > 0], rounds } };
+	land->confirmed[0] = land->confirmed[1] = 0;
+	return tb_judge_gain(&finalist, &today, NEAR - 1, 1);
 }
 
 static enum tb_keeping keeping(void *context, const struct tb_setting *setting)
@@ -136,11 +151,12 @@ int main(int argc, char **argv)
 	size_t seed = argc > 3 ? strtoul(argv[3], NULL, 10) : 0;
 	for (size_t trial = seed + 1; trial <= seed + trials; trial++) {
 		struct land land = land_of(argv[1], trial);
-		struct tb_track track = { &land,	strcmp(argv[1], "limit") == 0,
-					  run,		keeping,
-					  seconds_left, NULL };
-		struct tb_search_result verdict = tb_search(&knobs, &track, NEAR - 1, trial);
-		size_t chosen = verdict.answer == TB_CHANGE ? number_of(&verdict.best) : 0;
+		struct tb_evaluator evaluator = {
+			&land, strcmp(argv[1], "limit") == 0, run, gain, keeping, seconds_left, NULL
+		};
+		struct tb_search_result verdict = tb_search(&knobs, &evaluator, NEAR - 1, trial);
+		size_t chosen =
+			verdict.conclusion.answer == TB_CHANGE ? number_of(&verdict.best) : 0;
 		near += land.excess[chosen] < 0 &&
 			land.cost[chosen] - best_cost(&land) <= log(NEAR);
 		changed += chosen != 0;

@@ -42,7 +42,8 @@ void tb_rule_malloc_returns_memory(const struct tb_report *report, struct tb_fin
 		if (plain->traits.malloc_use != TB_PLAIN_MALLOC)
 			continue;
 		const struct tb_row *tuned = tuned_twin(report, plain);
-		if (!(tb_row_gain(tuned, plain) >= WORTHWHILE_GAIN) || !tb_beats(tuned, plain, 1))
+		if (!(tb_gain_of(tuned, plain).estimate >= WORTHWHILE_GAIN) ||
+		    !tb_beats(tuned, plain, 1))
 			continue;
 		tb_found(out, TB_INFO,
 			 "malloc returns large buffers to the system and faults them in again: an "

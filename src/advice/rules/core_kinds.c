@@ -50,13 +50,13 @@ void tb_rule_core_kinds(const struct tb_report *report, struct tb_finder *out)
 	if (!isnan(gain.estimate))
 		tb_text_add(&adding, ", and adding them gave %.2f times the speed", gain.estimate);
 	tb_found(out, TB_INFO, "for %s an efficiency core is worth %.2f of a performance core%s",
-		 slow->benchmark, tb_row_gain(slow, fast), tb_text_or(adding.data, ""));
+		 slow->benchmark, tb_gain_of(slow, fast).estimate, tb_text_or(adding.data, ""));
 	free(adding.data);
 	if (isnan(gain.estimate))
 		tb_fix(out, "run without --threads to see whether adding them helps");
-	else if (gain.estimate > 1 + TB_CLOSE_TO_BEST && gain.interval.low > 1)
+	else if (gain.decision == TB_BETTER)
 		tb_fix(out, "use the efficiency cores too for such work");
-	else if (!(gain.interval.high < 1 + TB_CLOSE_TO_BEST))
+	else if (!(gain.interval.high < 1 + TB_USUAL_MARGIN))
 		tb_fix(out, "that is within the noise; use more --rounds to see whether adding "
 			    "them helps");
 	else

@@ -39,7 +39,7 @@ static void advise_on_pool(const struct tb_report *report, const struct tb_row *
 	else if (tb_beats(choice.row, fault, 1))
 		tb_fix(out, "use a pool of %g, which gave %.2f times the rate",
 		       tb_dict_number(&choice.row->axes, TB_STREAMS),
-		       tb_row_gain(choice.row, fault));
+		       tb_gain_of(choice.row, fault).estimate);
 	else
 		tb_fix(out, "none is needed for this work: no larger pool was measurably faster");
 }
@@ -100,7 +100,8 @@ static bool find_proven_shortage(const struct tb_report *report, struct tb_finde
 			 "%s: %g streams shared %g work queues, and %g queues gave %.2f times the "
 			 "rate",
 			 tb_case_in_words(out, row), tb_row_counter(row, TB_REAL_STREAMS),
-			 tb_row_counter(row, TB_HARDWARE_QUEUES), queues, tb_row_gain(faster, row));
+			 tb_row_counter(row, TB_HARDWARE_QUEUES), queues,
+			 tb_gain_of(faster, row).estimate);
 		tb_fix(out, "export " QUEUES_VARIABLE "=%g", queues);
 		return true;
 	}
@@ -171,7 +172,7 @@ static char *why_gpu_is_full(const struct tb_series *curve)
 	    tb_row_gain(tb_series_best(curve), first) < USEFUL_GAIN)
 		return tb_format("the threads were waiting for the GPU, yet %g streams gave %.2f "
 				 "times the rate of one",
-				 streams, tb_row_gain(last, first));
+				 streams, tb_gain_of(last, first).estimate);
 	return NULL;
 }
 

@@ -10,6 +10,7 @@
 
 /* How much of a program's output is needed, to take its figures from. */
 enum tb_capture { TB_CAPTURE_NOTHING, TB_CAPTURE_TEXT, TB_CAPTURE_GBENCH };
+enum { TB_TEXT_KEPT = 1 << 20 };
 
 /* With a server, the program is its load. */
 struct tb_server_request {
@@ -73,6 +74,8 @@ struct tb_trial {
 	struct tb_counters counters;
 	struct tb_details details;
 	struct tb_outputs outputs;
+	double written_bytes, file_bytes; /* by a program: anywhere, and to files on a disk */
+	struct tb_strings code_files;	  /* that it had mapped; the reply takes them over */
 	/* Optional: a figure for each two of the case's CPUs, ordered as a row's pair_medians. */
 	struct tb_numbers pair_values;
 	const char *absent;    /* the axis whose value cannot be had here: a skip, not a failure */

@@ -67,9 +67,10 @@ struct tb_runtime {
 	bool for_tasks;		/* it should get max_threads: its threads do not run in lock step */
 	bool only_counts;	/* it starts no threads itself */
 	bool is_blas;
-	bool mostly_waits; /* for I/O, so that its threads need no CPU each */
-	bool unconfirmed;  /* the rule has not been confirmed against the runtime itself */
-	const char *older; /* a release in common use that ignores `set_by`, and what it does */
+	bool is_pure_python; /* so that any Python process may have it unseen */
+	bool mostly_waits;   /* for I/O, so that its threads need no CPU each */
+	bool unconfirmed;    /* the rule has not been confirmed against the runtime itself */
+	const char *older;   /* a release in common use that ignores `set_by`, and what it does */
 	const char *note;
 };
 

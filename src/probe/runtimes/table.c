@@ -97,6 +97,7 @@ const struct tb_runtime tb_runtimes[] = {
 	  .note = "new in Python 3.13" },
 	{ "joblib", TB_MASK, { { "LOKY_MAX_CPU_COUNT", tb_reads_like_loky } }, TB_TO_DEFAULT,
 	  .quota = TB_TOP, .round_quota = ceil, .set_by = "LOKY_MAX_CPU_COUNT", .for_tasks = true,
+	  .is_pure_python = true,
 	  .note = "processes, for n_jobs=-1; before loky 3.1 it misses a v2 quota" },
 	{ "numexpr", TB_ONLINE,
 	  { { "NUMEXPR_NUM_THREADS", tb_reads_like_ort }, { OMP, tb_reads_like_ort },

@@ -1,5 +1,6 @@
 /* Each setting that was tried, with all its figures on one row. */
 #include "render/views/views.h"
+#include "report/gain.h"
 #include "util/number.h"
 
 #include <math.h>
@@ -23,15 +24,10 @@ static bool is_measured(const struct tb_row *row)
 	return row && row->status == TB_OK;
 }
 
-/* Lower is better. Copies that take the same wall time have done more work. */
 static double cost_of(const struct entry *entry)
 {
 	const struct tb_row *row = entry->objective;
-	if (!is_measured(row))
-		return INFINITY;
-	if (!tb_dict_find(&row->axes, TB_METRIC))
-		return tb_row_median(row) / fmax(1, entry->candidate->copies);
-	return row->better == TB_HIGHER ? -tb_row_median(row) : tb_row_median(row);
+	return is_measured(row) ? tb_cost_of_work(row, tb_row_median(row)) : INFINITY;
 }
 
 static int best_first(const void *a, const void *b)
@@ -127,17 +123,17 @@ static void add_table(struct tb_document *document, const struct entries *entrie
 void tb_view_candidates(struct tb_document *document, const struct tb_report *report)
 {
 	struct entries confirmed = entries_of(report, true);
-	struct entries raced = entries_of(report, false);
+	struct entries searched = entries_of(report, false);
 	if (confirmed.count) {
 		tb_document_add(document, TB_HEADING, "Fresh rounds, after the search");
 		add_table(document, &confirmed, report);
 	}
-	if (raced.count) {
+	if (searched.count) {
 		tb_document_add(document, TB_HEADING, "Tried: %zu of %.0f setting%s, in %g runs",
-				raced.count, report->tuning.settings,
+				searched.count, report->tuning.settings,
 				tb_plural(report->tuning.settings), report->tuning.trials);
-		add_table(document, &raced, report);
+		add_table(document, &searched, report);
 	}
 	free(confirmed.items);
-	free(raced.items);
+	free(searched.items);
 }

@@ -40,14 +40,17 @@ static void add_row(struct tb_table *table, const struct tb_recommendation *advi
 	tb_table_take(table, show_reasons(advice));
 }
 
-static void add_serial_fraction(struct tb_document *document,
-				const struct tb_recommendation *advice)
+/* What its curve shows, where the answer over all axes has taken the place of its count. */
+static void add_scaling(struct tb_document *document, const struct tb_recommendation *advice,
+			bool with_limit)
 {
-	if (isnan(advice->serial_fraction) || !(advice->value > advice->least))
-		return;
 	char *id = tb_id_as_typed(tb_text_or(advice->id, "?"));
-	tb_document_add(document, TB_PARAGRAPH, "%s: its serial fraction is about %s", id,
-			tb_show_share(advice->serial_fraction).text);
+	if (with_limit && advice->limit && advice->evidence && !advice->cannot_tell)
+		tb_document_add(document, TB_PARAGRAPH, "%s: what stops the scaling: %s; %s", id,
+				advice->limit, advice->evidence);
+	if (!isnan(advice->serial_fraction) && advice->value > advice->least)
+		tb_document_add(document, TB_PARAGRAPH, "%s: its serial fraction is about %s", id,
+				tb_show_share(advice->serial_fraction).text);
 	free(id);
 }
 
@@ -74,11 +77,8 @@ static void add_stack(struct tb_document *document, const struct tb_recommendati
 	free(id);
 }
 
-void tb_view_recommendations(struct tb_document *document, const struct tb_report *report)
+static void add_table(struct tb_document *document, const struct tb_report *report)
 {
-	if (report->recommendations.count == 0)
-		return;
-
 	tb_document_add(document, TB_HEADING,
 			"The smallest count that no larger one clearly beats");
 	struct tb_table *table = tb_document_table(document);
@@ -91,8 +91,15 @@ void tb_view_recommendations(struct tb_document *document, const struct tb_repor
 	TB_EACH(advice, &report->recommendations)
 		if (advice->headline)
 			add_row(table, advice);
+}
+
+void tb_view_recommendations(struct tb_document *document, const struct tb_report *report)
+{
+	bool has_answer = TB_PRESENT(report->tuning);
+	if (report->recommendations.count > 0 && !has_answer)
+		add_table(document, report);
 	TB_EACH(advice, &report->recommendations)
 		add_stack(document, advice);
 	TB_EACH(advice, &report->recommendations)
-		add_serial_fraction(document, advice);
+		add_scaling(document, advice, has_answer);
 }

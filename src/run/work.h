@@ -1,0 +1,39 @@
+/*
+ * The signs of how much work a program did: what it printed, and how much it wrote. They show
+ * whether a setting is faster only because it does less.
+ */
+#pragma once
+
+#include "run/metrics.h"
+#include "util/index.h"
+
+/* Of one run. */
+struct tb_work_signs {
+	struct tb_record record;
+	/* Its lines, without the numbers that speed or a count of threads would explain. */
+	struct tb_strings lines;
+	struct tb_strings result_lines; /* those that do not just echo a setting */
+	bool is_text;			/* if not, or if it is too long, there are no lines */
+	double file_bytes;		/* that it wrote to files on a disk */
+	double other_bytes;		/* that it wrote anywhere, but for those lines */
+};
+
+struct tb_work_signs tb_work_signs_of(const struct tb_trial *trial,
+				      const struct tb_metrics *metrics);
+
+/* Of all runs of one case. All zeros is none. */
+struct tb_work {
+	size_t runs;
+	struct tb_index any_lines;
+	struct tb_strings steady_lines; /* the results that every run printed */
+	bool lacks_text;
+	struct tb_numbers file_bytes, other_bytes;
+};
+
+/* One run cannot show what varies anyway. */
+enum { TB_RUNS_TO_KNOW_WORK = 2 };
+
+void tb_work_add(struct tb_work *work, const struct tb_work_signs *signs);
+/* In what way it differs from today's, in words; or NULL if it does not seem to. */
+const char *tb_work_difference(const struct tb_work *work, const struct tb_work *today);
+void tb_work_free(struct tb_work *work);
