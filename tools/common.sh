@@ -12,9 +12,10 @@ if [ -n "${CI:-}" ]; then
 	test_packages+=(chromium openmpi-bin python3-pytest-benchmark zsh fish)
 fi
 
-# What exec is measured on, from conda-forge.
+# What exec is measured on, from conda-forge. libgomp and OpenBLAS are what most wheels bring.
 real_programs=$root/build-runtimes/programs
-real_program_packages=(python=3.12 pytorch-cpu scikit-learn joblib dask distributed ray-core go)
+real_program_packages=(python=3.12 'pytorch=*=cpu_generic*' 'libblas=*=*openblas'
+	'_openmp_mutex=*=*gnu' scikit-learn joblib dask distributed ray-core go)
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi

@@ -169,7 +169,7 @@ def under_exec() -> None:
     root = Path(__file__).resolve().parents[1]
     print("On this machine", flush=True)
     subprocess.run([sys.executable, root / "tools/measure_exec.py", TBENCH,
-                    root / "build-runtimes/programs", root / "tests/programs", "20", "9",
+                    root / "build-runtimes/programs", root / "tests/programs", "10", "9",
                     "0", "joblib_solve", "sklearn_search", "torch_train", "gofmt", "variables"],
                    check=True)
     subprocess.run([root / "tools/vm.sh", "exec"], check=True)

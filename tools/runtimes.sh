@@ -14,6 +14,5 @@ from_conda_forge "$TBENCH_ENVIRONMENTS/stack" python=3.12 pytorch-cpu mkl polars
 from_conda_forge "$TBENCH_ENVIRONMENTS/pthread" python=3.12 numpy joblib threadpoolctl \
 	'libblas=*=*openblas' 'libopenblas=*=*pthreads*'
 from_conda_forge "$TBENCH_ENVIRONMENTS/openmp" 'libopenblas=*=*openmp*'
-from_conda_forge "$TBENCH_ENVIRONMENTS/no-mkl" python=3.12 'pytorch=*=cpu_generic*'
 from_conda_forge "$real_programs" "${real_program_packages[@]}"
 run_slow_tests slow_runtimes.py

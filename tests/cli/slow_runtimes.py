@@ -130,6 +130,8 @@ def test_torchrun_still_divides_a_quota_among_its_ranks():
 @needs_two_cpus
 @pytest.mark.parametrize("command", [
     COUNTERS["mkl"], COUNTERS["pytorch"], COUNTERS["arrow"],
-    [FOLDER / "no-mkl/bin/python", *COUNTERS["pytorch"][1:]]], ids=["mkl", "pytorch", "arrow", "no-mkl"])
+    [PROGRAMS / "python", *COUNTERS["pytorch"][1:]],
+    [NUMPY, "-c", BLAS_THREADS + "print(blas_threads())"]],
+    ids=["mkl", "pytorch", "arrow", "no-mkl", "openblas"])
 def test_ceiling_lowers_the_default(command):
     assert int(subprocess.check_output(command, env=environment(CEILING))) == 1

@@ -58,8 +58,8 @@ def compile_c(name, code, *flags):
 
 @pytest.mark.parametrize("name, count", [("libtorch_cpu.so", "1"), ("libother.so", "0")])
 def test_default_variable_reaches_only_runtimes_that_ignore_the_mask(name, count):
-    path = compile_c(name, '#include <stdlib.h>\nint count(void) { char *n = getenv("OMP_NUM_THREADS"); '
-                     "return n ? atoi(n) : 0; }", "-shared", "-fPIC")
+    path = compile_c("link.so", '#include <stdlib.h>\nint count(void) { char *n = getenv("OMP_NUM_THREADS"); '
+                     "return n ? atoi(n) : 0; }", "-shared", "-fPIC", f"-Wl,-soname,{name}")
     assert output_of(sys.executable, "-c", f"import ctypes; print(ctypes.CDLL('{path}').count())") == count
 
 

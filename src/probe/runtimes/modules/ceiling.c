@@ -29,7 +29,7 @@ enum { ARGUMENTS = 6, LARGEST_ERRNO = 4095 };
 /* Linux's largest configuration. */
 enum { MOST_CPUS = 8192, MASK_BYTES = MOST_CPUS / 8 };
 
-/* How their files' names start. Wheels add a hash, as in libgomp-a34b3233.so.1. */
+/* How their sonames start. Wheels add a hash, as in libgomp-a34b3233.so.1. */
 static const char *const openmp[] = { "libgomp", "libomp", "libiomp", "libmkl", NULL };
 static const char *const openblas[] = { "libopenblas", "libscipy_openblas", NULL };
 static const char *const variable_readers[] = { "libtorch", "libc10", "libarrow", NULL };
@@ -79,17 +79,44 @@ static long with_errno(long result)
 	return -1;
 }
 
+static const void *at_address(ElfW(Addr) address)
+{
+	return (const void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* Not its path: conda's OpenBLAS is loaded as libcblas.so.3. NULL if it has none. */
+static const char *soname_of(const struct dl_phdr_info *library, const ElfW(Dyn) * entry)
+{
+	ElfW(Addr) strings = 0, offset = 0;
+	for (; entry && entry->d_tag != DT_NULL; entry++) {
+		if (entry->d_tag == DT_STRTAB)
+			strings = entry->d_un.d_ptr;
+		else if (entry->d_tag == DT_SONAME)
+			offset = entry->d_un.d_val;
+	}
+	/* glibc has relocated that address, and musl has not. */
+	if (strings < library->dlpi_addr)
+		strings += library->dlpi_addr;
+	return offset ? at_address(strings + offset) : NULL;
+}
+
 static int find_library(struct dl_phdr_info *library, size_t size, void *context)
 {
 	struct caller *caller = context;
+	const ElfW(Dyn) *dynamic = NULL;
+	bool is_found = false;
 	(void)size;
 	for (size_t i = 0; i < library->dlpi_phnum; i++) {
 		const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-		if (segment->p_type == PT_LOAD &&
-		    caller->address - library->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-			caller->library = library->dlpi_name;
+		ElfW(Addr) start = library->dlpi_addr + segment->p_vaddr;
+		is_found |=
+			segment->p_type == PT_LOAD && caller->address - start < segment->p_memsz;
+		if (segment->p_type == PT_DYNAMIC)
+			dynamic = at_address(start);
 	}
-	return caller->library != NULL;
+	if (is_found)
+		caller->library = soname_of(library, dynamic);
+	return is_found;
 }
 
 static bool is_in(const void *address, const char *const *libraries)
@@ -97,9 +124,8 @@ static bool is_in(const void *address, const char *const *libraries)
 	struct caller caller = { (ElfW(Addr))address };
 	/* Not dladdr(), whose lock is held while a library's constructor waits for its threads. */
 	dl_iterate_phdr(find_library, &caller);
-	const char *name = caller.library ? strrchr(caller.library, '/') : NULL;
-	for (; name && *libraries; libraries++)
-		if (strncmp(name + 1, *libraries, strlen(*libraries)) == 0)
+	for (; caller.library && *libraries; libraries++)
+		if (strncmp(caller.library, *libraries, strlen(*libraries)) == 0)
 			return true;
 	return false;
 }
