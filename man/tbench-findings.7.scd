@@ -14,47 +14,9 @@ to measure it, is only info, and the text of the whole suite shows it only with
 
 # THE MACHINE AND THE ENVIRONMENT
 
-*threads-exceed-quota*
-	Runtimes will start, or the cases of a run used, more threads than the CPU
-	quota has CPUs.
-
-*threads-exceed-mask*
-	Runtimes will start more threads than the affinity mask has CPUs.
-
-*runtime-reads-no-variable*
-	A runtime will start too many threads, and tbench cannot lower it: it reads no
-	variable, or only one that joblib would hand to each worker undivided. The fix
-	names the call or the variable that sets its count.
-
+; begin findings of the machine: ./dev generate writes this list
 *bad-thread-variable*
 	A variable that sets a thread count is empty, or is not a valid count.
-
-*variables-override*
-	Two variables ask a runtime for different counts. The message says which one
-	it follows.
-
-*variable-breaks-runtime*
-	A value that is valid for OpenMP makes another runtime fail.
-
-*binding-shrinks-mask*
-	A variable such as OMP_PROC_BIND will make OpenMP pin the main thread. Pools
-	and child processes that start later inherit its narrow affinity mask.
-
-*efficiency-cores*
-	An OpenMP team of the default size will have threads on efficiency cores,
-	and the other threads will wait for those.
-
-*task-limit*
-	pids.max or RLIMIT_NPROC does not allow as many more threads as one
-	runtime's pool needs.
-
-*pod-without-limit*
-	A Kubernetes pod has no visible CPU limit, so its budget is the whole node,
-	which other pods share. Set TBENCH_CPU_LIMIT to the pod's request.
-
-*slurm-not-enforced*
-	Slurm granted fewer CPUs than the affinity mask allows, so nothing holds the
-	job to its grant.
 
 *launcher-binding*
 	The launcher, such as mpirun, bound this rank to fewer cores than it has
@@ -64,12 +26,12 @@ to measure it, is only info, and the text of the whole suite shows it only with
 	Several ranks on this node are not bound to CPUs, so each will start enough
 	threads for the whole node.
 
-*workers-exceed-budget*
-	The budget is too small to give each worker a core of its own.
+*threads-exceed-quota*
+	Runtimes will start, or the cases of a run used, more threads than the CPU
+	quota has CPUs.
 
-*pinning-under-quota*
-	The CPU quota is smaller than the allowed CPUs, so others probably use those
-	CPUs too. Pinning is unwise, as they may pin to the same ones.
+*threads-exceed-mask*
+	Runtimes will start more threads than the affinity mask has CPUs.
 
 *variable-exceeds-share*
 	A thread variable of your own is above the share of a worker or a rank. exec
@@ -89,6 +51,41 @@ to measure it, is only info, and the text of the whole suite shows it only with
 	The mask includes CPUs from isolcpus. The kernel moves no thread onto or among
 	them, so only threads that are bound there use them.
 
+*runtime-reads-no-variable*
+	A runtime will start too many threads, and tbench cannot lower it: it reads no
+	variable, or only one that joblib would hand to each worker undivided. The fix
+	names the call or the variable that sets its count.
+
+*task-limit*
+	pids.max or RLIMIT_NPROC does not allow as many more threads as one runtime's
+	pool needs.
+
+*binding-shrinks-mask*
+	A variable such as OMP_PROC_BIND will make OpenMP pin the main thread. Pools
+	and child processes that start later inherit its narrow affinity mask.
+
+*pod-without-limit*
+	A Kubernetes pod has no visible CPU limit, so its budget is the whole node,
+	which other pods share. Set TBENCH_CPU_LIMIT to the pod's request.
+
+*workers-exceed-budget*
+	The budget is too small to give each worker a core of its own.
+
+*pinning-under-quota*
+	The CPU quota is smaller than the allowed CPUs, so others probably use those
+	CPUs too. Pinning is unwise, as they may pin to the same ones.
+
+*variables-override*
+	Two variables ask a runtime for different counts. The message says which one it
+	follows.
+
+*variable-breaks-runtime*
+	A value that is valid for OpenMP makes another runtime fail.
+
+*efficiency-cores*
+	An OpenMP team of the default size will have threads on efficiency cores, and
+	the other threads will wait for those.
+
 *team-spans-sockets*
 	A team of the budget's size would run on several sockets.
 
@@ -100,59 +97,9 @@ to measure it, is only info, and the text of the whole suite shows it only with
 	The cores look alike under WSL2, or under a hypervisor on a family of CPUs that
 	has hybrids. Some may be efficiency cores.
 
-*power-saving*
-	The CPU frequency governor makes programs slower, and their timings less
-	steady.
-
-*machine-loaded*
-	Other work is using half of the CPUs or more.
-
-# A RUN
-
-*fastest-runtime*
-	Names the runtime that launched tasks fastest, among those that you can use
-	in your own program, or says that the fastest two do not measurably differ. One
-	that ran over a tenth of its tasks inline is not ranked.
-
-*paying-grain*
-	Gives the smallest measured amount of work for which a parallel loop was
-	clearly faster than a plain one.
-
-*core-kinds*
-	Gives an efficiency core's speed as a share of a performance core's, and
-	says whether using both kinds helps.
-
-*workspace-spills*
-	Some allocations did not fit the arena. The fix gives the capacity at which
-	all would fit.
-
-*malloc-returns-memory*
-	glibc gives large buffers back to the system when they are freed, and faults
-	them in again. The fix is the setting that was measured to end that. The
-	process then keeps its peak memory.
-
-*streams-collide*
-	Several logical streams were mapped to the same stream of the pool, so their
-	kernels ran one after another. The fix names a larger pool only if that was
-	measurably faster.
-
-*streams-exceed-queues*
-	More streams than the GPU has work queues were held back by that: more queues
-	were faster, or the overlap stopped at their number.
-	CUDA_DEVICE_MAX_CONNECTIONS sets the number of queues.
-
-*launch-bound*
-	The submitting threads spent 80% of the time or more launching kernels, so
-	more streams cannot help.
-
-*device-full*
-	More streams did not help, because the GPU or the CPUs were already fully
-	used.
-
-*gpu-throttled*
-	In most rounds of a case, heat or its power supply slowed the GPU, or its
-	power limit held it below 75% of its highest clock. It is a warning where
-	that kept a slower row from being judged.
+*slurm-not-enforced*
+	Slurm granted fewer CPUs than the affinity mask allows, so nothing holds the
+	job to its grant.
 
 *gpu-shared*
 	Another process has a context on the GPU. It is a warning where that kept a
@@ -161,6 +108,37 @@ to measure it, is only info, and the text of the whole suite shows it only with
 *narrow-gpu-link*
 	A GPU's PCIe link has fewer lanes than it could. probe reads the link as it
 	finds it, and run reads it under load.
+
+*power-saving*
+	The CPU frequency governor makes programs slower, and their timings less
+	steady.
+
+*machine-loaded*
+	Other work is using half of the CPUs or more.
+; end
+
+# A RUN
+
+; begin findings of a run: ./dev generate writes this list
+*gpu-throttled*
+	In most rounds of a case, heat or its power supply slowed the GPU, or its power
+	limit held it below 75% of its highest clock. It is a warning where that kept a
+	slower row from being judged.
+
+*work-inflation*
+	In a sweep, the same work took more CPU time with more threads: they share
+	cache lines, memory bandwidth or cores.
+
+*ranks-share-node*
+	Several ranks measured on one node at once, and disturbed each other.
+
+*rank-holds-part-of-node*
+	The launcher gave this rank only some of the node's CPUs, so the results do not
+	describe the whole node.
+
+*old-blas-kernel*
+	OpenBLAS chose code for an older CPU, which does not use this CPU's widest
+	vector instructions.
 
 *blas-threads-clamped*
 	The BLAS used fewer threads than the case asked for. It is only info where a
@@ -174,9 +152,44 @@ to measure it, is only info, and the text of the whole suite shows it only with
 *slows-under-load*
 	Under the axis sustain, the rate fell by a tenth or more.
 
-*old-blas-kernel*
-	OpenBLAS chose code for an older CPU, which does not use this CPU's widest
-	vector instructions.
+*core-kinds*
+	Gives an efficiency core's speed as a share of a performance core's, and says
+	whether using both kinds helps.
+
+*malloc-returns-memory*
+	glibc gives large buffers back to the system when they are freed, and faults
+	them in again. The fix is the setting that was measured to end that. The
+	process then keeps its peak memory.
+
+*workspace-spills*
+	Some allocations did not fit the arena. The fix gives the capacity at which all
+	would fit.
+
+*streams-collide*
+	Several logical streams were mapped to the same stream of the pool, so their
+	kernels ran one after another. The fix names a larger pool only if that was
+	measurably faster.
+
+*streams-exceed-queues*
+	More streams than the GPU has work queues were held back by that: more queues
+	were faster, or the overlap stopped at their number.
+	CUDA_DEVICE_MAX_CONNECTIONS sets the number of queues.
+
+*launch-bound*
+	The submitting threads spent 80% of the time or more launching kernels, so more
+	streams cannot help.
+
+*device-full*
+	More streams did not help, because the GPU or the CPUs were already fully used.
+
+*fastest-runtime*
+	Names the runtime that launched tasks fastest, among those that you can use in
+	your own program, or says that the fastest two do not measurably differ. One
+	that ran over a tenth of its tasks inline is not ranked.
+
+*paying-grain*
+	Gives the smallest measured amount of work for which a parallel loop was
+	clearly faster than a plain one.
 
 *noisy-samples*
 	The confidence interval of some medians is ±10% or wider.
@@ -185,35 +198,29 @@ to measure it, is only info, and the text of the whole suite shows it only with
 	The samples of a case cluster around two different speeds, which its median
 	hides.
 
-*other-load*
-	Other processes or other guests took CPU time during the run, or from the
-	watched program.
-
-*ranks-share-node*
-	Several ranks measured on one node at once, and disturbed each other.
-
-*rank-holds-part-of-node*
-	The launcher gave this rank only some of the node's CPUs, so the results do
-	not describe the whole node.
-
 *axis-unused*
-	The command has no placeholder for an axis, so all of its values run the
-	same program. A placeholder that nearly matches is named.
+	The command has no placeholder for an axis, so all of its values run the same
+	program. A placeholder that nearly matches is named.
 
 *program-ignores-threads*
 	The command had the same number of threads whatever count tbench set.
+; end
 
 # A WATCH, AND SOME RUNS
 
 A loss counts from 15% of the CPUs that the program had work for. It is a warning
 in a watch, and info in the diagnosis of a sweep.
 
+; begin findings of a watch: ./dev generate writes this list
+*fork-after-openmp*
+	A forked child hangs in an OpenMP region, waiting for its parent's threads.
+
 *gil-bound*
 	Python threads wait for the GIL, so only one of them computes.
 
 *lock-contention*
-	Threads wait or spin for a lock. It names where they wait, and where the
-	holder was.
+	Threads wait or spin for a lock. It names where they wait, and where the holder
+	was.
 
 *load-imbalance*
 	Threads of a team or a pool wait for one that has more work.
@@ -232,19 +239,12 @@ in a watch, and info in the diagnosis of a sweep.
 	The kernel takes much of the CPU time, for system calls or for faulting the
 	same memory in again.
 
-*work-inflation*
-	In a sweep, the same work took more CPU time with more threads: they share
-	cache lines, memory bandwidth or cores.
-
-*fork-after-openmp*
-	A forked child hangs in an OpenMP region, waiting for its parent's threads.
-
 *malloc-arenas*
-	Threads have freed much memory that glibc's malloc keeps, in an arena for
-	each of them.
+	Threads have freed much memory that glibc's malloc keeps, in an arena for each
+	of them.
 
 *left-pinned-cpus*
-	A thread has set a mask beyond the CPUs that *exec --pin* gave its process, or
+	A thread has set a mask beyond the CPUs that exec *--pin* gave its process, or
 	that tbench was started on.
 
 *oversubscribed*
@@ -252,44 +252,50 @@ in a watch, and info in the diagnosis of a sweep.
 	more. It is only info if they were few, and were seen not to wait for each
 	other.
 
-*team-per-caller*
-	Each thread that calls into OpenMP gets a team of its own, which multiplies
-	the number of threads.
+*pinned-together*
+	Busy threads share an affinity mask with too few CPUs for them, although more
+	CPUs are allowed.
 
 *thread-churn*
 	The program keeps starting and ending threads instead of reusing them.
 
-*pinned-together*
-	Busy threads share an affinity mask with too few CPUs for them, although
-	more CPUs are allowed.
+*team-per-caller*
+	Each thread that calls into OpenMP gets a team of its own, which multiplies the
+	number of threads.
 
-*two-openmp-runtimes*
-	One process has loaded two OpenMP runtimes. Their teams compete for the
-	CPUs, and some pairs can abort the process.
+*other-load*
+	Other processes or other guests took CPU time during the run, or from the
+	watched program.
 
 *throttled*
-	The cgroup used up its CPU quota, and was paused, in 5% of the quota's
-	periods or more.
+	The cgroup used up its CPU quota, and was paused, in 5% of the quota's periods
+	or more.
+
+*two-openmp-runtimes*
+	One process has loaded two OpenMP runtimes. Their teams compete for the CPUs,
+	and some pairs can abort the process.
 
 *idle-spinning*
-	Threads use CPU time by spinning while they have no work, in a runtime or in
-	a loop of the program's own.
+	Threads use CPU time by spinning while they have no work, in a runtime or in a
+	loop of the program's own.
 
 *variable-had-no-effect*
 	A thread variable is set that the runtime in use does not follow.
 
 *blas-default-pool*
-	OpenBLAS started its default number of threads, and they do not fit the
-	budget. OPENBLAS_NUM_THREADS lowers that only if it is set before the library loads.
+	OpenBLAS started its default number of threads, and they do not fit the budget.
+	OPENBLAS_NUM_THREADS lowers that only if it is set before the library loads.
 
 *cannot-tell*
-	watch took too few samples to judge by, lacked permission to inspect a
-	process, or could not explain much of the CPU time.
+	watch took too few samples to judge by, lacked permission to inspect a process,
+	or could not explain much of the CPU time.
+; end
 
 # A PROFILER'S TRACE
 
 Each is about the GPU that loses most, in the steady part of the trace.
 
+; begin findings of a trace: ./dev generate writes this list
 *gpu-starved*
 	The GPU is idle for 10% of the time or more, because the host launches too
 	slowly, waits for its data loader, or allocates memory.
@@ -299,8 +305,8 @@ Each is about the GPU that loses most, in the steady part of the trace.
 	launch ahead. It is a warning from 10% of the time.
 
 *pageable-copies*
-	Copies use memory that is not pinned, so they are slower and block the host.
-	It is a warning if they and the gaps that they cause take 10% of the time.
+	Copies use memory that is not pinned, so they are slower and block the host. It
+	is a warning if they and the gaps that they cause take 10% of the time.
 
 *exposed-communication*
 	For 10% of the time or more, only NCCL's kernels run.
@@ -314,12 +320,14 @@ Each is about the GPU that loses most, in the steady part of the trace.
 
 *short-trace*
 	A GPU has fewer than ten kernels and copies, which is too few to judge.
+; end
 
 # A COMPARISON
 
+; begin findings of a comparison: ./dev generate writes this list
 *unresolved-slowdown*
-	Some rows look slower by more than the margin, but their samples do not
-	prove it.
+	Some rows look slower by more than the margin, but their samples do not prove
+	it.
 
 *machine-drifted*
 	Some rows are slower, but the machine itself slowed down enough to explain
@@ -337,8 +345,8 @@ Each is about the GPU that loses most, in the steady part of the trace.
 	No baseline is an earlier run of this work on this kind of machine.
 
 *few-baselines*
-	There are fewer than five baselines, so the variation between runs is
-	unknown.
+	There are fewer than five baselines, so the variation between runs is unknown.
+; end
 
 # SEE ALSO
 

@@ -6,72 +6,114 @@ tbench-report - the JSON that tbench writes, and its saved machines
 
 # DESCRIPTION
 
-probe, run, watch and compare all write reports with the same structure. Its
-schema, which lists every key, is installed as share/tbench/report.schema.json.
+probe, run, tune, watch and compare all write reports with the same structure. Its
+schema, which describes every key, is installed as share/tbench/report.schema.json.
 A reader should ignore keys that it does not know. A value that tbench could not
 find out is null. Every later tbench will open a report or a saved machine of
 format version 1. *tbench*(1) explains the terms.
 
 # TOP LEVEL
 
-*format*, *format_version*, *kind*
-	"tbench", 1, and the command that wrote it, or "trace".
+; begin fields of the report: ./dev generate writes this list
+*format*
+	Always "tbench".
+
+*format_version*
+	Always 1.
+
+*kind*
+	The command that wrote it, or trace. It is probe, run, watch, compare, trace or
+	tune.
 
 *complete*
 	False if the run was interrupted.
 
-*machine*
-	What probe found, under the keys cpu, budget, limits, cuda, launcher,
-	variables and runtimes. It is null for a trace.
+*tbench_version*
+	The release that wrote it.
 
-*results*, *references*
-	The rows of the cases, and the rows of the reference workloads. compare uses
-	the latter to tell whether the machine's own speed changed.
+*created*
+	The date and time, in UTC.
+
+*label*
+	The name from *--label*.
+
+*command*
+	tbench's own arguments.
+
+*machine*
+	What probe found, under the keys cpu, budget, limits, cuda, launcher, variables
+	and runtimes. Null for a trace.
 
 *findings*
 	Each has an id, a severity, a message and a fix. See *tbench-findings*(7).
 
-*run*, *recommendations*
-	From run: the conditions that it ran under, and the smallest thread and
-	stream counts that no larger count clearly beats, each with its gain and the
-	interval of that gain. One with *cannot_tell* had too few rounds to be advice.
+*settings*
+	From probe: the variables that exec would set or add to. It unsets those that
+	are null.
 
-*summary*
-	From run: the machine's card. Each figure has an id from THE CARD, a title, a
-	value, a unit, an interval, and the ids of the rows that it comes from.
-
-*settings*, *workers*
-	From probe: the variables that exec would set or add to, and each worker's share of
-	the budget.
+*workers*
+	From probe: each worker's share of the budget.
 
 *watch*
-	From watch: the shares of the CPU time under *time*, their *places*, totals
-	for the whole process tree, and figures for its threads and its processes.
-
-*tuning*
-	From tune, and from run for a command: the one *answer*, which is change,
-	keep, unconfirmed, over-limits or cannot-tell. *command_line* starts the
-	program as it was measured, *axes*, *env*, *workers* and *cpus* are its parts,
-	and *gain* and *interval* are over today's settings. *candidates* gives the
-	rows of each setting. In tune, the ids of the confirming rounds have
-	tune.stage=confirm.
-
-*diagnoses*
-	From run and tune, for a command: its untimed runs, each with a *watch*. They give a
-	recommendation its *stack*.
+	From watch: the shares of the CPU time under time, their places, totals for the
+	whole process tree, and figures for its threads and processes.
 
 *trace*
-	From show, given a profiler's trace: figures for each GPU, and under *steady*
-	the causes of its idle time.
+	From show, given a profiler's trace: figures for each GPU, and under steady the
+	causes of its idle time.
 
-*comparisons*, *gate*, *differences*, *reports*, *fleet*
-	From compare and run --by. The gate's status is pass, fail or error. In a
-	report from compare, *results* holds the rows of the last report compared.
+*run*
+	From run and tune: the conditions that it ran under.
+
+*summary*
+	From run: the machine's card. Each figure has an id, a title, a value, a unit,
+	an interval, and the ids of the rows that it comes from.
+
+*recommendations*
+	From run: the smallest thread and stream counts that no larger count clearly
+	beats, each with its gain and that gain's interval. One with cannot_tell had
+	too few rounds to be advice.
+
+*diagnoses*
+	From run and tune: a command's untimed runs, each with a watch. They give a
+	recommendation its stack.
+
+*tuning*
+	From tune, and from run for a command: how to start the program.
+
+*fleet*
+	With *--fleet*: the slow, odd and silent nodes.
+
+*differences*
+	How the compared reports' machines differ.
+
+*reports*
+	The compared reports, with the base first.
+
+*comparisons*
+	From compare and run *--by*: a verdict on each row.
+
+*own_best*
+	Between different machines: the same, with each side at its best thread count.
+
+*gate*
+	The verdicts as one status: pass, fail or error.
+
+*judging*
+	The rules of the comparison.
+
+*results*
+	The rows of the cases. From compare, those of the last report compared.
+
+*references*
+	The rows of the reference workloads, by which compare tells whether the
+	machine's own speed changed.
+; end
 
 # THE CARD
 
-A figure whose cases were not measured is left out. So is a count, unless several
-counts were measured in at least four rounds.
+These are the ids in *summary*. A figure whose cases were not measured is left out.
+So is a count, unless several counts were measured in at least four rounds.
 
 *compute-threads*, *memory-threads*
 	The threads that pay for gemm at its largest f32 size, and for triad.
@@ -107,42 +149,72 @@ counts were measured in at least four rounds.
 
 # ROWS
 
+; begin fields of results: ./dev generate writes this list
 *id*
-	The benchmark, then /axis=value for each axis in order of name, with / and %
-	in values percent-encoded. Some axes have a usual value that ids leave out,
-	such as device=0. A variable from --env is called env._NAME_ if an axis of
-	the benchmark, or threads, placement or workers, has the same name.
+	The benchmark, then /axis=value for each axis in order of name, with / and % in
+	values percent-encoded. It is the same on every machine. Some axes have a usual
+	value that ids leave out, such as device=0.
+
+*benchmark*
+	The benchmark's name.
 
 *title*
 	A built-in case in words, apart from its threads and streams.
 
 *workload_version*
-	A number that rises when a release of tbench changes what the benchmark
-	does. Rows of different versions are incomparable, unless tbench knows that
-	the work of that case stayed the same.
+	Rises when a release changes what the benchmark does. Rows of different
+	versions are incomparable, unless tbench knows that the work of that case
+	stayed the same.
+
+*axes*
+	The value of each axis.
 
 *status*
-	ok, skipped or failed. The last two have a reason and no samples.
+	How the case ended. Only a row that is ok has samples. It is ok, skipped or
+	failed.
+
+*reason*
+	Why it was skipped or failed.
+
+*fix*
+	What to do about that.
+
+*metric*
+	What the samples measure, in words.
+
+*unit*
+	The samples' unit.
+
+*better*
+	Which direction is better. It is lower or higher.
 
 *samples*
 	One value for each round. tbench recomputes the median and its interval from
 	these whenever it reads a report.
 
+*median*
+	The samples' median, for scripts.
+
 *counters*
-	Further figures, listed under COUNTERS.
+	Further figures, by name.
 
 *details*
-	Texts, such as the library's path, listed under DETAILS.
+	Texts, such as a library's path.
 
-*pair_cpus*, *pair_medians*
-	From pingpong with pair=matrix: the CPUs, and the time between the second and
-	the first, then between the third and each of those two, and so on.
+*pair_cpus*
+	From pingpong with pair=matrix: the CPUs.
+
+*pair_medians*
+	The time between the second of those CPUs and the first, then between the third
+	and each of those two, and so on.
+; end
 
 # COUNTERS
 
 A counter is the median over the rounds, unless its entry says otherwise. A row
-has those that its benchmark measures.
+has those that its benchmark measures. Brackets give its column in the tables.
 
+; begin counters: ./dev generate writes this list
 *allocations*
 	Allocations that were timed.
 
@@ -155,15 +227,14 @@ has those that its benchmark measures.
 *bytes_per_cudnn_handle*
 	Memory that each cuDNN handle after the first adds.
 
-*bytes_per_handle*
-	Memory that each BLAS handle after the first adds. Its column is "per handle".
+*bytes_per_handle* (per handle)
+	Memory that each BLAS handle after the first adds.
 
-*bytes_per_thread*
-	Resident memory that each of those threads added. Its column is "each".
+*bytes_per_thread* (each)
+	Resident memory that each of threads_alive added.
 
-*caller_share*
-	Chunks of parallel regions that ran on the calling thread. Its column is "on
-	caller".
+*caller_share* (on caller)
+	Chunks of parallel regions that ran on the calling thread.
 
 *calling_threads*
 	Operating-system threads that called the BLAS.
@@ -171,9 +242,8 @@ has those that its benchmark measures.
 *capacity_needed*
 	The arena size at which nothing would spill.
 
-*collisions*
-	Logical streams minus the real streams that they got. Its column is
-	"collisions".
+*collisions* (collisions)
+	Logical streams minus the real streams that they got.
 
 *context_switches*
 	Context switches in the timed part.
@@ -181,21 +251,21 @@ has those that its benchmark measures.
 *copied_bytes_per_second*
 	Bytes uploaded and downloaded in a second.
 
-*cpu_ns*
-	CPU time of the command and all its children. Its column is "CPU".
+*cpu_ns* (CPU)
+	CPU time of the command and all its children.
 
 *cpu_wait_share*
 	Of the time that threads were ready to run, the part that they waited for a
 	CPU.
 
-*cpus_used*
-	CPU time over wall time. Its column is "host CPUs".
+*cpus_used* (host CPUs)
+	CPU time over wall time.
 
 *device_fill*
 	One kernel's blocks over the blocks that the GPU can hold at once.
 
-*faults_per_cycle*
-	Page faults in one thread's cycle. Its column is "faults".
+*faults_per_cycle* (faults)
+	Page faults in one thread's cycle.
 
 *gpu_capped*
 	1 if the GPU was at its power limit in most rounds.
@@ -203,9 +273,8 @@ has those that its benchmark measures.
 *gpu_clock_mhz*
 	The clock of the GPU's SMs under the case's load.
 
-*gpu_clock_share*
-	The clock of the GPU's SMs under the case's load, over their highest. Its
-	column is "clock".
+*gpu_clock_share* (clock)
+	The clock of the GPU's SMs under the case's load, over their highest.
 
 *gpu_slowed*
 	1 if heat or its power supply slowed the GPU in most rounds.
@@ -216,26 +285,24 @@ has those that its benchmark measures.
 *handles_made*
 	Library handles that the stream pool made.
 
-*hardware_queues*
-	The GPU's work queues, as CUDA_DEVICE_MAX_CONNECTIONS sets them. Its column is
-	"queues".
+*hardware_queues* (queues)
+	The GPU's work queues, as CUDA_DEVICE_MAX_CONNECTIONS sets them.
 
-*idle_cpus*
-	CPUs that the pool kept busy while it waited for tasks. Its column is "idle
-	CPUs".
+*idle_cpus* (idle CPUs)
+	CPUs that the pool kept busy while it waited for tasks.
 
-*inline_share*
-	Tasks that ran inside the call that submitted them. Its column is "inline".
+*inline_share* (inline)
+	Tasks that ran inside the call that submitted them.
 
 *kernel_ns*
 	The mean time that one kernel executed.
 
-*latency_ns*
-	The time from launching one empty kernel to seeing it finished. Its column is
-	"latency".
+*latency_ns* (latency)
+	The time from launching one empty kernel to seeing it finished.
 
 *link_generation*
-	The generation of PCIe at which that link ran. The maximum over the rounds.
+	The generation of PCIe at which the GPU's link ran. The maximum over the
+	rounds.
 
 *link_width*
 	The lanes of the GPU's PCIe link under the case's load. The maximum over the
@@ -253,12 +320,11 @@ has those that its benchmark measures.
 *other_gpu_processes*
 	Other processes that had a context on the GPU.
 
-*overlap*
-	Kernels executing at once, averaged over the time when any is. Its column is
-	"overlap".
+*overlap* (overlap)
+	Kernels executing at once, averaged over the time when any is.
 
-*p99_ns*
-	The 99th percentile of the time from submit to start. Its column is "99th".
+*p99_ns* (99th)
+	The 99th percentile of the time from submit to start.
 
 *page_faults*
 	Page faults in the timed part.
@@ -266,55 +332,50 @@ has those that its benchmark measures.
 *peak_gflops*
 	GFLOP/s of a bare loop of fused multiply-adds on as many threads.
 
-*peak_rss_bytes*
-	The most resident memory. The maximum over the rounds. Its column is "memory".
+*peak_rss_bytes* (memory)
+	The most resident memory. The maximum over the rounds.
 
-*pinned_bytes*
-	The most overflow that a cyclic arena held across cycles. Its column is
-	"pinned".
+*pinned_bytes* (pinned)
+	The most overflow that a cyclic arena held across cycles.
 
 *priority_levels*
 	The priorities that the GPU's streams can have.
 
 *real_streams*
-	Streams of the pool that those ids were mapped to.
+	Streams of the pool that logical_streams were mapped to.
 
 *repeats*
 	Observations that were made again because a thread waited for a CPU. The sum
 	over the rounds.
 
-*runs_per_second*
-	Runs of the command that all workers together finish in a second. Its column
-	is "runs/s".
+*runs_per_second* (runs/s)
+	Runs of the command that all workers together finish in a second.
 
 *serial_ns*
 	The time that a plain loop takes for one parallel region's work.
 
-*share_of_peak*
-	The rate over peak_gflops; for triad on a GPU, over its rated bandwidth. Its
-	column is "of peak".
+*share_of_peak* (of peak)
+	The rate over peak_gflops; for triad on a GPU, over its rated bandwidth.
 
 *spilled_bytes*
 	The most memory that one thread's spills held at once.
 
-*spills*
-	Requests in one thread's cycle that did not fit its arena. Its column is
-	"spills".
+*spills* (spills)
+	Requests in one thread's cycle that did not fit its arena.
 
 *submit_share*
 	The part of the time that a submitting thread spent launching.
 
 *summary_deviation*
-	The standard deviation of those rounds in the row's unit, from the quartiles
+	The standard deviation of summary_rounds in the row's unit, from the quartiles
 	if known.
 
 *summary_rounds*
 	Where another tool kept only a summary: the rounds that the row's one sample
 	stands for.
 
-*sustained_share*
-	The rate in the last tenth of a sustained load, over that in the first. Its
-	column is "of start".
+*sustained_share* (of start)
+	The rate in the last tenth of a sustained load, over that in the first.
 
 *tasks*
 	Tasks that were timed.
@@ -322,26 +383,66 @@ has those that its benchmark measures.
 *team*
 	Threads that each caller asked the BLAS for.
 
-*threads_alive*
-	Threads that were left after the callers had finished. Its column is "alive".
+*threads_alive* (alive)
+	Threads that were left after the callers had finished.
 
-*threads_ran*
-	Threads that took part in one matrix product. Its column is "ran".
+*threads_ran* (ran)
+	Threads that took part in one matrix product.
 
-*threads_seen*
-	The most threads that were seen at once. The maximum over the rounds. Its
-	column is "threads seen".
+*threads_seen* (threads seen)
+	The most threads that were seen at once. The maximum over the rounds.
 
 *throttled_share*
 	Periods of the CPU quota in which the cgroup was throttled.
 
 *wall_ns*
 	The length of the timed part.
+; end
 
 # DETAILS
 
+; begin details: ./dev generate writes this list
+*best_at*
+	With *--best-over*, the values at which the row was best.
+
+*blas_kernel*
+	The CPU design whose code the BLAS chose.
+
+*blas_name*
+	The BLAS's name, such as OpenBLAS.
+
+*blas_path*
+	The BLAS library that was loaded.
+
+*blas_threading*
+	How the BLAS runs threads, such as openmp.
+
+*blas_version*
+	The BLAS's version.
+
+*command_template*
+	From hyperfine: the command, with {NAME} in place of each parameter's value.
+
 *cpus*
 	The CPUs that its placement, its pair or its GPU confined the case to.
+
+*cublas_version*
+	The version of cuBLAS, where the case used it.
+
+*cuda_version*
+	The newest CUDA that the driver serves.
+
+*gpu*
+	The GPU's model.
+
+*gpu_slowed_by*
+	What last held the GPU's clocks down, in words.
+
+*peak_isa*
+	The instruction set that peak_gflops was measured with.
+
+*peer_path*
+	Whether copies to the next GPU were direct, or through the host.
 
 *runtime_path*
 	The library of the pool's runtime.
@@ -349,61 +450,134 @@ has those that its benchmark measures.
 *runtime_version*
 	The version of the pool's runtime.
 
-*blas_path*
-	The BLAS library that was loaded.
-
-*blas_name*
-	Its maker's name for it, such as OpenBLAS.
-
-*blas_version*
-	Its version.
-
-*blas_threading*
-	How it was built to run threads, such as openmp.
-
-*blas_kernel*
-	The CPU design whose code it chose.
-
-*peak_isa*
-	The instruction set that peak_gflops was measured with.
-
-*gpu*
-	The GPU's model.
-
-*cuda_version*
-	The newest CUDA that the driver serves.
-
-*cublas_version*
-	The version of cuBLAS, where the case used it.
-
-*gpu_slowed_by*
-	What last held the GPU's clocks down, in words.
-
-*peer_path*
-	Whether copies to the next GPU were direct, or through the host.
-
 *runtimes*
 	The runtimes that a command loaded, with spaces between.
-
-*best_at*
-	With --best-over, the values at which the row was best.
-
-*command_template*
-	From hyperfine: the command, with {NAME} in place of each parameter's value.
+; end
 
 # COMPARISONS
 
-*base*, *new*
-	The medians of the two sides, both in the base's unit.
+; begin fields of comparisons: ./dev generate writes this list
+*id*
+	The row's id.
 
-*ratio*, *interval*
-	The new cost divided by the base's, and the 95% confidence interval of that
-	ratio. The cost is a time or the inverse of a rate, so above 1 is always
-	worse.
+*unit*
+	The base's unit.
+
+*base*
+	The base's median.
+
+*new*
+	The new side's median, in the base's unit.
+
+*ratio*
+	The new cost over the base's. The cost is a time or the inverse of a rate, so
+	above 1 is always worse. Null for a change from or to zero.
+
+*interval*
+	The ratio's 95% confidence interval.
 
 *verdict*
-	slower, faster, same, unresolved, drifted, incomparable, failed, skipped,
-	missing or added.
+	How the new side compares. It is slower, faster, same, unresolved, drifted,
+	incomparable, failed, skipped, missing or added.
+
+*reason*
+	Why it has that verdict.
+
+*base_spread*
+	The wider half of the base median's 95% interval, as a share of it.
+
+*new_spread*
+	The same for the new side.
+
+*p*
+	The p-value of a slowdown beyond the margin, before Holm's correction.
+
+*rounds_needed*
+	About how many rounds would settle it.
+
+*report*
+	The new side's position in reports.
+
+*base_id*
+	With *--by*: the id of the base's row.
+
+*node*
+	With *--fleet*: the node that is judged.
+
+*since*
+	If later baselines were slower too: the date of the oldest that counts, or its
+	path if another tool wrote it.
+
+*blocks*
+	Present if it keeps the gate from passing.
+; end
+
+# TUNING
+
+; begin fields of tuning: ./dev generate writes this list
+*answer*
+	What to do. It is change, keep, unconfirmed, over-limits or cannot-tell.
+
+*changed*
+	True only for the answer change.
+
+*axes*
+	The value of each axis. With nothing to recommend, this and what follows are
+	today's.
+
+*env*
+	Variables to set. Unset those that are null.
+
+*workers*
+	How many workers to start.
+
+*cpus*
+	The CPUs to bind them to.
+
+*command_line*
+	A POSIX shell line that starts the program as it was measured. With a server it
+	is the server's, and keeps {port}.
+
+*load_line*
+	With a server: the line that loads it.
+
+*gain*
+	The gain over today's settings. Above 1 is better.
+
+*interval*
+	The gain's 95% interval.
+
+*rounds*
+	The rounds that the gain comes from.
+
+*changes*
+	What changes, in words.
+
+*baseline*
+	The given values that stand for today's.
+
+*objective*
+	A metric's name, or null for the wall time.
+
+*trials*
+	How many runs were timed.
+
+*settings*
+	How many settings there were to choose from.
+
+*note*
+	A remark on the answer.
+
+*why*
+	Why the change helps, or what limits the program.
+
+*limits*
+	The limits from *--limit*.
+
+*candidates*
+	Each setting that was tried, with its rows. In tune, the ids of the confirming
+	rounds have tune.stage=confirm.
+; end
 
 # SAVED MACHINES
 

@@ -50,29 +50,21 @@ the full list of terms.
 Prints the budget and the reasons for it, a description of the machine, and how
 many threads each runtime will start here.
 
-*--print* threads|env|cpus
-	Print only the thread count, or shell lines with exec's settings,
-	or a list of CPUs for each worker.
+; begin options of probe: ./dev generate writes this list
+*--print* _WHAT_
+	Print only the thread count, the settings or the CPUs, for scripts. Choose
+	from: threads, env, cpus. env is shell lines with exec's settings, and cpus is
+	a list for each worker.
 
 *--workers* _N_
-	Split the budget among _N_ workers (default: 1).
-
-*--worker* _I_
-	Use the share of worker _I_, counted from 0. Without this option, thread
-	counts are those of the smallest share.
+	Split the budget among _N_ copies of the program (default: 1).
 
 *--save* _DIR_
-	Save the files that probe reads in a new folder.
+	Save the files that probe reads in a new folder, for *--sysroot*.
 
-*--sysroot* _DIR_
-	Probe a folder from *--save* instead of this machine. Environment variables
-	are still those of the caller.
-
-*--topology* _XML_
-	Probe the machine that a file from lstopo describes.
-
-*--cpuid* _FILE_
-	Probe the CPU that a dump from AIDA64 or libcpuid describes.
+*--timeout* _SECONDS_
+	How long to wait for the GPU driver (default: 60s).
+; end
 
 ## exec
 
@@ -83,21 +75,21 @@ are for this rank's share. If the command is a launcher, they are for each
 process that it starts; unless their count is certain, exec sets nothing.
 With *--strict*, it does not start the command if it prints a warning.
 
+; begin options of exec: ./dev generate writes this list
 *--workers* _N_
-	Split the budget among _N_ workers (default: 1).
-
-*--worker* _I_
-	Use the share of worker _I_, counted from 0. The default is the local rank
-	that the launcher, such as mpirun or srun, gave this process.
+	Split the budget among _N_ copies; by default the launcher's ranks on this
+	node, else 1.
 
 *--pin*
-	Also bind the command to the CPUs of its share.
+	Also bind the program to the CPUs of its share.
 
 *--tuned* _REPORT_
-	Apply the answer of tune or of a sweep instead: its variables, its CPUs, and
-	its values for the placeholders in the command. There is a warning if the
-	report is from a different machine, or its answer was not confirmed. It prints
-	what it sets, and leaves out what could choose which code runs, such as a path.
+	Apply the settings that tune or run found, and no others. Those are its
+	variables, its CPUs, and its values for the command's placeholders. There is a
+	warning if the report is from a different machine, or its answer was not
+	confirmed. It prints what it sets, and leaves out what could choose which code
+	runs, such as a path.
+; end
 
 ## run
 
@@ -107,51 +99,42 @@ callers, streams and workspace. Its text is the machine's card, on one screen.
 *tbench run --help* lists the axes, with the choices and defaults. CASE OPTIONS
 has the options that choose their values, and those for a command.
 
+; begin options of run: ./dev generate writes this list
 *--quick*
-	Measure only the cases that the card needs, under the same ids, in about ten
-	seconds on a small machine. Unless *--rounds* is given, each case gets seven
-	rounds, and spare time goes to those that decide an answer.
-
-*--details*
-	Print every table after the card. Naming a benchmark, *--filter*, *--by*, or
-	sweeping an axis other than threads, streams and backend also prints tables.
+	Measure only what the machine's card needs, in about ten seconds. That time is
+	for a small machine, and the ids are the usual ones. Unless *--rounds* is
+	given, each case gets seven rounds, and spare time goes to those that decide an
+	answer.
 
 *--streams* _LIST_
 	Sizes of the stream pool.
 
 *--backend* _LIST_
-	cpu, cuda or cpu,cuda. If a back end that is named here is not available,
-	the exit status is 3.
+	Back ends; one that is named must work. Choose from: cpu, cuda. If it is not
+	available, the exit status is 3.
 
 *--iter* _N_
-	For launch: the tasks submitted from outside the pool in each repeat
-	(default: auto, as many as take 2.5 ms, up to 100000).
+	For launch: tasks submitted from outside in each repeat; by default, what fills
+	2.5 ms. That default is called auto, and is at most 100000.
 
 *--warmup-iter* _N_
-	For launch: the tasks submitted before the timing starts (default: 10).
+	For launch: tasks submitted before the timing starts. The default is 10.
 
 *--benchmark-iter* _N_
-	For launch: the timed repeats in each observation (default: 3).
+	For launch: timed repeats in each observation. The default is 3.
 
 *--rounds* _N_
-	How often each case is observed (default: 10).
-
-*--max-rounds* _N_
-	With *--by*, pairs whose verdict is unresolved get more rounds, up to _N_
-	(default: 160).
+	Observations of each case (default: 10).
 
 *--list*
-	Print the cases' ids, and measure nothing. For a saved machine, also say how
-	long they would take.
+	Print the ids of the cases, and measure nothing. For a saved machine, also say
+	how long they would take. run takes *--sysroot*, *--topology* and *--cpuid*
+	only with this.
 
-*--sysroot* _DIR_
-	With *--list*, plan for a machine that *probe --save* saved.
-
-*--topology* _XML_
-	With *--list*, plan for the machine that a file from lstopo describes.
-
-*--cpuid* _FILE_
-	With *--list*, plan for the CPU that a CPUID dump describes.
+*--max-rounds* _N_
+	With *--by*: the most rounds for a pair that is still unresolved (default:
+	160).
+; end
 
 ## tune
 
@@ -161,8 +144,10 @@ keep today's settings. It takes the CASE OPTIONS: axes add to its own
 candidates, and the first value of each stands for today's. The first *--metric*
 is the objective, or else the wall time.
 
+; begin options of tune: ./dev generate writes this list
 *--time* _SECONDS_
-	The longest that the whole search may take (default: 120).
+	The longest that the whole search may take (default: 120s).
+; end
 
 ## watch
 
@@ -170,105 +155,111 @@ Says where the CPU time of a process and of all its descendants went, and names
 the places in the code. With a command, the summary goes to standard error, so
 that the command keeps standard output.
 
+; begin options of watch: ./dev generate writes this list
 *--pid* _PID_
-	Watch a running process. The budget comes from that process's affinity mask,
-	cgroup and environment.
+	Watch a running process. The budget comes from its affinity mask, cgroup and
+	environment.
 
 *--duration* _SECONDS_
 	Stop watching after this long. A command is left to run until it ends.
 
 *--interval* _MS_
-	The time between samples. By default it is 50 ms, and grows where sampling
-	takes much CPU time. Stacks are read up to five times as often.
+	The time between samples; the default grows where sampling is costly (default:
+	50ms). Stacks are read up to five times as often.
 
 *--trace* _FILE_
 	Write a trace for Perfetto.
+; end
 
 ## compare
 
 Judges each report against the first, which is the base. A folder stands for the
 JSON files in it.
 
+; begin options of compare: ./dev generate writes this list
 *--baseline* _FILE_|_DIR_...
-	Reports from earlier runs. Those that come from a matching machine are the
-	base, instead of the first _REPORT_. Each row is held to its oldest level
-	since its last speed-up. Keep five or more.
+	Stored reports; those from the same kind of machine are the base. They take the
+	place of the first REPORT. Each row is held to its oldest level since its last
+	speed-up. Keep five or more.
 
 *--best-over* _LIST_
-	Compare each report's best result over these axes, such as each machine at
+	Take each report at its own best along these axes. For example, each machine at
 	its own best thread count.
 
 *--fleet*
-	Each report is from one node. Judge each node against the median of all, or
-	of the faster nodes where they fall into groups.
+	Judge each report, as one node, against the median of all. Where the nodes fall
+	into groups, that is the median of the faster ones.
 
 *--hosts* _FILE_|_LIST_
-	With *--fleet*, the nodes that should have reported: names with spaces or
-	commas between them, Slurm's ranges such as n[01-03,07], or a host file of
-	Open MPI, MPICH, PBS, Grid Engine or LSF. - is standard input.
+	With *--fleet*: the nodes that should have reported. Give names with spaces or
+	commas between them, Slurm's ranges such as n[01-03,07], or a host file of Open
+	MPI, MPICH, PBS, Grid Engine or LSF. - is standard input.
+; end
 
 ## show
 
 Renders a stored report. Given a trace from torch.profiler, gzipped or not, it
 says how busy each GPU was, and what left it idle.
 
-*--details*
-	For a run of the whole suite, print every table after the card.
-
 # CASE OPTIONS
 
 run and tune take these. From *--name* on, they need a command.
 
+; begin options of run and tune: ./dev generate writes this list
 *--threads* _LIST_
-	Thread counts. auto is the budget for tightly coupled compute, and max the
-	budget for independent tasks. For a command, inherit sets no thread
-	variable. The default is the powers of two up to max, plus auto, max, and the
-	numbers of allowed cores in a cache group, of the performance kind, in a
-	socket and in all; for a command, also inherit.
+	Thread counts, auto, max or, for a command, inherit; by default several, up to
+	max. auto is the budget for tightly coupled compute, max that for independent
+	tasks, and inherit sets no thread variable. The default has the powers of two,
+	auto, max, and the numbers of allowed cores in a cache group, of the
+	performance kind, in a socket and in all; for a command, also inherit.
 
 *--axis* _NAME_=_LIST_...
-	The values of any axis. In a command, {_NAME_} is replaced by the value. Of
-	a command's axes, only threads, placement and workers have a built-in
-	meaning.
+	The values of any axis. In a command, {_NAME_} is replaced by the value, and
+	only the axes threads, placement and workers have a built-in meaning.
 
 *--env* _NAME_=_LIST_...
 	Set an environment variable to each value in turn, as an axis. Ids call it
-	env._NAME_ if _NAME_ is also an axis of the benchmark, or is threads,
-	placement or workers. A list such as JAVA_TOOL_OPTIONS is added to.
+	env._NAME_ if _NAME_ is also an axis of the benchmark, or is threads, placement
+	or workers. A list such as JAVA_TOOL_OPTIONS is added to.
+
+*--timeout* _SECONDS_
+	The limit for one observation (default: 120s; for a command, 3600s). If given,
+	it also limits a server's time to become ready (default: 60s) and to shut down
+	(default: 30s).
 
 *--name* _TEXT_
-	Start the ids of a command's cases with _TEXT_ instead of "command".
+	Start the ids with _TEXT_ instead of "command".
 
 *--workers* _LIST_
-	How many workers run the command at once. In the command, {worker} is
+	How many copies of the command run at once. In the command, {worker} is
 	replaced by each one's number.
 
 *--metric* _NAME_:_UNIT_:lower|higher=_REGEX_...
 	Use a figure that the command prints instead of its wall time. The figure is
-	the first group of _REGEX_, in the last line that matches. lower or higher
-	says which is better. A number may have commas between its thousands, an
-	exponent, colours, or units of time as in 1m3.5s. A match that would cut a
-	number in two is refused.
+	the first group of _REGEX_, in the last line that matches. lower or higher says
+	which is better. A number may have commas between its thousands, an exponent,
+	colours, or units of time as in 1m3.5s. A match that would cut a number in two
+	is refused.
 
-*--metric-from* gbench
-	The command is a Google Benchmark suite: make a row of each benchmark in it.
+*--metric-from* _TOOL_
+	Make a row of each benchmark in a Google Benchmark suite. Choose from: gbench.
 
 *--limit* _NAME_<=_VALUE_...
-	Choose only among settings that keep this metric's median within the value,
-	with 95% confidence. _NAME_>=_VALUE_ is a lower limit. Quote it for the shell.
+	Choose only among settings that keep a metric within this; also >=. The median
+	must be within it with 95% confidence. Quote it for the shell.
 
 *--server* _LINE_
-	A shell line that gets the settings and stays up while the command, its load,
-	runs. {port} in either is a free loopback port. With {workers} in the line,
-	the server starts its own workers. Each trial has a new server.
+	A shell line that gets the settings, and stays up while the command loads it.
+	{port} in either is a free loopback port. With {workers} in the line, the
+	server starts its own workers. Each trial has a new server.
 
 *--ready* _REGEX_
-	The server is ready when a line of its output matches. By default it is ready
-	when {port} accepts, and its start-up has stopped using the CPU.
+	The server is ready when its output matches; by default, when {port} accepts.
+	The default also waits until its start-up has stopped using the CPU.
 
 *--warmup* _N_
-	Untimed runs of the command before each case's first round, or with a server
-	before every trial (default: 0).
+	Untimed runs before a case's first round (default: 0). With a server, they come
+	before every trial.
 
 *--prepare* _COMMAND_
 	A shell line to run, untimed, before each run.
@@ -277,83 +268,99 @@ run and tune take these. From *--name* on, they need a command.
 	Pass the command's output on to standard error.
 
 *--no-diagnosis*
-	Leave out the untimed runs that are watched: in run, two for each curve along
+	Leave out the untimed runs that are watched. run has two for each curve along
 	the threads. Without them, tune tries one thread count for all runtimes.
+; end
 
 # SHARED OPTIONS
 
-*tbench* _COMMAND_ *--help* shows which of these a command takes.
+Brackets say which commands take an option, unless all do.
 
-*--deep*
+; begin shared options: ./dev generate writes this list
+*--worker* _I_ (probe, exec)
+	Use the share of worker _I_ of *--workers*, from 0. Without it, exec takes the
+	local rank that its launcher gave it, and thread counts are otherwise those of
+	the smallest share.
+
+*--details* (run, show)
+	After the card of the whole suite, print every table and finding. Naming a
+	benchmark, *--filter*, *--by*, or sweeping an axis other than threads, streams
+	and backend also prints tables.
+
+*--cuda-path* _DIR_... (probe, run)
+	Look here first for the CUDA driver, NVML, cuBLAS and cuDNN.
+
+*--sysroot* _DIR_ (probe, run)
+	Use a folder from probe *--save* instead of this machine. Environment variables
+	are still the caller's.
+
+*--topology* _XML_ (probe, run)
+	Use the machine that a file from lstopo describes.
+
+*--cpuid* _FILE_ (probe, run)
+	Use the CPU that a dump from AIDA64 or libcpuid describes.
+
+*--deep* (run, tune, watch)
 	Read stacks more often, with up to 5% of a CPU. Timed runs are never watched.
 
-*--gate*
-	In compare, and in run with *--by*: exit with 1 if a row is slower, and with
-	3 if that cannot be judged.
+*--gate* (run, compare)
+	Exit with 1 for a slowdown, and 3 if that cannot be judged. In run, it needs
+	*--by*.
 
-*--margin* _PERCENT_
-	The largest change that counts as no change (default: 5).
+*--margin* _PERCENT_ (run, tune, compare)
+	The largest change that counts as no change (default: 5%).
 
-*--allow* _LIST_
-	Conditions that the gate ignores: missing (rows or nodes are missing),
-	incomplete (a run was interrupted), machine (the machines differ),
-	no-baseline (no baseline is of this work on a matching machine), unresolved
-	(a row looks twice as slow, without proof) and incomparable (a row's unit or
-	direction changed).
+*--allow* _LIST_ (run, compare)
+	What the gate lets pass. Choose from: missing, incomplete, machine,
+	no-baseline, unresolved, incomparable. In that order, they mean that rows or
+	nodes are missing, a run was interrupted, the machines differ, no baseline is
+	of this work on a matching machine, a row looks twice as slow without proof,
+	and a row's unit or direction changed.
 
-*--by* _AXIS_
-	Compare the rows of one report that differ only in this axis. Its first
-	value is the base. For hyperfine's results, command is an axis too.
+*--by* _AXIS_ (run, compare)
+	Compare a report's rows along this axis, with its first value as the base. For
+	hyperfine's results, command is an axis too.
 
-*--filter* _REGEX_...
-	Keep only the ids that match, as stored (build%2Fapp) or as typed
-	(build/app). A pattern that matches nothing gets a warning, and with
-	*--strict*, show fails if no row is left.
+*--filter* _REGEX_... (run, compare, show)
+	Keep only the ids that match. They match as stored (build%2Fapp) or as typed
+	(build/app), also for *--exclude*. A pattern that matches nothing gets a
+	warning, and with *--strict*, show fails if no row is left.
 
-*--exclude* _REGEX_...
-	Drop the ids that match, in the same way.
+*--exclude* _REGEX_... (run, compare, show)
+	Drop the ids that match.
 
-*--format* _FORMAT_
-	The format of standard output: text (the default), json, markdown, csv,
-	html, junit, gbench, bencher, gha-smaller or gha-bigger.
-
-*--json*
-	The same as *--format json*.
-
-*-o*, *--output* [_FORMAT_:]_FILE_...
-	Also write the report to a file, which is never left half written. The
-	format is _FORMAT_ if given, else that of the extension, else JSON. In
-	_FILE_, %h stands for the host name, and %r for the MPI or Slurm rank. A run
-	that was interrupted, or measured nothing, does not replace an existing
-	_NAME_._EXT_, but writes _NAME_.partial.json beside it. Secrets are masked.
-
-*--github-summary*
-	Also append the report, as Markdown, to the summary of the GitHub Actions
-	step.
-
-*--label* _TEXT_
+*--label* _TEXT_ (not exec or show)
 	A name for the report.
 
-*--timeout* _SECONDS_
-	In run and tune, the limit for one observation (default: 120, or 3600 for a
-	command), and for a server to become ready (default: 60) or to shut down
-	(default: 30).
-	In probe, how long to wait for the GPU driver (default: 60).
+*--format* _FORMAT_ (not exec)
+	The format of standard output (default: text). Choose from: text, json,
+	markdown, csv, html, junit, gbench, bencher, gha-smaller, gha-bigger.
 
-*--cuda-path* _DIR_...
-	Look here first for the CUDA driver, NVML, cuBLAS and cuDNN.
+*--json* (not exec)
+	The same as *--format* json.
+
+*-o*, *--output* [_FORMAT_:]_FILE_... (not exec)
+	Also write the report to a file. The format is _FORMAT_ if given, else that of
+	the extension, else JSON. In _FILE_, %h stands for the host name, and %r for
+	the MPI or Slurm rank. It is never left half written. A run that was
+	interrupted, or measured nothing, does not replace an existing NAME.EXT, but
+	writes NAME.partial.json beside it. Secrets are masked.
+
+*--github-summary* (not exec)
+	Also append Markdown to the GitHub Actions step's summary.
 
 *--strict*
 	Exit with 1 if there is a warning.
 
 *-q*, *--quiet*
-	Print no progress and no notes. Errors are still printed.
+	Print no progress and no notes; errors are still printed.
 
 *-h*, *--help*
 	Print help.
 
 *--version*
 	Print the version.
+; end
 
 # EXIT STATUS
 

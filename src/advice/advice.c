@@ -21,6 +21,7 @@ static const struct kind {
 	const char *id;
 	unsigned occasions;
 	tb_rule_fn *rule;
+	const char *description;
 	bool fix_is_for_shell, is_about_the_cases;
 } findings[] = {
 #define FINDING(id, occasions, ...) { id, occasions, tb_rule_##__VA_ARGS__ },

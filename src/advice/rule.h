@@ -17,10 +17,8 @@ struct tb_finder {
 
 typedef void tb_rule_fn(const struct tb_report *report, struct tb_finder *out);
 
-#define FINDING(id, occasions, ...) TB_DECLARE_RULE(__VA_ARGS__, )
-#define TB_DECLARE_RULE(rule, ...) tb_rule_fn tb_rule_##rule;
+#define FINDING(id, occasions, rule, ...) tb_rule_fn tb_rule_##rule;
 #include "advice/findings.def"
-#undef TB_DECLARE_RULE
 #undef FINDING
 
 /* Adds a finding, whose message should hold the numbers seen. */

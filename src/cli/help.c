@@ -52,17 +52,6 @@ static void add_commands(struct tb_text *help)
 	tb_text_add(help, "\nSee tbench COMMAND --help, or man tbench.\n");
 }
 
-static void add_default(struct tb_text *help, const struct tb_option *option)
-{
-	const char *unit = tb_text_or(option->unit, "");
-	if (!option->fallback)
-		return;
-	tb_text_add(help, " (default: %s%s", option->fallback, unit);
-	if (option->command_fallback)
-		tb_text_add(help, "; for a command, %s%s", option->command_fallback, unit);
-	tb_text_add(help, ")");
-}
-
 static void add_option(struct tb_text *help, const struct tb_option *option)
 {
 	struct tb_strings choices = { 0 };
@@ -73,8 +62,9 @@ static void add_option(struct tb_text *help, const struct tb_option *option)
 	tb_text_add(help, "%s", option->name);
 	if (option->metavar)
 		tb_text_add(help, " %s%s", option->metavar, option->repeats ? "..." : "");
-	tb_text_add(help, "\n      %s", option->help);
-	add_default(help, option);
+	char *text = tb_option_help(option);
+	tb_text_add(help, "\n      %s", text);
+	free(text);
 	if (choices.count) {
 		char *list = tb_strings_join(&choices, ", ");
 		tb_text_add(help, "\n      choose from: %s", list);

@@ -1,6 +1,6 @@
 /*
  * One table holds every option, with its default, its unit and its range. It feeds the parser,
- * --help and the shells' completion, so they cannot disagree.
+ * --help, the manual and the shells' completion, so they cannot disagree.
  */
 #pragma once
 
@@ -18,6 +18,7 @@ struct tb_option {
 	const char *help;
 	size_t offset; /* of its field in struct tb_args, for the general parsers */
 
+	const char *more; /* sentences that the manual adds to the help */
 	/* The default, as a user would type it; and another for a run of the user's command. */
 	const char *fallback, *command_fallback;
 	double min, max;  /* of a number */
@@ -32,6 +33,8 @@ struct tb_option {
 
 /* Ends in a row with no name. */
 extern const struct tb_option tb_options[];
+/* Its help, with its default. */
+char *tb_option_help(const struct tb_option *option);
 
 /* In option_values.c. */
 tb_parse_fn tb_parse_flag, tb_parse_text, tb_parse_count, tb_parse_number, tb_parse_percent,

@@ -21,79 +21,10 @@ static const struct {
 	[TB_USE_UNEXPLAINED] = { "unexplained", "cannot be explained" },
 };
 
-#define SHARE(key, use)                                                           \
-	{                                                                         \
-		key, offsetof(struct tb_time_facts, shares[use]), &tb_number_type \
-	}
+static const struct tb_type use_type = TB_ENUM_TYPE(tb_use_names, TB_USE_UNEXPLAINED);
 
-static const struct tb_field time_fields[] = {
-	SHARE("work", TB_USE_WORK),
-	SHARE("runtime", TB_USE_RUNTIME),
-	SHARE("system", TB_USE_SYSTEM),
-	SHARE("denied", TB_USE_DENIED),
-	SHARE("lock", TB_USE_LOCK),
-	SHARE("gil", TB_USE_GIL),
-	SHARE("io", TB_USE_IO),
-	SHARE("imbalance", TB_USE_IMBALANCE),
-	SHARE("serial", TB_USE_SERIAL),
-	SHARE("idle", TB_USE_IDLE),
-	SHARE("unexplained", TB_USE_UNEXPLAINED),
-	{ 0 },
-};
-const struct tb_type tb_time_type = TB_RECORD_TYPE(tb_time_facts, time_fields);
-
-static const struct tb_field place_fields[] = {
-	{ TB_FIELD_AS(tb_place, cause, TB_ENUM_OF(tb_use_names, TB_USE_UNEXPLAINED)) },
-	{ TB_FIELD(tb_place, share) },
-	{ TB_FIELD(tb_place, function) },
-	{ TB_FIELD(tb_place, module) },
-	{ TB_FIELD(tb_place, caller), tb_when_unknown },
-	{ TB_FIELD(tb_place, thread), tb_when_unknown },
-	{ TB_FIELD(tb_place, holder), tb_when_unknown },
-	{ 0 },
-};
-const struct tb_type tb_place_type = TB_RECORD_TYPE(tb_place, place_fields);
-const struct tb_type tb_places_type = TB_LIST_TYPE(&tb_place_type);
-
-static const struct tb_field lane_fields[] = {
-	{ TB_FIELD(tb_lane_facts, pid) },      { TB_FIELD(tb_lane_facts, thread) },
-	{ TB_FIELD(tb_lane_facts, name) },     { TB_FIELD(tb_lane_facts, cpu_seconds) },
-	{ TB_FIELD(tb_lane_facts, timeline) }, { 0 },
-};
-
-static const struct tb_type history_type = TB_LIST_TYPE(&tb_time_type);
-
-static const struct tb_field account_fields[] = {
-	{ TB_FIELD(tb_account_facts, cpus) },
-	{ TB_FIELD(tb_account_facts, stacks) },
-	{ TB_FIELD(tb_account_facts, unexplained_because) },
-	{ TB_FIELD(tb_account_facts, spinning_share) },
-	{ TB_FIELD(tb_account_facts, fork_join_share) },
-	{ TB_FIELD(tb_account_facts, parallel_share) },
-	{ TB_FIELD(tb_account_facts, other_cpus) },
-	{ TB_FIELD(tb_account_facts, steal_share) },
-	{ TB_FIELD(tb_account_facts, faults_per_second) },
-	{ TB_FIELD_AS(tb_account_facts, history, &history_type) },
-	{ TB_FIELD_AS(tb_account_facts, lanes, TB_LIST_OF(tb_lane_facts, lane_fields)) },
-	{ 0 },
-};
-const struct tb_type tb_account_type = TB_RECORD_TYPE(tb_account_facts, account_fields);
-
-static const struct tb_field missing_fields[] = {
-	{ TB_FIELD(tb_missing_speedup, cause) },
-	{ TB_FIELD(tb_missing_speedup, speedup) },
-	{ TB_FIELD(tb_missing_speedup, place) },
-	{ 0 },
-};
-
-static const struct tb_field stack_fields[] = {
-	{ TB_FIELD(tb_speedup_stack, threads) },
-	{ TB_FIELD(tb_speedup_stack, ideal) },
-	{ TB_FIELD(tb_speedup_stack, speedup) },
-	{ TB_FIELD_AS(tb_speedup_stack, missing, TB_LIST_OF(tb_missing_speedup, missing_fields)) },
-	{ 0 },
-};
-const struct tb_type tb_speedup_stack_type = TB_RECORD_TYPE(tb_speedup_stack, stack_fields);
+#define TB_TABLES_OF "report/account.def"
+#include "util/record_rows.h"
 
 const char *tb_use_title(enum tb_use use)
 {

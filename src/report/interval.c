@@ -37,6 +37,7 @@ static cJSON *write_interval(const struct tb_type *type, const void *value)
 	return cJSON_CreateDoubleArray((double[]){ interval->low, interval->high }, 2);
 }
 
-static const struct tb_type_ops interval_ops = { init_interval, read_interval, write_interval,
-						 interval_is_known };
-const struct tb_type tb_interval_type = { &interval_ops, sizeof(struct tb_interval) };
+static const struct tb_type_ops interval_ops = { "array", init_interval, read_interval,
+						 write_interval, interval_is_known };
+const struct tb_type tb_interval_type = { &interval_ops, sizeof(struct tb_interval),
+					  .item = &tb_number_type };

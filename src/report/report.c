@@ -27,62 +27,10 @@ static bool without_gate(const void *report)
 	return !TB_PRESENT(((const struct tb_report *)report)->gate);
 }
 
-static const struct tb_field run_fields[] = {
-	{ TB_FIELD(tb_run_facts, rounds) },
-	{ TB_FIELD(tb_run_facts, seconds) },
-	{ TB_FIELD(tb_run_facts, other_cpus) },
-	{ TB_FIELD(tb_run_facts, steal_share) },
-	{ TB_FIELD(tb_run_facts, throttled_share) },
-	{ TB_FIELD(tb_run_facts, default_threads) },
-	{ TB_FIELD(tb_run_facts, whole_suite) },
-	{ TB_FIELD(tb_run_facts, command), tb_when_unknown },
-	{ TB_FIELD(tb_run_facts, server), tb_when_unknown },
-	{ TB_FIELD(tb_run_facts, unused_axes), tb_when_unknown },
-	{ 0 },
-};
-const struct tb_type tb_run_type = TB_RECORD_TYPE(tb_run_facts, run_fields);
+static const struct tb_type kind_type = TB_ENUM_TYPE(tb_kind_names, TB_OTHER_REPORT);
 
-static const struct tb_type findings_type = TB_LIST_TYPE(&tb_finding_type);
-static const struct tb_type workers_type = TB_LIST_TYPE(&tb_worker_type);
-static const struct tb_type recommendations_type = TB_LIST_TYPE(&tb_recommendation_type);
-static const struct tb_type diagnoses_type = TB_LIST_TYPE(&tb_diagnosis_type);
-static const struct tb_type differences_type = TB_LIST_TYPE(&tb_difference_type);
-static const struct tb_type sides_type = TB_LIST_TYPE(&tb_side_type);
-static const struct tb_type comparisons_type = TB_LIST_TYPE(&tb_comparison_type);
-static const struct tb_type rows_type = TB_LIST_TYPE(&tb_row_type);
-
-static const struct tb_field report_fields[] = {
-	{ TB_FIELD(tb_report, format) },
-	{ TB_FIELD(tb_report, format_version) },
-	{ TB_FIELD_AS(tb_report, kind, TB_ENUM_OF(tb_kind_names, TB_OTHER_REPORT)) },
-	{ TB_FIELD_AS(tb_report, complete, &tb_usually_true_type) },
-	{ TB_FIELD(tb_report, tbench_version) },
-	{ TB_FIELD(tb_report, created) },
-	{ TB_FIELD(tb_report, label) },
-	{ TB_FIELD(tb_report, command) },
-	{ TB_FIELD_AS(tb_report, machine, &tb_machine_type) },
-	{ TB_FIELD_AS(tb_report, findings, &findings_type) },
-	{ TB_FIELD(tb_report, settings), unless_probe },
-	{ TB_FIELD_AS(tb_report, workers, &workers_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, watch, &tb_watch_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, trace, &tb_trace_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, run, &tb_run_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, summary, &tb_card_type), without_run },
-	{ TB_FIELD_AS(tb_report, recommendations, &recommendations_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, diagnoses, &diagnoses_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, tuning, &tb_tuning_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, fleet, &tb_fleet_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, differences, &differences_type), without_sides },
-	{ TB_FIELD_AS(tb_report, reports, &sides_type), without_sides },
-	{ TB_FIELD_AS(tb_report, comparisons, &comparisons_type), without_gate },
-	{ TB_FIELD_AS(tb_report, own_best, &comparisons_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, gate, &tb_gate_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, judging, &tb_judging_type), tb_when_unknown },
-	{ TB_FIELD_AS(tb_report, results, &rows_type) },
-	{ TB_FIELD_AS(tb_report, references, &rows_type) },
-	{ 0 },
-};
-const struct tb_type tb_report_type = TB_RECORD_TYPE(tb_report, report_fields);
+#define TB_TABLES_OF "report/report.def"
+#include "util/record_rows.h"
 
 static char *time_now(void)
 {

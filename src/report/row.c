@@ -21,7 +21,8 @@ static cJSON *write_sample(const struct tb_type *type, const void *value)
 	return cJSON_CreateNumber(*(const double *)value);
 }
 
-static const struct tb_type_ops sample_ops = { .read = read_sample, .write = write_sample };
+static const struct tb_type_ops sample_ops = { "number", .read = read_sample,
+					       .write = write_sample };
 static const struct tb_type sample_type = { &sample_ops, sizeof(double) };
 static const struct tb_type samples_type = TB_LIST_TYPE(&sample_type);
 
@@ -44,9 +45,8 @@ static bool has_median(const struct tb_type *type, const void *row)
 	return ((const struct tb_row *)row)->status == TB_OK;
 }
 
-static const struct tb_type_ops median_ops = { .read = ignore_median,
-					       .write = write_median,
-					       .is_known = has_median };
+static const struct tb_type_ops median_ops = { "number", .read = ignore_median,
+					       .write = write_median, .is_known = has_median };
 static const struct tb_type median_type = { &median_ops };
 
 static bool when_ok(const void *row)
@@ -54,27 +54,11 @@ static bool when_ok(const void *row)
 	return ((const struct tb_row *)row)->status == TB_OK;
 }
 
-static const struct tb_field row_fields[] = {
-	{ TB_FIELD(tb_row, id) },
-	{ TB_FIELD(tb_row, benchmark) },
-	{ TB_FIELD(tb_row, title), tb_when_unknown },
-	{ TB_FIELD(tb_row, workload_version) },
-	{ TB_FIELD(tb_row, axes) },
-	{ TB_FIELD_AS(tb_row, status, TB_ENUM_OF(tb_status_names, TB_BAD_STATUS)) },
-	{ TB_FIELD(tb_row, reason), when_ok },
-	{ TB_FIELD(tb_row, fix), when_ok },
-	{ TB_FIELD(tb_row, metric) },
-	{ TB_FIELD(tb_row, unit) },
-	{ TB_FIELD_AS(tb_row, better, TB_ENUM_OF(tb_better_names, TB_BAD_BETTER)) },
-	{ TB_FIELD_AS(tb_row, samples, &samples_type) },
-	{ "median", 0, &median_type },
-	{ TB_FIELD_AS(tb_row, counters, &tb_dict_type) },
-	{ TB_FIELD_AS(tb_row, details, &tb_dict_type) },
-	{ TB_FIELD(tb_row, pair_cpus), tb_when_unknown },
-	{ TB_FIELD(tb_row, pair_medians), tb_when_unknown },
-	{ 0 },
-};
-const struct tb_type tb_row_type = TB_RECORD_TYPE(tb_row, row_fields);
+static const struct tb_type status_type = TB_ENUM_TYPE(tb_status_names, TB_BAD_STATUS);
+static const struct tb_type better_type = TB_ENUM_TYPE(tb_better_names, TB_BAD_BETTER);
+
+#define TB_TABLES_OF "report/row.def"
+#include "util/record_rows.h"
 
 static bool check_row(const struct tb_row *row, struct tb_error *err)
 {

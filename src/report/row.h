@@ -24,38 +24,13 @@ struct tb_row_origin {
 	bool is_split;	     /* the nodes fall into two groups, and this is the faster one's */
 };
 
-struct tb_row {
-	struct tb_record record;
-	char *id;
-	char *benchmark;
-	char *title; /* the case in words, but for its threads and streams; may be NULL */
-	double workload_version;
-	struct tb_dict axes;
-	enum tb_status status;
-	char *reason; /* set unless the row is ok */
-	char *fix;    /* may be NULL */
-	char *metric; /* what the samples measure, in words; may be NULL */
-	char *unit;
-	enum tb_better better;
-	struct tb_numbers samples;
-	struct tb_counters counters;
-	struct tb_details details;
-	/* A matrix, if any: the second CPU with the first, the third with each of those, and so on.
-	 */
-	struct tb_numbers pair_cpus, pair_medians;
-
-	/* These are not stored. */
-	struct tb_traits traits; /* set by the run that measured it */
-	bool is_todays_work;	 /* this tbench would do the same work for its case */
-	struct tb_row_origin origin;
-};
-
 struct tb_rows {
 	struct tb_row *items;
 	size_t count;
 };
 
-extern const struct tb_type tb_row_type;
+#define TB_STRUCTS_OF "report/row.def"
+#include "util/record_rows.h"
 
 /* Checks a row that was just read, and fills in what a file may leave out. */
 bool tb_row_accept(struct tb_row *row, struct tb_error *err);

@@ -1,6 +1,6 @@
 /*
  * What a report says of a profiler's trace: for each GPU, figures of the whole trace, and then an
- * account of its steady part. data/report.schema.json describes each field.
+ * account of its steady part.
  */
 #pragma once
 
@@ -22,55 +22,8 @@ enum tb_idle_cause {
 	TB_IDLE_CAUSES
 };
 
-/* Where on the host one cause of idle time arose. */
-struct tb_idle_place {
-	struct tb_record record;
-	double share;
-	char *operation; /* or NULL */
-	bool before;	 /* the time went to code that ran ahead of the operation, not inside it */
-	char *call, *thread;
-};
-
-struct tb_idle_facts {
-	struct tb_record record;
-	enum tb_idle_cause cause;
-	double share;
-	TB_VECTOR(struct tb_idle_place) places;
-};
-
-struct tb_stream_facts {
-	struct tb_record record;
-	double stream, works, busy_share, waiting_share, communication_share;
-	struct tb_numbers timeline;
-};
-
-/* Every share is of this part's span, except the hidden one, which is of the communication. */
-struct tb_steady_facts {
-	struct tb_record record;
-	double start_ns, span_ns, steps, works, median_kernel_ns;
-	double busy_share, overlap, communication_share, hidden_share;
-	double pageable_copies, pageable_share;
-	TB_VECTOR(struct tb_idle_facts) idle; /* the largest first */
-	TB_VECTOR(struct tb_stream_facts) lanes;
-};
-
-struct tb_device_facts {
-	struct tb_record record;
-	double device;
-	char *name;
-	double streams, kernels, copies, pageable_copies, span_ns, busy_share, overlap;
-	char *startup_call;
-	double startup_call_ns;
-	struct tb_steady_facts steady;
-};
-
-struct tb_trace_facts {
-	struct tb_record record;
-	double events, launches;
-	TB_VECTOR(struct tb_device_facts) devices;
-};
-
-extern const struct tb_type tb_trace_type, tb_device_type, tb_steady_type;
+#define TB_STRUCTS_OF "report/trace.def"
+#include "util/record_rows.h"
 
 /* What the GPU was waiting for, in words. */
 const char *tb_idle_in_words(enum tb_idle_cause cause);

@@ -30,7 +30,7 @@ static cJSON *write_number(const struct tb_type *type, const void *value)
 	return cJSON_CreateNumber(*(const double *)value);
 }
 
-static const struct tb_type_ops number_ops = { init_number, read_number, write_number,
+static const struct tb_type_ops number_ops = { "number", init_number, read_number, write_number,
 					       number_is_known };
 const struct tb_type tb_number_type = { &number_ops, sizeof(double) };
 const struct tb_type tb_numbers_type = TB_LIST_TYPE(&tb_number_type);
@@ -67,7 +67,7 @@ static void free_text(const struct tb_type *type, void *value)
 	tb_replace(value, NULL);
 }
 
-static const struct tb_type_ops text_ops = { NULL,	    read_text,	  write_text,
+static const struct tb_type_ops text_ops = { "string",	    NULL,	  read_text, write_text,
 					     text_is_known, unshare_text, free_text };
 const struct tb_type tb_text_type = { &text_ops, sizeof(char *) };
 const struct tb_type tb_optional_strings_type = TB_LIST_TYPE(&tb_text_type);
@@ -97,7 +97,8 @@ static bool bool_is_known(const struct tb_type *type, const void *value)
 	return *(const bool *)value != type->fallback;
 }
 
-static const struct tb_type_ops bool_ops = { init_bool, read_bool, write_bool, bool_is_known };
+static const struct tb_type_ops bool_ops = { "boolean", init_bool, read_bool, write_bool,
+					     bool_is_known };
 const struct tb_type tb_bool_type = { &bool_ops, sizeof(bool), .fallback = false };
 const struct tb_type tb_usually_true_type = { &bool_ops, sizeof(bool), .fallback = true };
 
@@ -125,7 +126,8 @@ static bool enum_is_known(const struct tb_type *type, const void *value)
 	return *(const int *)value != type->fallback;
 }
 
-const struct tb_type_ops tb_enum_ops = { init_enum, read_enum, write_enum, enum_is_known };
+const struct tb_type_ops tb_enum_ops = { "string", init_enum, read_enum, write_enum,
+					 enum_is_known };
 
 /* Not an ordinary list, since it keeps a NULL after its last item. */
 static bool read_strings(const struct tb_type *type, const cJSON *json, void *value)
@@ -168,9 +170,10 @@ static void free_strings(const struct tb_type *type, void *value)
 }
 
 static const struct tb_type_ops strings_ops = {
-	NULL, read_strings, write_strings, strings_are_known, unshare_strings, free_strings
+	"array", NULL, read_strings, write_strings, strings_are_known, unshare_strings, free_strings
 };
-const struct tb_type tb_strings_type = { &strings_ops, sizeof(struct tb_strings) };
+const struct tb_type tb_strings_type = { &strings_ops, sizeof(struct tb_strings),
+					 .item = &tb_text_type };
 
 static void read_entry(const cJSON *member, struct tb_dict *dict)
 {
@@ -238,6 +241,6 @@ static void free_dict(const struct tb_type *type, void *value)
 	tb_dict_free(value);
 }
 
-static const struct tb_type_ops dict_ops = { NULL,	    read_dict,	  write_dict,
+static const struct tb_type_ops dict_ops = { "object",	    NULL,	  read_dict, write_dict,
 					     dict_is_known, unshare_dict, free_dict };
 const struct tb_type tb_dict_type = { &dict_ops, sizeof(struct tb_dict) };

@@ -1,6 +1,7 @@
 /*
  * The tables that map records to JSON. A field's key is its member's name and its type follows
- * from the member's, so the compiler catches a mistake in either.
+ * from the member's, so the compiler catches a mistake in either. The report's tables come from
+ * .def files, through record_rows.h.
  */
 #pragma once
 
@@ -11,6 +12,7 @@
 #include "util/record.h"
 
 struct tb_type_ops {
+	const char *json_type; /* as JSON Schema names it */
 	/* Gives zeroed memory the value "unknown". NULL if zeros mean that. */
 	void (*init)(const struct tb_type *type, void *value);
 	/* Into an unknown value. False, with the value still unknown, if `json` does not fit. */
@@ -27,9 +29,10 @@ struct tb_type {
 	const struct tb_type_ops *ops;
 	size_t size;
 	const struct tb_field *fields; /* of a record: at most 64, then a row with no key */
-	const struct tb_type *item;    /* of a list */
-	const char *const *words;      /* of an enum: in its order, then NULL */
-	int fallback;		       /* of an enum or a bool: its value where a file gives none */
+	const struct tb_field *(*get_fields)(void); /* instead, for one from a .def file */
+	const struct tb_type *item;		    /* of a list */
+	const char *const *words;		    /* of an enum: in its order, then NULL */
+	int fallback; /* of an enum or a bool: its value where a file gives none */
 };
 
 struct tb_field {
@@ -39,6 +42,12 @@ struct tb_field {
 	/* An unknown value is written as null or as empty, unless this says to leave the key out.
 	 */
 	bool (*left_out)(const void *record);
+
+	/* The rest is for the schema and the manual. */
+	const char *description;
+	bool is_required, is_nullable, is_integer;
+	const char *items;	  /* the JSON types in a dict or a list, such as "string null" */
+	const char *const *words; /* all that a text may be, then NULL */
 };
 
 extern const struct tb_type_ops tb_record_ops, tb_list_ops, tb_enum_ops;
@@ -66,11 +75,14 @@ extern const struct tb_type tb_strings_type, tb_optional_strings_type, tb_number
 #define TB_LIST_TYPE(item_type) { &tb_list_ops, sizeof(struct tb_numbers), .item = (item_type) }
 #define TB_ENUM_TYPE(names, otherwise) \
 	{ &tb_enum_ops, sizeof(int), .words = (names), .fallback = (otherwise) }
-/* The types of a row whose member is a TB_VECTOR of records, or an enum. */
-#define TB_LIST_OF(tag, table) \
-	(&(const struct tb_type)TB_LIST_TYPE(&(const struct tb_type)TB_RECORD_TYPE(tag, table)))
+/* The type of a row whose member is an enum. */
 #define TB_ENUM_OF(names, otherwise) (&(const struct tb_type)TB_ENUM_TYPE(names, otherwise))
 /* clang-format on */
+
+static inline const struct tb_field *tb_fields_of(const struct tb_type *type)
+{
+	return type->get_fields ? type->get_fields() : type->fields;
+}
 
 /* A `left_out` for a key that is only written with a value. */
 bool tb_when_unknown(const void *record);

@@ -22,22 +22,6 @@ def options_of(command):
     return set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", tbench(command, "--help").stdout, re.M))
 
 
-def test_manual_has_each_commands_options_and_no_others():
-    sections = dict(re.findall(r"^##? (\w+)[^\n]*\n(.*?)(?=^#|\Z)",
-                               (ROOT / "man/tbench.1.scd").read_text(), re.M | re.S))
-
-    def documented(section):
-        return set(re.findall(r"^(?:\*-\w\*, )?\*(--[\w-]+)\*", sections[section], re.M))
-
-    def shared_with(command):
-        return documented("SHARED") | (documented("CASE") if command in ("run", "tune") else set())
-    assert documented("CASE") <= options_of("run") & options_of("tune")
-    for command in COMMANDS:
-        assert documented(command) <= options_of(command), command
-        assert options_of(command) <= documented(command) | shared_with(command), command
-    assert documented("SHARED") <= set().union(*map(options_of, COMMANDS))
-
-
 COMPLETERS = {
     "bash": 'source "$0/tbench.bash"; COMP_WORDS=(tbench "$@"); COMP_CWORD=$#; _tbench tbench; '
             'printf "%s\\n" "${COMPREPLY[@]}"',

@@ -1,9 +1,11 @@
-"""The source's own rules: its layers, its typed report, and tables that the manual is true to."""
+"""The source's own rules: its layers, its typed report, and what is generated from its tables."""
 import graphlib
 import json
 import re
 import shlex
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,7 +21,7 @@ SCHEMA = json.loads((ROOT / "data/report.schema.json").read_text())
 
 @pytest.fixture(scope="module")
 def tables():
-    return json.loads(subprocess.check_output([BUILD / "tests/helpers/tables"]))
+    return json.loads(subprocess.check_output([BUILD / "tools/tables"]))
 
 
 def files_in(*folders):
@@ -131,57 +133,47 @@ def test_a_mistyped_field_or_counter_does_not_compile(statement, right, typo):
     assert compiles(statement.format(right)) and not compiles(statement.format(typo))
 
 
-def assert_same_shape(shape, schema, path):
-    if "$ref" in schema:
-        schema = SCHEMA["definitions"][schema["$ref"].split("/")[-1]]
-    if isinstance(shape, dict):
-        assert set(shape) == set(schema["properties"]), path
-        for key, member in shape.items():
-            assert_same_shape(member, schema["properties"][key], f"{path}.{key}")
-    elif isinstance(shape, list):
-        assert_same_shape(shape[0], schema["items"], f"{path}[]")
-    elif shape:
-        assert shape.split() == schema["enum"], path
+def generate(root):
+    return subprocess.run([sys.executable, ROOT / "tools/generate.py", BUILD, root],
+                          capture_output=True, text=True)
 
 
-def test_schema_has_exactly_the_fields_of_the_report(tables):
-    assert_same_shape(tables["report"], SCHEMA, "")
+@pytest.fixture
+def copy_of_generated():
+    for folder in ("data", "man"):
+        shutil.copytree(ROOT / folder, Path("copy", folder))
+    return Path("copy")
 
 
-def test_schema_describes_each_counter_and_detail_as_its_row_does(tables):
-    def described(key):
-        properties = SCHEMA["definitions"]["row"]["properties"][key]["properties"]
-        return {name: each["description"] for name, each in properties.items()}
-    assert described("counters") == {key: counter["description"]
-                                     for key, counter in tables["counters"].items()}
-    assert described("details") == tables["details"]
+def test_schema_and_man_pages_are_up_to_date(copy_of_generated):
+    done = generate(copy_of_generated)
+    assert done.returncode == 0, done.stderr
+    assert not done.stdout, f"run ./dev generate, since these are stale:\n{done.stdout}"
 
 
-def manual_entries(page, section):
-    text = (ROOT / "man" / page).read_text().replace("\\_", "_")
-    body = re.search(rf"^# {section}\n(.*?)(?=^# |\Z)", text, re.M | re.S)[1]
-    return {name: " ".join(entry.split())
-            for name, entry in re.findall(r"^\*([\w-]+)\*\n((?:\t.*\n)+)", body, re.M)}
+def test_a_list_with_no_place_in_the_manual_is_refused(copy_of_generated):
+    page = copy_of_generated / "man/tbench.1.scd"
+    page.write_bytes(page.read_bytes().replace(b"; begin options of watch", b"; "))
+    done = generate(copy_of_generated)
+    assert done.returncode != 0 and 'add its lines "; begin options of watch:"' in done.stderr
 
 
-def test_manual_describes_each_counter_and_detail_as_its_row_does(tables):
-    def entry(counter):
-        maximum = " The maximum over the rounds." if counter["is_maximum"] else ""
-        total = " The sum over the rounds." if counter["is_sum"] else ""
-        column = f' Its column is "{counter["heading"]}".' if counter["heading"] else ""
-        return counter["description"] + maximum + total + column
-    assert manual_entries("tbench-report.5.scd", "COUNTERS") == {
-        key: entry(counter) for key, counter in tables["counters"].items()}
-    assert manual_entries("tbench-report.5.scd", "DETAILS") == tables["details"]
+def keys_of(schema):
+    for key, member in schema.get("properties", {}).items():
+        yield key, member
+        yield from keys_of(member.get("items", member))
 
 
-def test_each_finding_has_one_row_one_rule_and_an_entry_in_the_manual():
-    rows = re.findall(r'^FINDING\("([a-z-]+)", [^,]+, (\w+)',
-                      (SOURCE / "advice/findings.def").read_text(), re.M)
-    ids, rules = zip(*rows)
-    manual = (ROOT / "man/tbench-findings.7.scd").read_text()
-    assert sorted(ids) == sorted(set(re.findall(r"^\*([a-z-]+)\*$", manual, re.M)))
-    assert len(set(rules)) == len(ids)
+def test_every_key_of_the_schema_is_described_in_a_sentence():
+    keys = [pair for part in (SCHEMA, *SCHEMA["definitions"].values()) for pair in keys_of(part)]
+    assert {"kind", "median", "uuid", "cpu_ns"} <= {key for key, _ in keys}
+    assert [key for key, member in keys if not (member["description"] or "").endswith(".")] == []
+
+
+def test_each_finding_has_one_row_one_rule_and_a_description(tables):
+    findings = tables["findings"]
+    for column in ("id", "rule", "description"):
+        assert len({finding[column] for finding in findings} - {""}) == len(findings), column
 
 
 def test_each_benchmark_and_pool_is_in_the_manual(tables):

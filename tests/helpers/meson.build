@@ -3,7 +3,7 @@ helpers = [
   executable('landscape', '../simulation/landscape.c', dependencies: core),
   executable('plan', 'plan.c', dependencies: core),
   executable('simulate', '../simulation/simulate.c', '../simulation/world.c', dependencies: core),
-  executable('tables', 'tables.c', dependencies: core),
+  tables_tool,
 ]
 if openmp.found() and system == 'linux'
   foreach name : ['patient', 'planted', 'refuse']
