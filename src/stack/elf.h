@@ -31,6 +31,8 @@ struct tb_elf;
 struct tb_elf *tb_elf_open(const char *path);
 void tb_elf_close(struct tb_elf *elf);
 
+/* Whether it was linked with a library whose name passes the test. */
+bool tb_elf_needs(struct tb_elf *elf, bool (*test)(const char *library));
 /* The address at which the code at that offset of the file starts. */
 uint64_t tb_elf_address_of(struct tb_elf *elf, uint64_t offset);
 /* False if the file has no rule for that address. */

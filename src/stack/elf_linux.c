@@ -69,6 +69,22 @@ void tb_elf_close(struct tb_elf *elf)
 	free(elf);
 }
 
+bool tb_elf_needs(struct tb_elf *elf, bool (*test)(const char *library))
+{
+	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf->file, section));) {
+		GElf_Shdr header;
+		GElf_Dyn entry;
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
+			continue;
+		for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
+			const char *name = elf_strptr(elf->file, header.sh_link, entry.d_un.d_val);
+			if (entry.d_tag == DT_NEEDED && name && test(name))
+				return true;
+		}
+	}
+	return false;
+}
+
 uint64_t tb_elf_address_of(struct tb_elf *elf, uint64_t offset)
 {
 	GElf_Phdr segment;

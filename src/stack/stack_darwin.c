@@ -14,6 +14,11 @@ void tb_elf_close(struct tb_elf *elf)
 {
 }
 
+bool tb_elf_needs(struct tb_elf *elf, bool (*test)(const char *library))
+{
+	return false;
+}
+
 uint64_t tb_elf_address_of(struct tb_elf *elf, uint64_t offset)
 {
 	return offset;
