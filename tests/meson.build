@@ -65,7 +65,7 @@ cli_tests = [
   'formats', 'import', 'manual', 'structure', 'extending', 'skips', 'card', 'planning',
   'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
   'tune', 'server', 'metrics', 'sweep_answer', 'files', 'processes', 'release', 'ceiling',
-  'secrets', 'given',
+  'secrets', 'given', 'runtime_rows',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch', 'account']
 # These start few processes, which is what sanitizers slow most, so CI has time for them.

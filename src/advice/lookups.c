@@ -3,8 +3,6 @@
 #include <math.h>
 #include <strings.h>
 
-#include "probe/runtimes/runtimes.h"
-#include "process/proc_stat.h"
 #include "report/id.h"
 #include "util/number.h"
 
@@ -53,8 +51,10 @@ double tb_evidence_value(const struct tb_budget_facts *budget, enum tb_limited_b
 
 double tb_openmp_team(const struct tb_machine_facts *machine)
 {
-	const struct tb_runtime_facts *libgomp = tb_runtime_facts_of(machine, "libgomp");
-	return libgomp ? libgomp->threads : NAN;
+	TB_EACH(runtime, &machine->runtimes)
+		if (tb_runtime_or_blank(runtime->name)->is_openmp)
+			return runtime->threads;
+	return NAN;
 }
 
 const char *tb_count_variable(const struct tb_machine_facts *machine, const char *runtime)
@@ -88,10 +88,18 @@ bool tb_uses_runtime(const struct tb_process_facts *process, const char *runtime
 	       !tb_strings_has(&process->idle_runtimes, runtime);
 }
 
+const struct tb_runtime *tb_shared_pool(const struct tb_process_facts *process)
+{
+	TB_EACH_RUNTIME(runtime)
+		if (runtime->has_one_pool && tb_uses_runtime(process, runtime->name))
+			return runtime;
+	return NULL;
+}
+
 bool tb_has_openmp(const struct tb_process_facts *process)
 {
 	TB_EACH(runtime, &process->runtimes)
-		if (tb_is_openmp_runtime(runtime->name))
+		if (tb_runtime_or_blank(runtime->name)->is_openmp)
 			return true;
 	return false;
 }

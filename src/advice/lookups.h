@@ -1,6 +1,7 @@
 /* Questions that several rules and recommendations ask of a report. */
 #pragma once
 
+#include "probe/runtimes/runtimes.h"
 #include "report/report.h"
 
 /* NAN leaves a row out. */
@@ -31,6 +32,8 @@ const char *tb_binding_variable(const struct tb_dict *variables);
 bool tb_has_runtime(const struct tb_process_facts *process, const char *runtime);
 /* Whether it has loaded it, and was not seen to leave it unused. */
 bool tb_uses_runtime(const struct tb_process_facts *process, const char *runtime);
+/* The runtime that it uses and that has one pool for all callers, or NULL. */
+const struct tb_runtime *tb_shared_pool(const struct tb_process_facts *process);
 bool tb_has_openmp(const struct tb_process_facts *process);
 /* The number that a variable of the process starts with, or NAN. */
 double tb_variable_number(const struct tb_process_facts *process, const char *name);

@@ -10,7 +10,7 @@ static const double ASLEEP_CPUS = 0.2;
 
 double tb_team_size(const struct tb_report *report, const struct tb_process_facts *process)
 {
-	double asked = tb_variable_number(process, "OMP_NUM_THREADS");
+	double asked = tb_variable_number(process, TB_OPENMP_THREADS);
 	return asked >= 1 ? asked : report->machine.budget.allowed_cpus;
 }
 
@@ -39,14 +39,16 @@ void tb_found_possible_spinning(struct tb_finder *out, enum tb_severity severity
 	tb_fix_spinning(out, process);
 }
 
-void tb_fix_spinning(struct tb_finder *out, const struct tb_process_facts *process)
+bool tb_fix_spinning(struct tb_finder *out, const struct tb_process_facts *process)
 {
-	tb_fix(out, "export");
-	if (tb_has_runtime(process, "libgomp"))
-		tb_fix(out, " OMP_WAIT_POLICY=passive");
-	if (tb_has_runtime(process, "libomp") || tb_has_runtime(process, "libiomp5"))
-		tb_fix(out, " KMP_BLOCKTIME=0");
-	if (tb_has_runtime(process, "openblas"))
-		tb_fix(out, " OPENBLAS_THREAD_TIMEOUT=4");
-	tb_fix(out, "  # saves CPU, but can make the program slower");
+	struct tb_text settings = { 0 };
+	TB_EACH_RUNTIME(runtime)
+		if (runtime->fix.spinning && tb_has_runtime(process, runtime->name) &&
+		    !tb_has_word(settings.data, " ", runtime->fix.spinning))
+			tb_text_add(&settings, " %s", runtime->fix.spinning);
+	if (settings.length)
+		tb_fix(out, "export%s  # saves CPU, but can make the program slower",
+		       settings.data);
+	free(settings.data);
+	return settings.length > 0;
 }

@@ -14,5 +14,5 @@ bool tb_was_told_to_spin(const struct tb_process_facts *process);
 /* Adds a finding that it may be spinning, with the fix. */
 void tb_found_possible_spinning(struct tb_finder *out, enum tb_severity severity,
 				const struct tb_process_facts *process);
-/* Adds to a fix the variables that make its runtimes' idle threads sleep. */
-void tb_fix_spinning(struct tb_finder *out, const struct tb_process_facts *process);
+/* Adds to a fix the variables that make its runtimes' idle threads sleep. False if none does. */
+bool tb_fix_spinning(struct tb_finder *out, const struct tb_process_facts *process);

@@ -46,5 +46,3 @@ bool tb_tree_is_supported(void);
 void tb_tree_adopt_orphans(void);
 void tb_tree_sample(struct tb_tree *tree);
 void tb_tree_free(struct tb_tree *tree);
-/* `maps` is the text of its /proc/PID/maps, or NULL. */
-void tb_add_mapped_runtimes(long pid, const char *maps, struct tb_mapped_runtimes *runtimes);

@@ -19,8 +19,3 @@ void tb_tree_free(struct tb_tree *tree)
 {
 	free(tree->ignored.items);
 }
-
-void tb_add_mapped_runtimes(long pid, const char *maps, struct tb_mapped_runtimes *runtimes)
-{
-	(void)pid, (void)maps, (void)runtimes;
-}

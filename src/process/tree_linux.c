@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "os/file.h"
-#include "process/linkage.h"
 #include "util/number.h"
 
 enum { MOST_ANCESTORS = 64 };
@@ -283,21 +282,4 @@ void tb_tree_free(struct tb_tree *tree)
 	free(tree->processes.items);
 	free(tree->ignored.items);
 	free(tree->outsiders.items);
-}
-
-/* conda-forge gives both builds of OpenBLAS one name. The path is the process's own. */
-static void tell_builds_apart(long pid, struct tb_mapped_runtime *runtime)
-{
-	char *path = tb_format("/proc/%ld/root%s", pid, runtime->path);
-	if (tb_equal(runtime->name, "openblas") && tb_links_openmp(path))
-		runtime->name = "openblas-openmp";
-	free(path);
-}
-
-void tb_add_mapped_runtimes(long pid, const char *maps, struct tb_mapped_runtimes *runtimes)
-{
-	size_t known = runtimes->count;
-	tb_parse_proc_maps(maps, runtimes);
-	for (size_t i = known; i < runtimes->count; i++)
-		tell_builds_apart(pid, &runtimes->items[i]);
 }

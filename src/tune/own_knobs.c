@@ -9,8 +9,6 @@
 #include "tune/cpu_knob.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* From these on, malloc may be handing memory back to the kernel only to ask for it again. */
 static const double MANY_FAULTS_PER_SECOND = 20000;
@@ -78,27 +76,23 @@ static void keep_knob(const struct chooser *chooser, struct tb_knob knob)
 static struct tb_dict variables_in(const char *text)
 {
 	struct tb_dict variables = { 0 };
-	while (*text) {
-		size_t length = strcspn(text, " ");
-		char *name = tb_strndup(text, length);
-		char *value = strchr(name, '=');
-		*value++ = '\0';
-		tb_dict_set_text(&variables, name, value);
-		free(name);
-		text += length + strspn(text + length, " ");
+	char *copy = tb_strdup(text);
+	for (char *rest = copy; rest;) {
+		const char *name = strsep(&rest, "=");
+		tb_dict_set_text(&variables, name, strsep(&rest, " "));
 	}
+	free(copy);
 	return variables;
 }
 
-/* `team_variable` and `second` may be NULL. */
-static void add_choice(const struct chooser *chooser, const char *team_variable, const char *first,
-		       const char *second)
+/* `team_variable` and `levels` may be NULL. */
+static void add_choice(const struct chooser *chooser, const char *team_variable,
+		       const char *const *levels)
 {
 	struct tb_knob knob = new_knob(NAN);
 	knob.team_variable = team_variable;
-	add_level(chooser, &knob, variables_in(first), NAN);
-	if (second)
-		add_level(chooser, &knob, variables_in(second), NAN);
+	TB_EACH_NAME(level, levels)
+		add_level(chooser, &knob, variables_in(*level), NAN);
 	keep_knob(chooser, knob);
 }
 
@@ -137,6 +131,8 @@ static size_t processes_with(const struct tb_watch_facts *watch, const char *run
 
 static void add_count_knob(const struct chooser *chooser, const struct tb_runtime *runtime)
 {
+	if (!runtime->set_by || runtime->mostly_waits)
+		return;
 	const struct tb_machine *machine = chooser->machine;
 	struct tb_prediction today = tb_predict(runtime, machine, &machine->env);
 	double sharers = fmax(1, (double)processes_with(chooser->watch, runtime->name));
@@ -158,13 +154,6 @@ static void add_count_knob(const struct chooser *chooser, const struct tb_runtim
 	free(today.because);
 }
 
-static void add_named_knob(const struct chooser *chooser, const char *name)
-{
-	const struct tb_runtime *runtime = tb_runtime_named(name);
-	if (runtime && runtime->set_by && !runtime->mostly_waits)
-		add_count_knob(chooser, runtime);
-}
-
 static bool is_python(const struct tb_process_facts *process)
 {
 	return process->name && tb_after(process->name, "python");
@@ -183,7 +172,7 @@ static bool has_python_pool(const struct chooser *chooser)
 	return pythons > 1;
 }
 
-/* Go and Rayon are linked into the program, so no library gives them away. */
+/* Some runtimes are linked into the program, so no library gives them away. */
 static bool has_unnamed_threads(const struct tb_watch_facts *watch)
 {
 	bool has_threads = false;
@@ -199,15 +188,14 @@ static void add_count_knobs(const struct chooser *chooser)
 {
 	TB_EACH(process, &chooser->watch->processes)
 		TB_EACH(runtime, &process->runtimes)
-			add_named_knob(chooser, runtime->name);
-	if (has_python_pool(chooser) && !chooser->request->program->server) {
-		add_named_knob(chooser, "joblib");
-		add_named_knob(chooser, "os.cpu_count");
-	}
-	if (has_unnamed_threads(chooser->watch)) {
-		add_named_knob(chooser, "go");
-		add_named_knob(chooser, "rayon");
-	}
+			add_count_knob(chooser, tb_runtime_or_blank(runtime->name));
+	const bool shows[] = {
+		[TB_PYTHON_POOL] = has_python_pool(chooser) && !chooser->request->program->server,
+		[TB_UNNAMED_THREADS] = has_unnamed_threads(chooser->watch),
+	};
+	TB_EACH_RUNTIME(runtime)
+		if (shows[runtime->sign])
+			add_count_knob(chooser, runtime);
 }
 
 /* One count for every runtime, as --threads gives. */
@@ -229,15 +217,13 @@ static void add_common_count_knob(const struct chooser *chooser)
 static void add_waiting_knobs(const struct chooser *chooser)
 {
 	const struct tb_watch_facts *watch = chooser->watch;
-	if (tb_any_has_openmp(watch))
-		add_choice(chooser, "OMP_NUM_THREADS", "OMP_WAIT_POLICY=passive",
-			   "OMP_WAIT_POLICY=active");
-	if (tb_any_has_runtime(watch, "openblas"))
-		add_choice(chooser, "OPENBLAS_NUM_THREADS", "OPENBLAS_THREAD_TIMEOUT=4", NULL);
+	TB_EACH_RUNTIME(runtime)
+		if (tb_any_has_runtime(watch, runtime->name))
+			add_choice(chooser, runtime->set_by, runtime->waiting);
 	/* Several processes would all bind their threads to the same first cores. */
-	if (tb_any_has_openmp(watch) && watch->processes.count == 1)
-		add_choice(chooser, "OMP_NUM_THREADS", "OMP_PLACES=cores OMP_PROC_BIND=spread",
-			   "OMP_PLACES=cores OMP_PROC_BIND=close");
+	TB_EACH_RUNTIME(runtime)
+		if (tb_any_has_runtime(watch, runtime->name) && watch->processes.count == 1)
+			add_choice(chooser, runtime->set_by, runtime->binding);
 }
 
 static void add_malloc_knobs(const struct chooser *chooser)
@@ -248,9 +234,9 @@ static void add_malloc_knobs(const struct chooser *chooser)
 		has_arenas |= process->arenas > 2;
 	if (watch->account.faults_per_second > MANY_FAULTS_PER_SECOND ||
 	    watch->time.shares[TB_USE_SYSTEM] > MUCH_SYSTEM_SHARE)
-		add_choice(chooser, NULL, TB_MALLOC_SETTINGS, NULL);
+		add_choice(chooser, NULL, (const char *[]){ TB_MALLOC_SETTINGS, NULL });
 	if (has_arenas)
-		add_choice(chooser, NULL, "MALLOC_ARENA_MAX=2", NULL);
+		add_choice(chooser, NULL, (const char *[]){ "MALLOC_ARENA_MAX=2", NULL });
 }
 
 void tb_add_own_knobs(struct tb_knobs *knobs, const struct tb_plan_request *request,

@@ -7,6 +7,7 @@
 
 #include "os/environment.h"
 #include "os/file.h"
+#include "probe/runtimes/loaded.h"
 #include "probe/runtimes/variables.h"
 #include "util/number.h"
 #include "watch/watch.h"
@@ -139,11 +140,10 @@ static void read_setup(struct look *look, const char *maps)
 		tb_replace(&summary->pinned_cpus, find_pinned_cpus(look->watch, &env));
 	}
 	tb_strings_free(&env);
-	TB_EACH(runtime, &summary->runtimes) {
-		if (tb_is_openmp_runtime(runtime->name))
-			summary->has_openmp = true;
-		if (tb_has_word("openblas libomp libiomp5", " ", runtime->name))
-			summary->has_yielding_runtime = true;
+	TB_EACH(library, &summary->runtimes) {
+		const struct tb_runtime *runtime = tb_runtime_or_blank(library->text);
+		summary->has_openmp |= runtime->is_openmp;
+		summary->has_yielding_runtime |= runtime->yields_when_idle;
 	}
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "probe/runtimes/runtimes.h"
 #include "stack/x86.h"
 
 /* How far up a stack the function that says why a thread waits can be. */
@@ -23,16 +24,18 @@ static size_t frame_after(const struct tb_stack *stack, size_t frame, enum tb_co
 	return frame;
 }
 
-static bool is_in_jvm(const struct tb_stack *stack, size_t frame)
+static bool is_in_virtual_machine(const struct tb_stack *stack, size_t frame)
 {
-	return frame < stack->count && tb_after(stack->items[frame].code->file->name, "libjvm");
+	const struct tb_runtime *runtime =
+		frame < stack->count ? stack->items[frame].code->file->runtime : NULL;
+	return runtime && runtime->takes_programs_locks;
 }
 
 /* Where the program's own code starts, above the libraries through which it waits. */
 static size_t own_frame(const struct tb_stack *stack, enum tb_doing doing)
 {
 	size_t frame = frame_after(stack, frame_after(stack, 0, TB_SYSTEM_CODE), TB_OPENMP_CODE);
-	while (doing != TB_WORKING && is_in_jvm(stack, frame))
+	while (doing != TB_WORKING && is_in_virtual_machine(stack, frame))
 		frame++;
 	return frame < stack->count ? frame : 0;
 }
@@ -159,7 +162,7 @@ static struct tb_sighting sighting_of(const struct tb_subject *subject,
 	for (size_t i = 0; i < stack->count; i++) {
 		const struct tb_code_file *file = stack->items[i].code->file;
 		sighting.in_region |= file->role == TB_OPENMP_CODE;
-		if (doing == TB_WORKING && file->is_runtime)
+		if (doing == TB_WORKING && file->runtime)
 			tb_strings_add_once(&subject->insides->at_work, file->name);
 	}
 	if (doing != TB_RESTING && doing != TB_AT_TEAM_BARRIER)
@@ -246,7 +249,7 @@ struct tb_sighting tb_sight_sleeper(const struct tb_subject *subject,
 
 static bool takes_lock(struct tb_space *space, const struct tb_stack *stack, size_t first)
 {
-	return has_purpose(stack, is_in_jvm(stack, first) ? TELLING_FRAMES : first,
+	return has_purpose(stack, is_in_virtual_machine(stack, first) ? TELLING_FRAMES : first,
 			   TB_TAKES_LOCK) ||
 	       (first > 0 && first < stack->count &&
 		called_for_lock(space, stack->items[first].pc));

@@ -25,6 +25,13 @@ static void process_gone(struct tb_live_process *process)
 	tb_team_free(&summary->team);
 }
 
+static void recognise(struct tb_code_file *file)
+{
+	file->runtime = tb_runtime_in_file(file->name);
+	if (file->runtime && file->runtime->is_openmp)
+		file->role = TB_OPENMP_CODE;
+}
+
 void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine,
 		    const struct tb_watch_options *options)
 {
@@ -40,7 +47,8 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine,
 		.start_ns = tb_now_ns(),
 		.own_cpu_ns = (double)tb_process_cpu_ns(),
 		.throttling = tb_throttling_read("", &machine->limits),
-		.account = { .cpus = fmin(budget->max_threads, budget->cap) },
+		.account = { .cpus = fmin(budget->max_threads, budget->cap),
+			     .code.recognise = recognise },
 	};
 	watch->last_ns = watch->start_ns;
 	if (options->cpus > 0)
@@ -50,7 +58,7 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine,
 
 static void free_summary(struct tb_process_summary *summary)
 {
-	tb_mapped_runtimes_free(&summary->runtimes);
+	tb_dict_free(&summary->runtimes);
 	tb_dict_free(&summary->variables);
 	free(summary->pinned_cpus);
 	free(summary->strayed_cpus);
@@ -327,7 +335,6 @@ void tb_watch_sample(struct tb_watch *watch)
 
 void tb_watch_end(struct tb_watch *watch)
 {
-
 	tb_tree_free(&watch->tree);
 	TB_EACH(summary, &watch->processes)
 		free_summary(*summary);

@@ -8,6 +8,7 @@
 
 #include "os/clock.h"
 #include "probe/machine.h"
+#include "probe/runtimes/runtimes.h"
 #include "report/watch.h"
 #include "stack/arenas.h"
 #include "util/index.h"
@@ -35,7 +36,7 @@ struct tb_process_summary {
 	long pid;
 	char name[32];
 	bool readable, alive;
-	struct tb_mapped_runtimes runtimes;
+	struct tb_dict runtimes; /* their names, by the paths of their libraries */
 	bool has_openmp;
 	bool was_seen_running;	   /* by a thread's stack */
 	bool waits_passively;	   /* its OpenMP threads sleep at once */

@@ -33,20 +33,18 @@ static void add_threads(struct tb_watch_facts *facts, const struct tb_watch *wat
 			facts->migrations = fmax(facts->migrations, 0) + group->migrations;
 	}
 	facts->cpu_wait_share = waiting_ns / (waiting_ns + watch->thread_cpu_ns);
-	if (facts->threads.items)
-		qsort(facts->threads.items, facts->threads.count, sizeof(*facts->threads.items),
-		      busiest_first);
+	TB_SORT(&facts->threads, busiest_first);
 }
 
-static struct tb_dict libraries_of(const struct tb_mapped_runtimes *runtimes)
+static struct tb_dict libraries_of(const struct tb_dict *runtimes)
 {
 	struct tb_dict libraries = { 0 };
-	TB_EACH(runtime, runtimes) {
+	TB_EACH(library, runtimes) {
 		/* Wheels bring second copies of OpenMP, which are as bad as another runtime. */
-		bool is_second = tb_dict_find(&libraries, runtime->name) &&
-				 tb_is_openmp_runtime(runtime->name);
-		char *name = tb_format("%s%s", runtime->name, is_second ? TB_SECOND_COPY : "");
-		tb_dict_set_text(&libraries, name, runtime->path);
+		bool is_second = tb_dict_find(&libraries, library->text) &&
+				 tb_runtime_or_blank(library->text)->is_openmp;
+		char *name = tb_format("%s%s", library->text, is_second ? TB_SECOND_COPY : "");
+		tb_dict_set_text(&libraries, name, library->name);
 		free(name);
 	}
 	return libraries;
@@ -55,10 +53,10 @@ static struct tb_dict libraries_of(const struct tb_mapped_runtimes *runtimes)
 static struct tb_strings idle_runtimes_of(const struct tb_process_summary *summary)
 {
 	struct tb_strings idle = { 0 };
-	TB_EACH(runtime, &summary->runtimes)
+	TB_EACH(library, &summary->runtimes)
 		if (summary->was_seen_running &&
-		    !tb_strings_has(&summary->insides.at_work, tb_base_name(runtime->path)))
-			tb_strings_add_once(&idle, runtime->name);
+		    !tb_strings_has(&summary->insides.at_work, tb_base_name(library->name)))
+			tb_strings_add_once(&idle, library->text);
 	return idle;
 }
 

@@ -126,13 +126,8 @@ static void cgroups(const char *text)
 static void proc_lines(const char *text)
 {
 	struct tb_proc_stat stat;
-	struct tb_mapped_runtimes runtimes = { 0 };
 	REQUIRE(!tb_parse_proc_stat(text, &stat) ||
 		(stat.cpu >= 0 && stat.rss_pages >= 0 && strlen(stat.name) < sizeof(stat.name)));
-	tb_parse_proc_maps(text, &runtimes);
-	TB_EACH(runtime, &runtimes)
-		REQUIRE(strstr(text, runtime->path));
-	tb_mapped_runtimes_free(&runtimes);
 	struct tb_space space = { 0 };
 	tb_space_take_maps(&space, text);
 	TB_EACH(mapping, &space.mappings)

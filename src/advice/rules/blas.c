@@ -3,7 +3,6 @@
 
 #include "advice/lookups.h"
 #include "advice/rule.h"
-#include "probe/runtimes/runtimes.h"
 
 static const char *const kernels_before_avx2[] = {
 	"Katmai",    "Prescott",   "Core2",	  "Penryn",    "Dunnington", "Nehalem",
@@ -104,27 +103,36 @@ void tb_rule_slows_under_load(const struct tb_report *report, struct tb_finder *
 	       "plan long jobs by the sustained rate, and check the cooling and the power limit");
 }
 
+static bool was_given_count(const struct tb_process_facts *process,
+			    const struct tb_runtime *runtime)
+{
+	TB_EACH(variable, &process->variables)
+		if (tb_runtime_reads(runtime, variable->name) &&
+		    tb_leading_number(variable->text) > 0)
+			return true;
+	return false;
+}
+
 /* What a program sets in its own environment cannot be seen from outside, but its effect can. */
 void tb_rule_blas_default_pool(const struct tb_report *report, struct tb_finder *out)
 {
-	const struct tb_runtime *openblas = tb_runtime_named("openblas");
-	double pool = fmin(report->machine.budget.allowed_cpus, openblas->ceiling);
-	/* A full pool is right, unless it does not fit. */
-	bool is_crowded = report->watch.mean_runnable > report->machine.budget.max_threads;
-	if (pool < 2 || !(is_crowded || pool > report->machine.budget.max_threads))
-		return;
+	const struct tb_budget_facts *budget = &report->machine.budget;
 	TB_EACH(process, &report->watch.processes) {
-		bool was_told = tb_variable_number(process, "OPENBLAS_NUM_THREADS") > 0 ||
-				tb_variable_number(process, "OMP_NUM_THREADS") > 0;
-		if (!tb_uses_runtime(process, openblas->name) || was_told ||
-		    !(process->peak_threads >= pool))
+		const struct tb_runtime *blas = tb_shared_pool(process);
+		if (!blas || was_given_count(process, blas))
+			continue;
+		double pool = blas->build_limit ? fmin(budget->allowed_cpus, blas->build_limit)
+						: budget->allowed_cpus;
+		/* A full pool is right, unless it does not fit. */
+		bool is_crowded = fmax(pool, report->watch.mean_runnable) > budget->max_threads;
+		if (!(pool >= 2 && process->peak_threads >= pool && is_crowded))
 			continue;
 		tb_found(out, TB_INFO,
-			 "%s has OpenBLAS's full pool of %g threads: no variable was set when it "
+			 "%s has %s's full pool of %g threads: no variable was set when it "
 			 "started, and one set after the library has loaded has no effect",
-			 tb_process_name(process), pool);
-		tb_fix(out, "for fewer, OPENBLAS_NUM_THREADS must be exported before the process "
-			    "starts");
+			 tb_process_name(process), tb_text_or(blas->title, blas->name), pool);
+		tb_fix(out, "for fewer, %s must be exported before the process starts",
+		       blas->set_by);
 		return;
 	}
 }

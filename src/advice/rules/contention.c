@@ -35,11 +35,12 @@ static double pool_size(const struct tb_report *report, const struct tb_process_
 	return asked >= 1 ? asked : tb_team_size(report, process);
 }
 
-/* The pthread build of OpenBLAS has one pool, and each thread beyond that is another caller. */
+/* Where a runtime has one pool, each thread beyond that is another caller. */
 static double count_callers(const struct tb_report *report, const struct tb_process_facts *process)
 {
-	double pool = pool_size(report, process, "OPENBLAS_NUM_THREADS");
-	double beyond = tb_uses_runtime(process, "openblas") ? process->peak_running - pool + 1 : 1;
+	const struct tb_runtime *shared = tb_shared_pool(process);
+	double beyond =
+		shared ? process->peak_running - pool_size(report, process, shared->set_by) + 1 : 1;
 	return fmax(fmax(1, beyond), process->openmp_teams);
 }
 

@@ -2,91 +2,79 @@
 #include "advice/lookups.h"
 #include "advice/rule.h"
 
-/* An OpenBLAS that was told to use one thread has no idle threads to spin. */
+/* A pool that was told to use one thread has no idle threads to spin. */
 static const double NOTICEABLE_SPINNING_CPUS = 0.1;
+
+/* The runtime of the BLAS that the row measured, if that is an OpenMP build; else a blank one. */
+static const struct tb_runtime *measured_openmp_build(const struct tb_row *row)
+{
+	const char *build = NULL;
+	TB_EACH_RUNTIME(runtime)
+		if (tb_equal(tb_row_detail(row, TB_BLAS_NAME), runtime->title) &&
+		    tb_equal(tb_row_detail(row, TB_BLAS_THREADING), "openmp"))
+			build = runtime->openmp_build;
+	return tb_runtime_or_blank(build);
+}
 
 static void find_in_run(const struct tb_report *report, struct tb_finder *out)
 {
 	const struct tb_dict *variables = &report->machine.variables;
-	const char *value = tb_dict_text(variables, "OPENBLAS_NUM_THREADS");
-	if (!value || tb_dict_text(variables, "OMP_NUM_THREADS"))
-		return;
 	TB_EACH(row, &report->results) {
-		if (!tb_equal(tb_row_detail(row, TB_BLAS_NAME), "OpenBLAS") ||
-		    !tb_equal(tb_row_detail(row, TB_BLAS_THREADING), "openmp"))
-			continue;
-		tb_found(out, TB_WARNING,
-			 "OPENBLAS_NUM_THREADS=%s does nothing for programs on %s: that is the "
-			 "OpenMP build, which will use all CPUs",
-			 value, tb_text_or(tb_row_detail(row, TB_BLAS_PATH), "?"));
-		tb_fix(out, "export OMP_NUM_THREADS=\"$OPENBLAS_NUM_THREADS\"");
-		return;
+		const struct tb_runtime *build = measured_openmp_build(row);
+		TB_EACH_NAME(name, build->ignores) {
+			const char *value = tb_dict_text(variables, *name);
+			if (!value || tb_dict_text(variables, build->set_by))
+				continue;
+			tb_found(out, TB_WARNING,
+				 "%s=%s does nothing for programs on %s: that is the OpenMP build, "
+				 "which will use all CPUs",
+				 *name, value, tb_text_or(tb_row_detail(row, TB_BLAS_PATH), "?"));
+			tb_fix(out, "export %s=\"$%s\"", build->set_by, *name);
+			return;
+		}
 	}
 }
 
-static bool ran_more(const struct tb_process_facts *process, double asked)
+/* One that the runtime does not read, and that asks for fewer threads than ran; or NULL. */
+static const char *unread_variable(const struct tb_process_facts *process,
+				   const struct tb_runtime *runtime)
 {
-	return process->peak_running > asked;
-}
-
-/* A program with OpenMP as well, such as PyTorch, may only have loaded the other runtime. */
-static bool ran_more_without_openmp(const struct tb_process_facts *process, double asked)
-{
-	return !tb_has_openmp(process) && ran_more(process, asked);
+	TB_EACH_NAME(name, runtime->ignores) {
+		double asked = tb_variable_number(process, *name);
+		/* A program with OpenMP as well, such as PyTorch, may only have loaded the other.
+		 */
+		bool has_a_reader = tb_equal(*name, TB_OPENMP_THREADS) && tb_has_openmp(process);
+		if (asked >= 1 && process->peak_running > asked && !has_a_reader)
+			return *name;
+	}
+	return NULL;
 }
 
 /* Where the runtime does read the variable, only its own threads can show that it was ignored. */
-static bool has_larger_team(const struct tb_process_facts *process, double asked)
+static bool was_overridden(const struct tb_process_facts *process, const struct tb_runtime *runtime)
 {
-	return process->openmp_workers > asked && process->openmp_teams == 1;
-}
-
-static bool has_spinning_pool(const struct tb_process_facts *process, double asked)
-{
+	double asked = tb_variable_number(process, runtime->set_by);
+	if (runtime->is_openmp)
+		return asked >= 1 && process->openmp_workers > asked && process->openmp_teams == 1;
 	return asked == 1 && process->spinning_cpus > NOTICEABLE_SPINNING_CPUS;
-}
-
-static const struct trap {
-	const char *variable, *runtime;
-	bool (*was_ignored)(const struct tb_process_facts *process, double asked);
-	const char *fix;
-} traps[] = {
-	{ "OPENBLAS_NUM_THREADS", "openblas-openmp", ran_more,
-	  "its OpenMP build of OpenBLAS reads only OMP_NUM_THREADS" },
-	{ "TBB_NUM_THREADS", "tbb", ran_more,
-	  "oneTBB reads no variable: call tbb::global_control" },
-	{ "OMP_NUM_THREADS", "onnxruntime", ran_more_without_openmp,
-	  "set ONNX Runtime's intra_op_num_threads" },
-	{ "OMP_NUM_THREADS", "tbb", ran_more_without_openmp,
-	  "oneTBB reads no variable: call tbb::global_control" },
-	{ "OPENBLAS_NUM_THREADS", "openblas", has_spinning_pool,
-	  "look for a call that sets the count, or for several callers" },
-	{ "OMP_NUM_THREADS", "libgomp", has_larger_team,
-	  "look for a call or a num_threads clause that sets the count" },
-};
-
-static const struct trap *trap_of(const struct tb_process_facts *process)
-{
-	for (const struct trap *trap = traps; trap < traps + TB_COUNT(traps); trap++) {
-		double asked = tb_variable_number(process, trap->variable);
-		if (tb_has_runtime(process, trap->runtime) && asked >= 1 &&
-		    trap->was_ignored(process, asked))
-			return trap;
-	}
-	return NULL;
 }
 
 static void find_in_watch(const struct tb_report *report, struct tb_finder *out)
 {
 	TB_EACH(process, &report->watch.processes) {
-		const struct trap *trap = trap_of(process);
-		if (!trap)
-			continue;
-		tb_found(out, TB_WARNING, "%s was started with %s=%g, but had %g threads",
-			 tb_process_name(process), trap->variable,
-			 tb_variable_number(process, trap->variable), process->peak_threads);
-		tb_fix(out, "%s", trap->fix);
-		return;
+		TB_EACH_RUNTIME(runtime) {
+			const char *unread = unread_variable(process, runtime);
+			if (!tb_has_runtime(process, runtime->name) ||
+			    !(unread ||
+			      (runtime->fix.overridden && was_overridden(process, runtime))))
+				continue;
+			const char *variable = tb_text_or(unread, runtime->set_by);
+			tb_found(out, TB_WARNING, "%s was started with %s=%g, but had %g threads",
+				 tb_process_name(process), variable,
+				 tb_variable_number(process, variable), process->peak_threads);
+			tb_fix(out, "%s", unread ? runtime->fix.ignored : runtime->fix.overridden);
+			return;
+		}
 	}
 }
 

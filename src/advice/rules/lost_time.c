@@ -42,8 +42,10 @@ void tb_rule_lock_contention(const struct tb_report *report, struct tb_finder *o
 	if (!watch)
 		return;
 	const struct tb_place *place = tb_top_place(&watch->places, TB_USE_LOCK);
-	if (place && place->module && strstr(place->module, "openblas"))
-		tb_fix(out, "export OPENBLAS_NUM_THREADS=1, since callers take turns at its pool");
+	const struct tb_runtime *runtime =
+		place && place->module ? tb_runtime_in_file(place->module) : NULL;
+	if (runtime && runtime->has_one_pool)
+		tb_fix(out, "export %s=1, since callers take turns at its pool", runtime->set_by);
 	else
 		tb_fix(out,
 		       "do that work outside the lock, and hold the lock only to merge results");
@@ -87,8 +89,10 @@ void tb_rule_serial_phase(const struct tb_report *report, struct tb_finder *out)
 	if (!tb_is_large_loss(watch, share))
 		return;
 	tb_found_loss(out, share, tb_use_in_words(TB_USE_SERIAL), top);
-	tb_fix(out, "share that work among the threads too, or overlap it with theirs%s",
-	       tb_any_has_runtime(watch, "pytorch") ? ", as a DataLoader's num_workers does" : "");
+	tb_fix(out, "share that work among the threads too, or overlap it with theirs");
+	TB_EACH_RUNTIME(runtime)
+		if (runtime->fix.serial && tb_any_has_runtime(watch, runtime->name))
+			tb_fix(out, ", as %s does", runtime->fix.serial);
 }
 
 void tb_rule_tiny_regions(const struct tb_report *report, struct tb_finder *out)

@@ -3,7 +3,6 @@
 
 #include "advice/lookups.h"
 #include "advice/rule.h"
-#include "probe/runtimes/runtimes.h"
 
 void tb_rule_workers_exceed_budget(const struct tb_report *report, struct tb_finder *out)
 {
@@ -34,9 +33,9 @@ void tb_rule_variable_exceeds_share(const struct tb_report *report, struct tb_fi
 	if (!(share->threads < report->machine.budget.threads))
 		return;
 	TB_EACH(runtime, &report->machine.runtimes) {
-		const struct tb_runtime *known = tb_runtime_named(runtime->name);
+		const struct tb_runtime *known = tb_runtime_or_blank(runtime->name);
 		const char *value = tb_dict_text(&report->machine.variables, runtime->variable);
-		double most = known && known->for_tasks ? share->max_threads : share->threads;
+		double most = known->for_tasks ? share->max_threads : share->threads;
 		if (!value || !(runtime->threads > most) ||
 		    tb_strings_has(&said, runtime->variable))
 			continue;

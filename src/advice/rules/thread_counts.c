@@ -4,7 +4,6 @@
 
 #include "advice/lookups.h"
 #include "advice/rule.h"
-#include "probe/runtimes/runtimes.h"
 
 enum { MOST_NAMED = 6 };
 
@@ -20,17 +19,17 @@ struct excess {
 /* Whether tbench's settings lower it to `bound`, or the user's own variable is to blame. */
 static bool can_be_lowered(const struct tb_runtime_facts *runtime, double bound)
 {
-	const struct tb_runtime *known = tb_runtime_named(runtime->name);
-	if (!known || !tb_is_passed_to_workers(known))
+	const struct tb_runtime *known = tb_runtime_or_blank(runtime->name);
+	if (!tb_is_passed_to_workers(known))
 		return runtime->set_by;
-	return known->takes_ceiling || runtime->variable || bound == 1;
+	return known->ceiling.way || runtime->variable || bound == 1;
 }
 
 static bool needs_a_call(const struct tb_runtime_facts *runtime)
 {
-	const struct tb_runtime *known = tb_runtime_named(runtime->name);
+	const struct tb_runtime *known = tb_runtime_or_blank(runtime->name);
 	/* OpenMP's variable works in every release, while a runtime's own may be new. */
-	return known && known->call && !tb_equal(runtime->set_by, "OMP_NUM_THREADS");
+	return known->call && !tb_equal(runtime->set_by, TB_OPENMP_THREADS);
 }
 
 static void add_to_excess(struct excess *excess, const struct tb_runtime_facts *runtime,

@@ -4,7 +4,6 @@
 #include "advice/lookups.h"
 #include "advice/losses.h"
 #include "advice/openmp.h"
-#include "process/proc_stat.h"
 
 /* Churn is many threads in all, many times those alive at once, and several a second. */
 enum { CHURN_THREADS = 20, CHURN_OVER_PEAK = 4, CHURN_PER_SECOND = 5 };
@@ -33,7 +32,7 @@ static struct tb_strings openmp_libraries(const struct tb_process_facts *process
 {
 	struct tb_strings paths = { 0 };
 	TB_EACH(runtime, &process->runtimes) {
-		bool is_openmp = tb_is_openmp_runtime(runtime->name) ||
+		bool is_openmp = tb_runtime_or_blank(runtime->name)->is_openmp ||
 				 tb_ends_with(runtime->name, TB_SECOND_COPY);
 		if (is_openmp && runtime->text)
 			tb_strings_add(&paths, runtime->text);
@@ -45,14 +44,19 @@ static void found_two_runtimes(struct tb_finder *out, const struct tb_process_fa
 			       const struct tb_strings *paths)
 {
 	char *list = tb_strings_join(paths, " and ");
-	if (tb_has_runtime(process, "libomp") && tb_has_runtime(process, "libiomp5"))
-		tb_found(out, TB_ERROR, "%s has loaded %s, which can abort it",
-			 tb_process_name(process), list);
-	else
-		tb_found(out, TB_WARNING, "%s has loaded %s, whose teams compete for the same CPUs",
-			 tb_process_name(process), list);
-	if (tb_has_runtime(process, "mkl") && tb_has_runtime(process, "libgomp"))
-		tb_fix(out, "export MKL_THREADING_LAYER=GNU");
+	bool can_abort = false;
+	const char *setting = NULL;
+	TB_EACH(loaded, &process->runtimes) {
+		const struct tb_runtime *runtime = tb_runtime_or_blank(loaded->name);
+		can_abort |= tb_has_runtime(process, runtime->aborts_beside);
+		if (tb_has_runtime(process, runtime->fix.two_openmp.runtime))
+			setting = runtime->fix.two_openmp.setting;
+	}
+	tb_found(out, can_abort ? TB_ERROR : TB_WARNING, "%s has loaded %s, %s",
+		 tb_process_name(process), list,
+		 can_abort ? "which can abort it" : "whose teams compete for the same CPUs");
+	if (setting)
+		tb_fix(out, "export %s", setting);
 	else
 		tb_fix(out, "install libraries that are built against one OpenMP runtime, as "
 			    "conda-forge's are");
@@ -95,11 +99,9 @@ static void found_spinning(const struct tb_watch_facts *watch,
 			       tb_process_name(process));
 	bool is_own = is_hand_written(place) && place->share > share / 2;
 	tb_found_loss(out, share, what, is_own ? place : NULL);
-	if (is_own || !(tb_has_openmp(process) || tb_has_runtime(process, "openblas")))
+	if (is_own || !tb_fix_spinning(out, process))
 		tb_fix(out, "wait on a condition variable instead; that saves CPU, but wakes more "
 			    "slowly");
-	else
-		tb_fix_spinning(out, process);
 	free(what);
 }
 

@@ -6,7 +6,6 @@
 #include "os/environment.h"
 #include "os/library.h"
 #include "probe/cpu/placement.h"
-#include "probe/runtimes/modules/ceiling.h"
 #include "util/number.h"
 
 #define MODULE "tbench-ceiling"

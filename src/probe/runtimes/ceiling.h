@@ -5,9 +5,7 @@
 #pragma once
 
 #include "probe/machine.h"
-
-/* How a runtime comes to follow it. */
-enum tb_ceiling_way { TB_NO_CEILING, TB_CEILING_BY_MASK, TB_CEILING_BY_DEFAULT };
+#include "probe/runtimes/modules/ceiling.h"
 
 /* The ceiling that `env` has for such a runtime, or NAN. */
 double tb_ceiling_in(const struct tb_strings *env, enum tb_ceiling_way way);

@@ -99,31 +99,40 @@ static double quota_seen(enum tb_quota_view view, const struct tb_limits *limits
 	}
 }
 
-/* With MKL_DYNAMIC off, MKL starts as many threads as it is asked for, or as OpenMP would. */
-static bool mkl_is_fixed(const struct tb_strings *env)
+/* It then starts as many threads as it is asked for, or as OpenMP would. */
+static bool is_fixed(const struct tb_runtime *runtime, const struct tb_strings *env)
 {
-	const char *dynamic = tb_env_get(env, "MKL_DYNAMIC");
+	const char *dynamic = runtime->dynamic ? tb_env_get(env, runtime->dynamic) : NULL;
 	return dynamic && (strcasecmp(dynamic, "false") == 0 || tb_equal(dynamic, "0"));
+}
+
+static bool ignores_quota(const struct tb_runtime *runtime, const struct tb_strings *env)
+{
+	const char *option = runtime->options.no_quota;
+	TB_EACH_NAME(name, runtime->options.variables)
+		if (option &&
+		    tb_has_word(tb_env_get(env, *name), runtime->options.separator, option))
+			return true;
+	return false;
 }
 
 static struct count default_count(const struct tb_runtime *runtime,
 				  const struct tb_machine *machine, const struct tb_strings *env)
 {
-	bool is_fixed = runtime->one_under_mpi && mkl_is_fixed(env);
-	struct count count = starting_count(is_fixed ? TB_MASK : runtime->count, machine);
+	bool adapts = !is_fixed(runtime, env);
+	struct count count = starting_count(
+		runtime->one_under_mpi && !adapts ? TB_MASK : runtime->count, machine);
 	double quota = quota_seen(runtime->quota, &machine->limits);
-	bool ignores_quota = tb_equal(runtime->name, "go") &&
-			     tb_has_word(tb_env_get(env, "GODEBUG"), ",", "containermaxprocs=0");
-	if (!isnan(quota) && !ignores_quota) {
+	if (!isnan(quota) && !ignores_quota(runtime, env)) {
 		double threads = fmax(runtime->round_quota(quota), TB_MAX(runtime->least, 1));
 		count = lower_of(count, threads, "the quota");
 	}
-	count = lower_of(count, tb_ceiling_in(env, runtime->takes_ceiling), "tbench's ceiling");
+	count = lower_of(count, tb_ceiling_in(env, runtime->ceiling.way), "tbench's ceiling");
 	if (runtime->least == 1)
 		count.value = fmax(count.value, 1);
 	if (runtime->most)
 		count = lower_of(count, runtime->most, "its default limit");
-	if (runtime->one_under_mpi && !is_fixed &&
+	if (runtime->one_under_mpi && adapts &&
 	    (tb_env_get(env, "OMPI_COMM_WORLD_LOCAL_SIZE") || tb_env_get(env, "MPI_LOCALNRANKS")))
 		count = (struct count){ 1, "an MPI launcher's variables" };
 	return count;
@@ -139,7 +148,7 @@ static double clamp_of(const struct tb_runtime *runtime, const struct tb_machine
 	case TB_TO_DEFAULT:
 		return default_count(runtime, machine, env).value;
 	case TB_TO_HOST_CORES:
-		return mkl_is_fixed(env) ? NAN : (double)machine->topology.cores;
+		return is_fixed(runtime, env) ? NAN : (double)machine->topology.cores;
 	case TB_TO_MASK_AND_LEAF:
 		return fmin(machine->budget.allowed_cpus, ceil(machine->limits.leaf_quota));
 	default:
@@ -197,14 +206,6 @@ static void cap(struct tb_prediction *prediction, double bound, const char *by)
 	tb_replace(&prediction->because, tb_format("%s, capped by %s", prediction->because, by));
 }
 
-const struct tb_runtime *tb_runtime_named(const char *name)
-{
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
-		if (tb_equal(runtime->name, name))
-			return runtime;
-	return NULL;
-}
-
 static const struct tb_runtime *row_for(const struct tb_runtime *runtime,
 					const struct tb_topology *topology)
 {
@@ -212,13 +213,19 @@ static const struct tb_runtime *row_for(const struct tb_runtime *runtime,
 	return off_x86 && !is_x86(topology) ? off_x86 : runtime;
 }
 
-/* 0 for its usual layer. */
-static double threads_of_mkl_layer(const struct tb_machine *machine, const struct tb_strings *env)
+/* Its `because` is the variable that chooses the mode, or NULL for its usual one. */
+static struct count count_of_mode(const struct tb_runtime *runtime,
+				  const struct tb_machine *machine, const struct tb_strings *env)
 {
-	const char *layer = tb_text_or(tb_env_get(env, "MKL_THREADING_LAYER"), "");
-	if (strcasecmp(layer, "sequential") == 0)
-		return 1;
-	return strcasecmp(layer, "tbb") == 0 ? machine->budget.allowed_cpus : 0;
+	for (size_t i = 0; i < TB_COUNT(runtime->modes) && runtime->modes[i].variable; i++) {
+		const char *variable = runtime->modes[i].variable;
+		if (strcasecmp(tb_text_or(tb_env_get(env, variable), ""),
+			       runtime->modes[i].value) == 0)
+			return (struct count){
+				starting_count(runtime->modes[i].count, machine).value, variable
+			};
+	}
+	return (struct count){ 0 };
 }
 
 struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct tb_machine *machine,
@@ -226,9 +233,9 @@ struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct t
 {
 	struct tb_prediction prediction = { 0 };
 	runtime = row_for(runtime, &machine->topology);
-	double by_layer = runtime->follows_mkl_layer ? threads_of_mkl_layer(machine, env) : 0;
-	if (by_layer > 0)
-		return (struct tb_prediction){ by_layer, tb_strdup("MKL_THREADING_LAYER") };
+	struct count mode = count_of_mode(runtime, machine, env);
+	if (mode.because)
+		return (struct tb_prediction){ mode.value, tb_strdup(mode.because) };
 	struct count usual = default_count(runtime, machine, env);
 	double asked = read_variables(runtime, env, &prediction);
 	double product = product_of(runtime->factors, env);
@@ -251,13 +258,9 @@ struct tb_prediction tb_predict(const struct tb_runtime *runtime, const struct t
 		prediction.threads = NAN;
 		prediction.because = tb_format("it fails: %s is 0", usual.because);
 	}
-	if (runtime->limit_variable)
-		cap(&prediction, tb_reads_whole(tb_env_get(env, runtime->limit_variable)),
-		    runtime->limit_variable);
-	if (runtime->lowered_by)
-		cap(&prediction, tb_reads_whole(tb_env_get(env, runtime->lowered_by)),
-		    runtime->lowered_by);
-	cap(&prediction, runtime->ceiling, "its build");
+	TB_EACH_NAME(name, runtime->capped_by)
+		cap(&prediction, tb_reads_whole(tb_env_get(env, *name)), *name);
+	cap(&prediction, runtime->build_limit, "its build");
 	return prediction;
 }
 
@@ -280,15 +283,12 @@ bool tb_runtime_reads(const struct tb_runtime *runtime, const char *name)
 
 bool tb_is_passed_to_workers(const struct tb_runtime *runtime)
 {
-	return runtime->set_by &&
-	       tb_has_word("OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS BLIS_NUM_THREADS "
-			   "NUMBA_NUM_THREADS NUMEXPR_NUM_THREADS",
-			   " ", runtime->set_by);
+	return runtime->reaches_workers || tb_equal(runtime->set_by, TB_OPENMP_THREADS);
 }
 
 unsigned tb_count_for(const struct tb_runtime *runtime, unsigned threads, unsigned max_threads)
 {
 	unsigned count = runtime->for_tasks ? max_threads : threads;
-	/* numexpr complains of a count above its ceiling; OpenBLAS builds differ in theirs. */
-	return runtime->most ? TB_MIN(count, runtime->ceiling) : count;
+	/* numexpr complains of a count above its limit; OpenBLAS builds differ in theirs. */
+	return runtime->most ? TB_MIN(count, runtime->build_limit) : count;
 }

@@ -1,6 +1,6 @@
 /*
- * A runtime is a library or a language that chooses its own number of threads. Each has a row of
- * rules in table.c, from which tb_predict() says how many it will start, and why.
+ * A runtime is a library or a language that chooses its own number of threads. Each has a row in
+ * runtimes.def, which says how many it will start, how to recognise it, and what to do about it.
  */
 #pragma once
 
@@ -40,34 +40,80 @@ tb_reader_fn tb_reads_like_gomp, tb_reads_like_libomp, tb_reads_leading_digits, 
 	tb_reads_strictly, tb_reads_like_ort, tb_reads_like_loky, tb_reads_like_nproc,
 	tb_reads_java_options;
 
+/* What in a watch suggests a runtime that has no library of its own. */
+enum tb_runtime_sign { TB_NO_SIGN, TB_PYTHON_POOL, TB_UNNAMED_THREADS };
+
+/* A row leaves out what does not apply. Its lists end in NULL. */
 struct tb_runtime {
 	const char *name;
+
+	/* How it counts. */
 	enum tb_default_count count;
 	struct {
 		const char *name;
 		tb_reader_fn *read;
-	} variables[5]; /* the strongest first */
+		bool is_text; /* no report copies it, since it may hold secrets */
+	} variables[5];	      /* the strongest first */
 	enum tb_clamp clamp;
 	enum tb_quota_view quota;
 	double (*round_quota)(double cpus);
-	unsigned least, most;	    /* of its default; 0 for no bound */
-	unsigned ceiling;	    /* of any count; 0 for none */
-	const char *limit_variable; /* a variable that caps any count, or NULL */
-	const char *factors;	/* variables, with spaces between, whose product beats the others */
-	bool follows_mkl_layer; /* MKL_THREADING_LAYER can replace its whole rule */
-	const char *lowered_by; /* another variable that caps any count, or NULL */
-	bool one_under_mpi;	/* its default is 1 under an MPI launcher */
-	const char *off_x86;	/* the row that holds instead on other CPUs */
+	unsigned least, most;	      /* of its default */
+	unsigned build_limit;	      /* of any count */
+	const char *const *capped_by; /* variables that cap any count */
+	const char *factors; /* variables, with spaces between, whose product beats the others */
+	struct {
+		const char *variable, *value;
+		enum tb_default_count count;
+	} modes[2]; /* settings that replace its whole rule */
+	struct {
+		const char *const *variables;
+		const char *separator;
+		const char *no_quota; /* the option that makes it ignore the quota */
+	} options;		      /* variables that hold a list, to which a setting is added */
+	const char *dynamic; /* if this variable is false, it is not held to the cores or by MPI */
+	bool one_under_mpi;  /* its default is 1 under an MPI launcher */
+	const char *off_x86; /* the row that holds instead on other CPUs */
+	const char *also_valid; /* a pattern for the values of its variables that are no count */
+	const char *const *ignores; /* variables that users expect it to read */
+	const char *const *related; /* other variables that a report should record */
 
-	const char *set_by;  /* the variable to set, or NULL */
+	/* How to set its count. */
+	const char *set_by;  /* the variable */
 	const char *setting; /* its value, where that is more than the count; "#" is the count */
 	const char *call;    /* what to call or pass instead */
-	enum tb_ceiling_way takes_ceiling;
-	const char *also_valid; /* a pattern for the values of its variables that are no count */
-	bool for_tasks;		/* it should get max_threads: its threads do not run in lock step */
-	bool only_counts;	/* it starts no threads itself */
-	bool is_blas;
-	bool mostly_waits; /* for I/O, so that its threads need no CPU each */
+	struct tb_ceiling_rule ceiling;
+	bool reaches_workers; /* see tb_is_passed_to_workers() */
+	bool for_tasks;	      /* it should get max_threads: its threads do not run in lock step */
+
+	/* How to recognise it. Wheels put a hash into a library's name, so its start decides. */
+	const char *const *libraries;
+	const char *openmp_build; /* the row that holds instead if its library needs OpenMP */
+	enum tb_runtime_sign sign;
+
+	/* What its threads do. */
+	bool is_openmp, is_blas;
+	bool only_counts;      /* it starts none itself */
+	bool mostly_waits;     /* for I/O, so that they need no CPU each */
+	bool yields_when_idle; /* they call sched_yield() in a loop */
+	bool has_one_pool;     /* which starts when it is loaded, and at which callers take turns */
+	bool takes_programs_locks; /* a thread waits in its code, as in a virtual machine's */
+	const char *aborts_beside; /* another OpenMP runtime */
+
+	/* The levels of its knobs for tune, each like "NAME=VALUE NAME=VALUE". */
+	const char *const *waiting, *const *binding;
+
+	/* What findings advise. */
+	struct {
+		const char *spinning;	/* the setting that makes its idle threads sleep */
+		const char *ignored;	/* where a variable of `ignores` was set */
+		const char *overridden; /* where it has more threads than `set_by` asks for */
+		const char *serial;	/* its own way to overlap serial work */
+		struct {
+			const char *runtime, *setting; /* which makes it use that one */
+		} two_openmp;
+	} fix;
+
+	const char *title; /* its maker's name for it, where findings use that */
 	bool unconfirmed;  /* the rule has not been confirmed against the runtime itself */
 	const char *older; /* a release in common use that ignores `set_by`, and what it does */
 	const char *note;
@@ -75,8 +121,18 @@ struct tb_runtime {
 
 /* Ends in a row with no name. */
 extern const struct tb_runtime tb_runtimes[];
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is being declared */
+#define TB_EACH_RUNTIME(row) for (const struct tb_runtime *row = tb_runtimes; row->name; row++)
+#define TB_EACH_NAME(each, list) for (const char *const *each = list; each && *each; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* NULL if the table has no such row. */
 const struct tb_runtime *tb_runtime_named(const char *name);
+/* All zeros for a name that only a later tbench knows. */
+const struct tb_runtime *tb_runtime_or_blank(const char *name);
+/* The last row that lists the library at that path, or NULL. */
+const struct tb_runtime *tb_runtime_in_file(const char *path);
 
 struct tb_prediction {
 	double threads;		/* NAN if it would fail */

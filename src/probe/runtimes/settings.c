@@ -30,7 +30,7 @@ static double own_count(const struct tb_strings *env, const char *variable)
 static bool is_own(const struct tb_strings *env, const struct tb_runtime *runtime)
 {
 	const char *value = tb_env_get(env, runtime->set_by);
-	double count = runtime->setting && value ? tb_reads_java_options(value)
+	double count = runtime->setting && value ? runtime->variables[0].read(value)
 						 : tb_read_num_threads(value);
 	return count == own_count(env, runtime->set_by);
 }
@@ -87,7 +87,7 @@ static void lower(struct draft *draft, const struct tb_runtime *runtime)
 		tb_set_count(&draft->settings, runtime, count);
 		tb_dict_set_number(&draft->own_counts, runtime->set_by, count);
 	} else {
-		tb_add_ceiling(&draft->settings, draft->machine, runtime->takes_ceiling,
+		tb_add_ceiling(&draft->settings, draft->machine, runtime->ceiling.way,
 			       wanted->max_threads);
 	}
 	apply_again(draft);
@@ -115,11 +115,11 @@ struct tb_dict tb_settings(const struct tb_machine *machine, struct tb_wanted wa
 	if (machine->budget.is_overridden)
 		tb_lift_ceiling(&draft.settings, env);
 	apply_again(&draft);
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+	TB_EACH_RUNTIME(runtime)
 		if (runtime->set_by && is_own(env, runtime))
 			tb_dict_set_number(&draft.own_counts, runtime->set_by,
 					   own_count(env, runtime->set_by));
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+	TB_EACH_RUNTIME(runtime)
 		lower(&draft, runtime);
 	note_own_counts(&draft);
 	tb_strings_free(&bad);
@@ -139,7 +139,7 @@ static bool reads_any(const struct tb_runtime *runtime, const struct tb_dict *va
 struct tb_dict tb_forced_settings(unsigned threads, const struct tb_dict *spared)
 {
 	struct tb_dict settings = { 0 };
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+	TB_EACH_RUNTIME(runtime)
 		if (runtime->set_by && !runtime->only_counts && !reads_any(runtime, spared))
 			tb_set_count(&settings, runtime, tb_count_for(runtime, threads, threads));
 	return settings;
@@ -148,11 +148,11 @@ struct tb_dict tb_forced_settings(unsigned threads, const struct tb_dict *spared
 /* What stands between the items of that variable; NULL unless it holds a list. */
 static const char *separator_of(const char *name)
 {
-	if (tb_has_word("JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS NODE_OPTIONS", " ", name))
-		return " ";
-	if (tb_has_word("LD_PRELOAD GLIBC_TUNABLES", " ", name))
-		return ":";
-	return tb_equal(name, "GODEBUG") ? "," : NULL;
+	TB_EACH_RUNTIME(runtime)
+		TB_EACH_NAME(variable, runtime->options.variables)
+			if (tb_equal(*variable, name))
+				return runtime->options.separator;
+	return tb_has_word("LD_PRELOAD GLIBC_TUNABLES", " ", name) ? ":" : NULL;
 }
 
 void tb_apply_settings(struct tb_strings *env, const struct tb_dict *settings)

@@ -1,150 +1,37 @@
-/* Each row describes the newest release known; its note says where older ones differ. */
+/* The rows of runtimes.def, and the ways to find one. */
 #include <math.h>
 
+#include "os/file.h"
 #include "probe/runtimes/runtimes.h"
 
-#define OMP "OMP_NUM_THREADS"
-#define MKL "MKL_NUM_THREADS"
-#define BY_MASK .takes_ceiling = TB_CEILING_BY_MASK
-#define BY_DEFAULT .takes_ceiling = TB_CEILING_BY_DEFAULT
-
-/* clang-format off */
-#define OPENMP_RULE(reader) \
-	TB_MASK, { { OMP, reader } }, .limit_variable = "OMP_THREAD_LIMIT", .set_by = OMP, BY_MASK
-
 const struct tb_runtime tb_runtimes[] = {
-	{ "libgomp", OPENMP_RULE(tb_reads_like_gomp) },
-	{ "libomp", OPENMP_RULE(tb_reads_like_libomp) },
-	{ "libiomp5", OPENMP_RULE(tb_reads_like_libomp), .unconfirmed = true },
-	{ "openblas", TB_MASK,
-	  { { "OPENBLAS_NUM_THREADS", tb_reads_leading_digits },
-	    { "OPENBLAS_DEFAULT_NUM_THREADS", tb_reads_leading_digits },
-	    { "GOTO_NUM_THREADS", tb_reads_leading_digits },
-	    { OMP, tb_reads_leading_digits } },
-	  TB_TO_MASK, .ceiling = 64, .set_by = "OPENBLAS_NUM_THREADS", BY_MASK, .is_blas = true,
-	  .note = "the pthread build; other builds than Debian's may allow more than 64; "
-		  "OPENBLAS_DEFAULT_NUM_THREADS is read from 0.3.22" },
-	{ "openblas-openmp", OPENMP_RULE(tb_reads_like_gomp), .ceiling = 64,
-	  .note = "it ignores OPENBLAS_NUM_THREADS" },
-	{ "mkl", TB_MASK_CORES,
-	  { { "MKL_DOMAIN_NUM_THREADS", tb_reads_mkl_domains },
-	    { MKL, tb_reads_like_mkl },
-	    { OMP, tb_reads_like_gomp } },
-	  TB_TO_HOST_CORES, .one_under_mpi = true, .set_by = MKL, BY_MASK, .is_blas = true,
-	  .follows_mkl_layer = true,
-	  .note = "its rule on hybrid CPUs is unconfirmed" },
-	{ "blis", TB_ONE,
-	  { { "BLIS_NUM_THREADS", tb_reads_whole }, { "BLIS_NT", tb_reads_whole },
-	    { OMP, tb_reads_whole } },
-	  .factors = "BLIS_JC_NT BLIS_PC_NT BLIS_IC_NT BLIS_JR_NT BLIS_IR_NT",
-	  .set_by = "BLIS_NUM_THREADS", .is_blas = true,
-	  .note = "before 2.0 leading digits count, so 500m is 500" },
-	{ "tbb", TB_MASK, .quota = TB_LEAF_OR_TOP, .round_quota = ceil, .for_tasks = true,
-	  .call = "tbb::global_control(max_allowed_parallelism, #)",
-	  .note = "before 2022.3 it reads no quota" },
-	{ "pytorch", TB_MASK_CORES, { { MKL, tb_reads_like_mkl }, { OMP, tb_reads_like_gomp } },
-	  TB_TO_HOST_CORES, .one_under_mpi = true, .off_x86 = "pytorch-no-mkl", .set_by = OMP,
-	  .call = "torch.set_num_threads(#)", BY_MASK, .note = "for each calling thread" },
-	{ "pytorch-no-mkl", TB_HOST_CORES_IN_MASK,
-	  { { MKL, tb_reads_leading_digits }, { OMP, tb_reads_leading_digits } },
-	  .set_by = OMP, .call = "torch.set_num_threads(#)", BY_DEFAULT, .unconfirmed = true,
-	  .note = "for each calling thread; before 2.14 it ignores the mask" },
-	{ "pytorch-interop", TB_HOST_CORES_IN_MASK, .for_tasks = true,
-	  .call = "torch.set_num_interop_threads(#)", .unconfirmed = true,
-	  .note = "started on first use; before 2.14 it ignores the mask" },
-	{ "onnxruntime", TB_HOST_CORES, { { "ORT_INTRA_OP_NUM_THREADS", tb_reads_like_ort } },
-	  .set_by = "ORT_INTRA_OP_NUM_THREADS",
-	  .also_valid = "^0$", .call = "intra_op_num_threads = #",
-	  .older = "1.24 and older ignore ORT_INTRA_OP_NUM_THREADS: they start a thread for each of "
-		   "the machine's cores, and pin them even outside the mask",
-	  .note = "for each session, and it pins them even outside the mask; "
-		  "1.24 and older ignore the variable" },
-	{ "tensorflow", TB_MASK, { { "TF_NUM_INTRAOP_THREADS", tb_reads_zero_as_default } },
-	  .set_by = "TF_NUM_INTRAOP_THREADS",
-	  .also_valid = "^0$", .unconfirmed = true },
-	{ "tensorflow-interop", TB_MASK, { { "TF_NUM_INTEROP_THREADS", tb_reads_zero_as_default } },
-	  .set_by = "TF_NUM_INTEROP_THREADS",
-	  .also_valid = "^0$", .for_tasks = true, .unconfirmed = true },
-	{ "rust", TB_MASK, .quota = TB_ANY_LEVEL, .round_quota = floor, .only_counts = true,
-	  .for_tasks = true, .call = "# in place of available_parallelism()",
-	  .note = "before 1.64 it misses some quotas" },
-	{ "num_cpus", TB_MASK, .quota = TB_LEAF, .round_quota = ceil, .only_counts = true,
-	  .for_tasks = true, .call = "# in place of num_cpus::get()" },
-	{ "rayon", TB_MASK,
-	  { { "RAYON_NUM_THREADS", tb_reads_zero_as_default },
-	    { "RAYON_RS_NUM_CPUS", tb_reads_zero_as_default } },
-	  .quota = TB_ANY_LEVEL, .round_quota = floor, .set_by = "RAYON_NUM_THREADS",
-	  .also_valid = "^0$", .note = "before 1.8 it follows num_cpus" },
-	{ "rten", TB_RTEN_CORES, { { "RTEN_NUM_THREADS", tb_reads_zero_as_one } },
-	  TB_TO_MASK_AND_LEAF, .set_by = "RTEN_NUM_THREADS" },
-	{ "gotorch", TB_HALF_MASK, { { MKL, tb_reads_like_mkl }, { OMP, tb_reads_like_gomp } },
-	  TB_TO_HOST_CORES, .set_by = OMP, .note = "for each OS thread that calls libtorch" },
-	{ "go", TB_MASK, { { "GOMAXPROCS", tb_reads_whole } },
-	  .quota = TB_LEAF, .round_quota = ceil, .least = 2, .set_by = "GOMAXPROCS",
-	  .for_tasks = true,
-	  .note = "before 1.25, or with GODEBUG=containermaxprocs=0, it reads no quota" },
-	{ "go-1.24", TB_MASK, { { "GOMAXPROCS", tb_reads_whole } }, .set_by = "GOMAXPROCS",
-	  .for_tasks = true, .note = "also newer Go, if go.mod names a version below 1.25" },
-	{ "jvm", TB_MASK, { { "JAVA_TOOL_OPTIONS", tb_reads_java_options } },
-	  .quota = TB_ANY_LEVEL, .round_quota = ceil, .set_by = "JAVA_TOOL_OPTIONS",
-	  .setting = "-XX:ActiveProcessorCount=#", .for_tasks = true,
-	  .note = "before JDK 24 it misses a quota on an ancestor" },
-	{ "os.cpu_count", TB_ONLINE, { { "PYTHON_CPU_COUNT", tb_reads_strictly } },
-	  .set_by = "PYTHON_CPU_COUNT", .for_tasks = true, .only_counts = true,
-	  .also_valid = "^default$", .note = "before Python 3.13 it ignores the variable" },
-	{ "os.process_cpu_count", TB_MASK, { { "PYTHON_CPU_COUNT", tb_reads_strictly } },
-	  .set_by = "PYTHON_CPU_COUNT", .for_tasks = true, .only_counts = true,
-	  .note = "new in Python 3.13" },
-	{ "joblib", TB_MASK, { { "LOKY_MAX_CPU_COUNT", tb_reads_like_loky } }, TB_TO_DEFAULT,
-	  .quota = TB_TOP, .round_quota = ceil, .set_by = "LOKY_MAX_CPU_COUNT", .for_tasks = true,
-	  .note = "processes, for n_jobs=-1; before loky 3.1 it misses a v2 quota" },
-	{ "numexpr", TB_ONLINE,
-	  { { "NUMEXPR_NUM_THREADS", tb_reads_like_ort }, { OMP, tb_reads_like_ort },
-	    { "NUMEXPR_MAX_THREADS", tb_reads_like_ort } },
-	  .most = 16, .ceiling = 64, .set_by = "NUMEXPR_NUM_THREADS",
-	  .note = "above NUMEXPR_MAX_THREADS (64) it prints an error; before 2.10.1 it stops at 8" },
-	{ "numba", TB_MASK, { { "NUMBA_NUM_THREADS", tb_reads_whole } },
-	  .set_by = "NUMBA_NUM_THREADS", .note = "what a bad value does is unconfirmed" },
-	{ "llama.cpp", TB_LLAMA_CORES, { { "LLAMA_ARG_THREADS", tb_reads_whole } },
-	  .set_by = "LLAMA_ARG_THREADS", .also_valid = "^(0|-1)$", .call = "-t #",
-	  .note = "what a bad value does is unconfirmed" },
-	{ "nproc", TB_MASK, { { OMP, tb_reads_like_nproc } },
-	  .quota = TB_ANY_V2_LEVEL, .round_quota = round, .limit_variable = "OMP_THREAD_LIMIT",
-	  .set_by = OMP, .only_counts = true, .note = "before 9.8 it reads no quota" },
-	{ "polars", TB_MASK, { { "POLARS_MAX_THREADS", tb_reads_whole } },
-	  .quota = TB_ANY_LEVEL, .round_quota = floor, .set_by = "POLARS_MAX_THREADS",
-	  .note = "it ignores RAYON_NUM_THREADS" },
-	{ "duckdb", TB_ONLINE, { { "SLURM_CPUS_ON_NODE", tb_reads_whole } },
-	  .quota = TB_LEAF_OR_TOP, .round_quota = ceil, .call = "SET threads = #",
-	  .for_tasks = true, .note = "which cgroup it reads is unconfirmed" },
-	{ "arrow", TB_MASK, { { OMP, tb_reads_like_nproc } }, .limit_variable = "OMP_THREAD_LIMIT",
-	  .set_by = OMP, .call = "pyarrow.set_cpu_count(#)", BY_DEFAULT,
-	  .note = "releases from before 2025 ignore the mask" },
-	{ "data.table", TB_HALF_MASK, { { "R_DATATABLE_NUM_THREADS", tb_reads_whole } }, TB_TO_MASK,
-	  .least = 1, .limit_variable = "OMP_THREAD_LIMIT", .lowered_by = OMP,
-	  .set_by = "R_DATATABLE_NUM_THREADS", .call = "setDTthreads(#)" },
-	{ "julia", TB_ONE, { { "JULIA_NUM_THREADS", tb_reads_leading_digits } },
-	  .set_by = "JULIA_NUM_THREADS", .also_valid = "^(auto|[1-9][0-9]*)(,(auto|[0-9]+))?$",
-	  .unconfirmed = true,
-	  .note = "with JULIA_NUM_THREADS=auto it follows the mask, which is not predicted" },
-	{ "node", TB_MASK, .quota = TB_LEAF, .round_quota = floor, .only_counts = true,
-	  .for_tasks = true, .call = "# in place of os.availableParallelism()",
-	  .note = "older releases read no quota; which cgroup it reads is unconfirmed" },
-	{ "libuv", TB_FOUR, { { "UV_THREADPOOL_SIZE", tb_reads_leading_digits } }, .ceiling = 1024,
-	  .call = "UV_THREADPOOL_SIZE=#", .for_tasks = true, .only_counts = true,
-	  .mostly_waits = true, .unconfirmed = true,
-	  .note = "Node's pool; it mostly waits for I/O, so it is left alone" },
-	{ "dotnet", TB_MASK, { { "DOTNET_PROCESSOR_COUNT", tb_reads_whole } },
-	  .quota = TB_LEAF, .round_quota = ceil, .set_by = "DOTNET_PROCESSOR_COUNT",
-	  .for_tasks = true, .unconfirmed = true },
-	{ "opencv", TB_MASK, { { "OPENCV_FOR_THREADS_NUM", tb_reads_whole } },
-	  .quota = TB_TOP, .round_quota = floor, .set_by = "OPENCV_FOR_THREADS_NUM",
-	  .also_valid = "^0$", .call = "cv2.setNumThreads(#)", .unconfirmed = true },
-	{ "tokio", TB_MASK, { { "TOKIO_WORKER_THREADS", tb_reads_whole } },
-	  .quota = TB_ANY_LEVEL, .round_quota = floor, .set_by = "TOKIO_WORKER_THREADS",
-	  .for_tasks = true, .unconfirmed = true },
-	{ "dask", TB_MASK, .quota = TB_LEAF_OR_TOP, .round_quota = ceil, .call = "num_workers=#",
-	  .for_tasks = true, .unconfirmed = true },
+#define RUNTIME(...) { __VA_ARGS__ },
+#define CAPPED_RUNTIME(name, rule, ...) { name, __VA_ARGS__, .ceiling = rule },
+#include "probe/runtimes/runtimes.def"
 	{ 0 },
 };
-/* clang-format on */
+
+const struct tb_runtime *tb_runtime_named(const char *name)
+{
+	TB_EACH_RUNTIME(runtime)
+		if (tb_equal(runtime->name, name))
+			return runtime;
+	return NULL;
+}
+
+const struct tb_runtime *tb_runtime_or_blank(const char *name)
+{
+	const struct tb_runtime *runtime = tb_runtime_named(name);
+	return runtime ? runtime : &tb_runtimes[TB_COUNT(tb_runtimes) - 1];
+}
+
+const struct tb_runtime *tb_runtime_in_file(const char *path)
+{
+	const char *name = tb_base_name(path);
+	const struct tb_runtime *found = NULL;
+	TB_EACH_RUNTIME(runtime)
+		TB_EACH_NAME(prefix, runtime->libraries)
+			if (tb_after(name, *prefix))
+				found = runtime;
+	return found;
+}

@@ -3,60 +3,52 @@
 #include <math.h>
 
 #include "os/environment.h"
-#include "probe/runtimes/modules/ceiling.h"
 #include "probe/runtimes/runtimes.h"
 #include "util/filter.h"
 #include "util/number.h"
 
 /* Besides those in the table of runtimes. */
-static const char *const other_variables[] = {
-	"TBENCH_NUM_THREADS",  "TBENCH_CPU_LIMIT",     TB_CEILING_CPUS,
-	TB_CEILING_THREADS,    "SLURM_CPUS_PER_TASK",  "OMP_THREAD_LIMIT",
-	"OMP_PROC_BIND",       "OMP_PLACES",	       "GOMP_CPU_AFFINITY",
-	"KMP_AFFINITY",	       "OMP_WAIT_POLICY",      "GOMP_SPINCOUNT",
-	"KMP_BLOCKTIME",       "OMP_DYNAMIC",	       "MKL_DYNAMIC",
-	"MKL_THREADING_LAYER", "OPENBLAS_CORETYPE",    "OPENBLAS_THREAD_TIMEOUT",
-	"TBB_NUM_THREADS",     "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_MAX_CONNECTIONS"
-};
-
-/* These hold more than a count. The JVM's may hold secrets, so no report copies it. */
-static bool is_free_text(const char *name)
-{
-	return tb_has_word("JAVA_TOOL_OPTIONS MKL_DOMAIN_NUM_THREADS", " ", name);
-}
+static const char *const other_variables[] = { "TBENCH_NUM_THREADS",
+					       "TBENCH_CPU_LIMIT",
+					       TB_CEILING_CPUS,
+					       TB_CEILING_THREADS,
+					       "SLURM_CPUS_PER_TASK",
+					       "CUDA_VISIBLE_DEVICES",
+					       "CUDA_DEVICE_MAX_CONNECTIONS",
+					       NULL };
 
 static struct tb_strings count_variables(void)
 {
 	struct tb_strings names = { 0 };
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
-		for (size_t i = 0; i < TB_COUNT(runtime->variables) && runtime->variables[i].name;
-		     i++)
-			if (!is_free_text(runtime->variables[i].name))
+	TB_EACH_RUNTIME(runtime)
+		for (size_t i = 0; i < TB_COUNT(runtime->variables); i++)
+			if (runtime->variables[i].name && !runtime->variables[i].is_text)
 				tb_strings_add_once(&names, runtime->variables[i].name);
 	return names;
 }
 
-static bool is_also_valid(const char *name, const char *value)
+static bool matches(const char *pattern, const char *value)
 {
-	bool is_valid = false;
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name && !is_valid;
-	     runtime++) {
-		if (!runtime->also_valid || !tb_runtime_reads(runtime, name))
-			continue;
-		regex_t *pattern = tb_regex_compile(runtime->also_valid, &(struct tb_error){ 0 });
-		is_valid = regexec(pattern, value, 0, NULL, 0) == 0;
-		tb_regex_free(pattern);
-	}
-	return is_valid;
+	regex_t *regex = tb_regex_compile(pattern, &(struct tb_error){ 0 });
+	bool is_match = regexec(regex, value, 0, NULL, 0) == 0;
+	tb_regex_free(regex);
+	return is_match;
 }
 
+/* OpenMP's variable is bad if any OpenMP runtime refuses it, and another if no row allows it. */
 static bool is_bad(const char *name, const char *value)
 {
-	if (!value)
+	if (!value || tb_reads_whole(value) > 0)
 		return false;
-	if (tb_equal(name, "OMP_NUM_THREADS"))
-		return tb_reads_like_gomp(value) <= 0 || tb_reads_like_libomp(value) <= 0;
-	return tb_reads_whole(value) <= 0 && !is_also_valid(name, value);
+	TB_EACH_RUNTIME(runtime) {
+		if (!tb_runtime_reads(runtime, name))
+			continue;
+		if (runtime->is_openmp && runtime->variables[0].read(value) <= 0)
+			return true;
+		if (runtime->also_valid && matches(runtime->also_valid, value))
+			return false;
+	}
+	return !tb_equal(name, TB_OPENMP_THREADS);
 }
 
 static char *effect_of(const char *name, const struct tb_machine *machine)
@@ -64,9 +56,8 @@ static char *effect_of(const char *name, const struct tb_machine *machine)
 	enum { MOST_NAMED = 4 };
 	struct tb_text effect = { 0 };
 	size_t named = 0;
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name && named < MOST_NAMED;
-	     runtime++) {
-		if (!tb_runtime_reads(runtime, name))
+	TB_EACH_RUNTIME(runtime) {
+		if (named == MOST_NAMED || !tb_runtime_reads(runtime, name))
 			continue;
 		struct tb_prediction prediction = tb_predict(runtime, machine, &machine->env);
 		tb_text_separate(&effect, ", ");
@@ -149,16 +140,25 @@ static struct tb_runtime_facts runtime_facts(const struct tb_runtime *runtime,
 	};
 }
 
+static void add_if_set(struct tb_dict *set, const struct tb_strings *env, const char *const *names)
+{
+	TB_EACH_NAME(name, names)
+		if (tb_env_get(env, *name))
+			tb_dict_set_text(set, *name, tb_env_get(env, *name));
+}
+
 struct tb_dict tb_thread_variables(const struct tb_strings *env)
 {
 	struct tb_dict set = { 0 };
-	struct tb_strings names = count_variables();
-	for (size_t i = 0; i < TB_COUNT(other_variables); i++)
-		tb_strings_add(&names, other_variables[i]);
-	TB_EACH(name, &names)
-		if (tb_env_get(env, *name))
-			tb_dict_set_text(&set, *name, tb_env_get(env, *name));
-	tb_strings_free(&names);
+	struct tb_strings counts = count_variables();
+	add_if_set(&set, env, (const char *const *)counts.items);
+	add_if_set(&set, env, other_variables);
+	TB_EACH_RUNTIME(runtime) {
+		add_if_set(&set, env, runtime->capped_by);
+		add_if_set(&set, env, runtime->related);
+		add_if_set(&set, env, runtime->ignores);
+	}
+	tb_strings_free(&counts);
 	return set;
 }
 
@@ -180,7 +180,7 @@ void tb_describe_variables(struct tb_machine_facts *facts, const struct tb_machi
 	TB_EACH(name, &names)
 		add_bad(facts, machine, *name, effect_of(*name, machine));
 	add_bad_budget_variables(facts, machine);
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+	TB_EACH_RUNTIME(runtime)
 		*TB_PUSH(&facts->runtimes) = runtime_facts(runtime, machine);
 	tb_strings_free(&names);
 }

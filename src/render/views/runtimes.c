@@ -24,8 +24,7 @@ static int most_threads_first(const void *a, const void *b)
 
 static bool mostly_waits(const struct tb_runtime_facts *runtime)
 {
-	const struct tb_runtime *known = tb_runtime_named(runtime->name);
-	return known && known->mostly_waits;
+	return tb_runtime_or_blank(runtime->name)->mostly_waits;
 }
 
 static bool fits(const struct tb_runtime_facts *runtime, const struct tb_budget_facts *budget)
@@ -63,9 +62,8 @@ static void add_fitting(struct tb_table *table, const struct tb_machine_facts *m
 static void add_older_releases(struct tb_document *document, const struct tb_machine_facts *machine)
 {
 	TB_EACH(runtime, &machine->runtimes) {
-		const struct tb_runtime *known = tb_runtime_named(runtime->name);
-		if (known && known->older &&
-		    (runtime->variable || !fits(runtime, &machine->budget)))
+		const struct tb_runtime *known = tb_runtime_or_blank(runtime->name);
+		if (known->older && (runtime->variable || !fits(runtime, &machine->budget)))
 			tb_document_add(document, TB_PARAGRAPH, "%s %s.", known->name,
 					known->older);
 	}
@@ -86,8 +84,7 @@ void tb_view_runtimes(struct tb_document *document, const struct tb_report *repo
 		add_name(&lines.items[number].names, runtime);
 		free(key);
 	}
-	if (lines.items)
-		qsort(lines.items, lines.count, sizeof(*lines.items), most_threads_first);
+	TB_SORT(&lines, most_threads_first);
 
 	struct tb_table *table = tb_document_table(document);
 	tb_table_column(table, "Threads", TB_RIGHT);

@@ -29,10 +29,12 @@ enum { ARGUMENTS = 6, LARGEST_ERRNO = 4095 };
 /* Linux's largest configuration. */
 enum { MOST_CPUS = 8192, MASK_BYTES = MOST_CPUS / 8 };
 
-/* How their files' names start. Wheels add a hash, as in libgomp-a34b3233.so.1. */
-static const char *const openmp[] = { "libgomp", "libomp", "libiomp", "libmkl", NULL };
-static const char *const openblas[] = { "libopenblas", "libscipy_openblas", NULL };
-static const char *const variable_readers[] = { "libtorch", "libc10", "libarrow", NULL };
+static const struct tb_ceiling_rule rules[] = {
+#define RUNTIME(...)
+#define CAPPED_RUNTIME(name, rule, ...) rule,
+#include "probe/runtimes/runtimes.def"
+	{ TB_NO_CEILING },
+};
 
 struct caller {
 	ElfW(Addr) address;
@@ -92,28 +94,25 @@ static int find_library(struct dl_phdr_info *library, size_t size, void *context
 	return caller->library != NULL;
 }
 
-static bool is_in(const void *address, const char *const *libraries)
+/* That of the library whose code is at `address`, if it follows the ceiling that way; else NULL. */
+static const struct tb_ceiling_rule *rule_at(const void *address, enum tb_ceiling_way way)
 {
 	struct caller caller = { (ElfW(Addr))address };
 	/* Not dladdr(), whose lock is held while a library's constructor waits for its threads. */
 	dl_iterate_phdr(find_library, &caller);
 	const char *name = caller.library ? strrchr(caller.library, '/') : NULL;
-	for (; name && *libraries; libraries++)
-		if (strncmp(name + 1, *libraries, strlen(*libraries)) == 0)
-			return true;
-	return false;
+	for (const struct tb_ceiling_rule *rule = rules; name && rule->way != TB_NO_CEILING; rule++)
+		for (const char *const *start = rule->callers; rule->way == way && *start; start++)
+			if (strncmp(name + 1, *start, strlen(*start)) == 0)
+				return rule;
+	return NULL;
 }
 
-static bool reads_mask(const void *caller)
+static bool takes_default_from_mask(const void *caller)
 {
-	return is_in(caller, openmp) || is_in(caller, openblas);
-}
-
-/* OpenBLAS would hold even a count that was asked for to its mask. */
-static bool was_given_count(const void *caller)
-{
-	return secure_getenv("OMP_NUM_THREADS") ||
-	       (secure_getenv("OPENBLAS_NUM_THREADS") && is_in(caller, openblas));
+	const struct tb_ceiling_rule *rule = rule_at(caller, TB_CEILING_BY_MASK);
+	return rule && !secure_getenv(TB_OPENMP_THREADS) &&
+	       !(rule->unless && secure_getenv(rule->unless));
 }
 
 static bool has(const struct mask *mask, size_t cpu)
@@ -186,7 +185,7 @@ static long get_affinity(void *caller, long thread, size_t size, void *bytes)
 {
 	long written = ask_kernel(SYS_sched_getaffinity,
 				  (long[ARGUMENTS]){ thread, (long)size, (long)bytes });
-	if (written <= 0 || written > MASK_BYTES || !reads_mask(caller) || was_given_count(caller))
+	if (written <= 0 || written > MASK_BYTES || !takes_default_from_mask(caller))
 		return written;
 	struct mask mask = { 0 };
 	memcpy(&mask, bytes, (size_t)written);
@@ -205,7 +204,7 @@ static long set_affinity(void *caller, long thread, size_t size, const void *byt
 	static const struct mask empty;
 	struct mask wanted = { 0 };
 	bool was_shown = memcmp(&shown_mask, &empty, sizeof(empty)) != 0;
-	if (was_shown && bytes && reads_mask(caller)) {
+	if (was_shown && bytes && rule_at(caller, TB_CEILING_BY_MASK)) {
 		memcpy(&wanted, bytes, size < sizeof(wanted) ? size : sizeof(wanted));
 		if (memcmp(&wanted, &shown_mask, sizeof(wanted)) == 0) {
 			bytes = &true_mask;
@@ -273,8 +272,8 @@ char *getenv(const char *name)
 {
 	/* This differs only in a set-user-id program, which preloads nothing. */
 	char *value = secure_getenv(name);
-	if (!value && strcmp(name, "OMP_NUM_THREADS") == 0 &&
-	    is_in(__builtin_return_address(0), variable_readers))
+	if (!value && strcmp(name, TB_OPENMP_THREADS) == 0 &&
+	    rule_at(__builtin_return_address(0), TB_CEILING_BY_DEFAULT))
 		return secure_getenv(TB_CEILING_THREADS);
 	return value;
 }
