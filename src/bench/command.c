@@ -4,6 +4,7 @@
 #include "bench/support/bench.h"
 #include "os/environment.h"
 #include "os/os.h"
+#include "probe/runtimes/loaded.h"
 #include "process/job.h"
 #include "process/ports.h"
 #include "util/filter.h"
@@ -148,7 +149,7 @@ static bool command_setup(void *state, struct tb_trial *trial, struct tb_error *
 	command->trial = trial;
 	command->job.feed = tb_feed_of_stdin();
 	command->job.listening.echo = program->echo;
-	command->job.find_runtimes = tb_trial_is_first_round(trial);
+	command->job.find_runtimes = tb_trial_is_first_round(trial) ? tb_add_mapped_runtimes : NULL;
 	choose_what_to_keep(&command->job.listening, program->capture);
 	if (program->server.line && !(prepare(trial, err) && start_servers(command, trial, err)))
 		return false;
@@ -179,11 +180,11 @@ static bool command_run(void *state, struct tb_trial *trial, struct tb_error *er
 	return true;
 }
 
-static void name_runtimes(struct tb_trial *trial, const struct tb_mapped_runtimes *runtimes)
+static void name_runtimes(struct tb_trial *trial, const struct tb_dict *runtimes)
 {
 	struct tb_strings names = { 0 };
 	TB_EACH(runtime, runtimes)
-		tb_strings_add_once(&names, runtime->name);
+		tb_strings_add_once(&names, runtime->text);
 	char *list = tb_strings_join(&names, " ");
 	if (names.count)
 		tb_trial_detail(trial, TB_RUNTIMES_SEEN, list);

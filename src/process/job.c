@@ -70,7 +70,7 @@ static void sample(struct follower *follower)
 		}
 		if (job->find_runtimes && runtimes_are_due) {
 			char *maps = tb_root_read("", "/proc/%ld/maps", process->pid);
-			tb_add_mapped_runtimes(process->pid, maps, &job->runtimes);
+			job->find_runtimes(process->pid, maps, &job->runtimes);
 			free(maps);
 		}
 	}
@@ -300,5 +300,5 @@ bool tb_job_run(struct tb_job *job, struct tb_error *err)
 void tb_job_free(struct tb_job *job)
 {
 	tb_copies_free(&job->copies);
-	tb_mapped_runtimes_free(&job->runtimes);
+	tb_dict_free(&job->runtimes);
 }

@@ -8,6 +8,7 @@
 #include "process/feed.h"
 #include "process/servers.h"
 #include "process/tree.h"
+#include "util/dict.h"
 
 /* Samples a job in place of the job's own sampling. */
 struct tb_job_observer {
@@ -23,14 +24,14 @@ struct tb_job {
 	struct tb_listening listening;
 	struct tb_feed feed;
 	double timeout_seconds;
-	bool find_runtimes;
-	struct tb_servers *servers;		/* may be NULL */
-	const struct tb_job_observer *observer; /* may be NULL */
+	void (*find_runtimes)(long pid, const char *maps, struct tb_dict *into); /* may be NULL */
+	struct tb_servers *servers;						 /* may be NULL */
+	const struct tb_job_observer *observer;					 /* may be NULL */
 
 	/* The results, for the whole tree. Each is NAN if it could not be seen. */
 	double wall_ns, cpu_ns, context_switches, page_faults;
 	double peak_threads, peak_rss_bytes, wait_share;
-	struct tb_mapped_runtimes runtimes;
+	struct tb_dict runtimes;
 	bool timed_out;
 };
 

@@ -1,7 +1,6 @@
 #include "stack/code.h"
 
 #include "os/file.h"
-#include "process/proc_stat.h"
 
 /* Each file holds a descriptor. */
 enum { MOST_FILES = 256, MOST_PIECES = 100000 };
@@ -19,8 +18,6 @@ enum tb_code_role tb_role_of_file(const char *path)
 	for (size_t i = 0; i < TB_COUNT(system); i++)
 		if (tb_after(name, system[i]))
 			return TB_SYSTEM_CODE;
-	if (tb_is_openmp_runtime(tb_text_or(tb_runtime_in_file(path), "")))
-		return TB_OPENMP_CODE;
 	return tb_after(name, "python") || tb_after(name, "libpython") ? TB_PYTHON_CODE
 								       : TB_PROGRAM_CODE;
 }
@@ -30,7 +27,6 @@ static struct tb_code_file *open_file(long pid, const char *path)
 	struct tb_code_file *file = tb_alloc(1, sizeof(*file));
 	file->name = tb_strdup(tb_base_name(path));
 	file->role = tb_role_of_file(path);
-	file->is_runtime = tb_runtime_in_file(path);
 	if (*path == '/') {
 		/* The process may be in a container of its own. */
 		char *inside = tb_format("/proc/%ld/root%s", pid, path);
@@ -48,6 +44,8 @@ struct tb_code_file *tb_code_file(struct tb_code_store *store, long pid, const c
 	if (number == TB_NOT_FOUND && store->files.count < MOST_FILES) {
 		number = tb_index_add(&store->keys, key);
 		*TB_PUSH(&store->files) = open_file(pid, path);
+		if (store->recognise)
+			store->recognise(store->files.items[number]);
 	}
 	free(key);
 	return number == TB_NOT_FOUND ? NULL : store->files.items[number];

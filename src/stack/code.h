@@ -27,7 +27,7 @@ enum tb_purpose {
 struct tb_code_file {
 	char *name; /* without its folder */
 	enum tb_code_role role;
-	bool is_runtime;		    /* one that starts threads */
+	const struct tb_runtime *runtime;   /* that it holds, or NULL */
 	struct tb_elf *elf;		    /* NULL for generated code, and if it cannot be read */
 	TB_VECTOR(struct tb_code *) pieces; /* by address */
 };
@@ -46,6 +46,8 @@ struct tb_code_store {
 	struct tb_index keys;
 	TB_VECTOR(struct tb_code_file *) files;
 	size_t pieces;
+	/* If set, called for each new file, to give it its runtime and that runtime's role. */
+	void (*recognise)(struct tb_code_file *file);
 };
 
 enum tb_code_role tb_role_of_file(const char *path);
