@@ -72,7 +72,7 @@ static void run_regions(void *argument, unsigned caller)
  */
 static void move_apart(void *trial, unsigned chunk)
 {
-	hwloc_bitmap_t mask = tb_os_affinity();
+	hwloc_bitmap_t mask = tb_os_affinity(0);
 	tb_sleep_ns(MOVE_APART_NS);
 	if (mask) {
 		tb_bind_to_nth(trial, chunk);

@@ -23,8 +23,8 @@ int tb_os_open_unnamed(const char *folder);
 /* Gives such a file a name. False, with errno, on failure. */
 bool tb_os_name_file(int fd, const char *path);
 
-/* The calling thread's affinity mask, which the caller frees. NULL on a system without masks. */
-hwloc_bitmap_t tb_os_affinity(void);
+/* That thread's affinity mask, or the caller's for 0. The caller frees it. NULL if it has none. */
+hwloc_bitmap_t tb_os_affinity(long thread);
 /* Binds the calling thread, and so the threads and processes that it starts later. */
 bool tb_os_bind(hwloc_const_bitmap_t cpus);
 /* Names the calling thread; at most 15 bytes are kept. */

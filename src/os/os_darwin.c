@@ -42,8 +42,9 @@ bool tb_os_name_file(int fd, const char *path)
 	return false;
 }
 
-hwloc_bitmap_t tb_os_affinity(void)
+hwloc_bitmap_t tb_os_affinity(long thread)
 {
+	(void)thread;
 	return NULL;
 }
 

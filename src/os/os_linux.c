@@ -64,13 +64,13 @@ static hwloc_bitmap_t cpus_in_mask(const cpu_set_t *mask, unsigned capacity)
 	return cpus;
 }
 
-hwloc_bitmap_t tb_os_affinity(void)
+hwloc_bitmap_t tb_os_affinity(long thread)
 {
 	/* The call fails while our mask is smaller than the kernel's. */
 	for (unsigned capacity = CPU_SETSIZE; capacity <= TB_MAX_CPUS; capacity *= 2) {
 		cpu_set_t *mask = tb_must(CPU_ALLOC(capacity));
 		hwloc_bitmap_t cpus = NULL;
-		if (sched_getaffinity(0, CPU_ALLOC_SIZE(capacity), mask) == 0)
+		if (sched_getaffinity((pid_t)thread, CPU_ALLOC_SIZE(capacity), mask) == 0)
 			cpus = cpus_in_mask(mask, capacity);
 		bool too_small = !cpus && errno == EINVAL;
 		CPU_FREE(mask);

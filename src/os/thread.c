@@ -65,7 +65,7 @@ void tb_latch_wait(struct tb_latch *latch)
 
 unsigned tb_usable_cpus(void)
 {
-	hwloc_bitmap_t mask = tb_os_affinity();
+	hwloc_bitmap_t mask = tb_os_affinity(0);
 	unsigned count = mask ? tb_cpuset_count(mask) : (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
 	hwloc_bitmap_free(mask);
 	return count;

@@ -14,7 +14,7 @@ bool tb_host_read(struct tb_machine *machine, struct tb_error *err)
 		tb_replace(&machine->topology.kernel, tb_strdup(system.release));
 	}
 	/* Some sandboxes show a wrong mask in /proc, so the system call has the last word. */
-	hwloc_bitmap_t mask = tb_os_affinity();
+	hwloc_bitmap_t mask = tb_os_affinity(0);
 	if (mask) {
 		hwloc_bitmap_free(machine->limits.mask.cpus);
 		machine->limits.mask.cpus = mask;
