@@ -7,6 +7,7 @@
 
 #include "os/environment.h"
 #include "os/file.h"
+#include "os/os.h"
 #include "probe/runtimes/loaded.h"
 #include "probe/runtimes/variables.h"
 #include "util/number.h"
@@ -28,7 +29,9 @@ static void count_migrations(struct look *look, const struct tb_live_thread *thr
 {
 	struct tb_thread_notes *notes = thread->notes;
 	struct tb_thread_group *group = &look->watch->groups.items[notes->group];
-	double migrations = tb_inspect_migrations(look->summary->pid, thread->id);
+	char *sched = tb_root_read("", "/proc/%ld/task/%ld/sched", look->summary->pid, thread->id);
+	double migrations = tb_field_number(sched, "se.nr_migrations");
+	free(sched);
 	if (isnan(migrations))
 		return;
 	/* fmax() turns a count that is still NAN into 0. */
@@ -66,7 +69,7 @@ static void check_mask(struct look *look, const struct tb_live_thread *thread)
 {
 	if (!look->pinned || look->summary->strayed_cpus)
 		return;
-	hwloc_bitmap_t cpus = tb_inspect_cpus(look->summary->pid, thread->id);
+	hwloc_bitmap_t cpus = tb_os_affinity(thread->id);
 	if (cpus && !hwloc_bitmap_isincluded(cpus, look->pinned))
 		look->summary->strayed_cpus = tb_cpuset_text(cpus);
 	hwloc_bitmap_free(cpus);

@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "os/file.h"
 #include "watch/watch.h"
 
 /*
@@ -22,8 +23,14 @@ static const double NS_PER_KERNEL_EVENT = 1e6;
 
 static double count_kernel_events(long pid, const struct tb_live_thread *thread)
 {
-	return thread->stat.minor_faults + tb_inspect_io_calls(pid, thread->id) +
-	       tb_inspect_sleeps(pid, thread->id);
+	char *io = tb_root_read("", "/proc/%ld/task/%ld/io", pid, thread->id);
+	char *status = tb_root_read("", "/proc/%ld/task/%ld/status", pid, thread->id);
+	double events = thread->stat.minor_faults + tb_field_number(io, "syscr") +
+			tb_field_number(io, "syscw") +
+			tb_field_number(status, "voluntary_ctxt_switches");
+	free(status);
+	free(io);
+	return events;
 }
 
 /* The kernel time since the last call, or 0 if the thread had other reasons to be in the kernel. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "os/clock.h"
+#include "os/os.h"
 
 static const int64_t LONGEST_LOOK_PAUSE_NS = 3000000000;
 
@@ -214,8 +214,10 @@ struct masks {
 /* Masks count as the same if they start at the same CPU and have the same size. */
 static void count_thread_in_its_mask(struct masks *masks, long thread, unsigned allowed_cpus)
 {
-	int first = 0;
-	unsigned cpus = tb_inspect_mask(thread, &first);
+	hwloc_bitmap_t set = tb_os_affinity(thread);
+	unsigned cpus = tb_cpuset_count(set);
+	int first = set ? hwloc_bitmap_first(set) : 0;
+	hwloc_bitmap_free(set);
 	if (cpus == 0 || cpus >= allowed_cpus)
 		return;
 	TB_EACH(mask, masks) {

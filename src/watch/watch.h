@@ -13,7 +13,6 @@
 #include "stack/arenas.h"
 #include "util/index.h"
 #include "watch/account.h"
-#include "watch/inspect.h"
 #include "watch/pace.h"
 
 enum { TB_MOST_GROUPS = 512, TB_MOST_PROCESSES = 256 };
