@@ -180,7 +180,7 @@ void tb_account_close_window(struct tb_watch *watch, int64_t now_ns)
 	book_window(watch, window_ns, now_ns);
 	for (size_t cause = 0; cause < TB_CAUSES; cause++) {
 		added[cause] = account->ledger.totals[cause] - added[cause];
-		tb_history_add(&account->history, &account->history.causes[cause], added[cause]);
+		tb_timeline_add(&account->timeline, &account->timeline.causes[cause], added[cause]);
 	}
 	if (account->glances_in_company > 0 && added[TB_FOR_WORK] >= PARALLEL_CPUS * window_ns)
 		account->parallel_ns += window_ns;
@@ -201,7 +201,7 @@ void tb_account_forget_thread(struct tb_account *account, struct tb_thread_accou
 void tb_account_free(struct tb_account *account)
 {
 	free(account->claims.items);
-	tb_history_free(&account->history);
+	tb_timeline_free(&account->timeline);
 	tb_ledger_free(&account->ledger);
 	tb_sites_free(&account->sites);
 	tb_code_store_free(&account->code);

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "probe/conditions.h"
-#include "watch/history.h"
 #include "watch/sighting.h"
+#include "watch/timeline.h"
 
 enum { TB_MOST_SIGHTINGS = 12 };
 
@@ -64,7 +64,7 @@ struct tb_account {
 	struct tb_code_store code;
 	struct tb_sites sites;
 	struct tb_ledger ledger;
-	struct tb_history history;
+	struct tb_timeline timeline;
 
 	/* In this window. */
 	double glances, glances_in_company;

@@ -63,10 +63,10 @@ static double rounded(double share)
 
 static void add_history(struct tb_account_facts *facts, const struct tb_account *account)
 {
-	for (size_t step = 0; step < tb_history_steps(&account->history); step++) {
+	for (size_t step = 0; step < tb_timeline_steps(&account->timeline); step++) {
 		double amounts[TB_CAUSES], sum;
 		for (size_t cause = 0; cause < TB_CAUSES; cause++)
-			amounts[cause] = account->history.causes[cause].steps[step];
+			amounts[cause] = account->timeline.causes[cause].steps[step];
 		struct tb_time_facts time = shares_of(account, amounts, &sum);
 		for (size_t use = 0; use < TB_USES; use++)
 			time.shares[use] = rounded(time.shares[use]);
@@ -80,10 +80,10 @@ static int busiest_first(const void *a, const void *b)
 				  (*(const struct tb_lane *const *)a)->cpu_ns);
 }
 
-static void add_lanes(struct tb_account_facts *facts, const struct tb_history *history)
+static void add_lanes(struct tb_account_facts *facts, const struct tb_timeline *timeline)
 {
 	TB_VECTOR(const struct tb_lane *) lanes = { 0 };
-	TB_EACH(lane, &history->lanes)
+	TB_EACH(lane, &timeline->lanes)
 		if ((*lane)->cpu_ns >= TB_BUSY_NS)
 			*TB_PUSH(&lanes) = *lane;
 	TB_SORT(&lanes, busiest_first);
@@ -94,9 +94,9 @@ static void add_lanes(struct tb_account_facts *facts, const struct tb_history *h
 						 .thread = (double)lane->thread,
 						 .name = tb_strdup(lane->name),
 						 .cpu_seconds = lane->cpu_ns / 1e9 };
-		for (size_t step = 0; step < tb_history_steps(history); step++)
+		for (size_t step = 0; step < tb_timeline_steps(timeline); step++)
 			*TB_PUSH(&added->timeline) = rounded(fmin(
-				1, lane->strip.steps[step] / tb_history_step_ns(history, step)));
+				1, lane->strip.steps[step] / tb_timeline_step_ns(timeline, step)));
 	}
 	free(lanes.items);
 }
@@ -217,5 +217,5 @@ void tb_add_account_facts(struct tb_watch_facts *facts, const struct tb_watch *w
 	if (watch->options.is_summary)
 		return;
 	add_history(&facts->account, account);
-	add_lanes(&facts->account, &account->history);
+	add_lanes(&facts->account, &account->timeline);
 }

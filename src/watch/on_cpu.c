@@ -82,18 +82,18 @@ static void book_system_time(const struct share *share, double ns, double faults
 		book_as_seen(share, last, TB_FOR_SYSTEM, ns);
 }
 
-static void add_to_lane(struct tb_history *history, long pid, const struct tb_live_thread *thread)
+static void add_to_lane(struct tb_timeline *timeline, long pid, const struct tb_live_thread *thread)
 {
 	struct tb_thread_account *of = tb_account_of(thread);
 	if (!of->lane && thread->new_cpu_ns >= TB_WORTH_SAMPLING_NS)
-		of->lane = tb_history_new_lane(history);
+		of->lane = tb_timeline_new_lane(timeline);
 	if (!of->lane)
 		return;
 	of->lane->pid = pid;
 	of->lane->thread = thread->id;
 	memcpy(of->lane->name, thread->stat.name, sizeof(of->lane->name));
 	of->lane->cpu_ns += thread->new_cpu_ns;
-	tb_history_add(history, &of->lane->strip, thread->new_cpu_ns);
+	tb_timeline_add(timeline, &of->lane->strip, thread->new_cpu_ns);
 }
 
 double tb_book_thread(struct tb_watch *watch, const struct tb_live_process *process,
@@ -110,7 +110,7 @@ double tb_book_thread(struct tb_watch *watch, const struct tb_live_process *proc
 		return 0;
 	if (!thread->is_new || cpu_ns >= TB_WORTH_SAMPLING_NS)
 		of->ran_at_ns = now_ns;
-	add_to_lane(&watch->account.history, process->pid, thread);
+	add_to_lane(&watch->account.timeline, process->pid, thread);
 
 	double faults = thread->stat.minor_faults - of->faults;
 	of->faults = thread->stat.minor_faults;

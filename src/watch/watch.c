@@ -308,8 +308,8 @@ void tb_watch_sample(struct tb_watch *watch)
 	double rss_bytes = 0;
 	tb_tree_sample(&watch->tree);
 	int64_t now = tb_now_ns();
-	struct tb_history *history = &watch->account.history;
-	tb_history_advance(history, now - watch->start_ns);
+	struct tb_timeline *timeline = &watch->account.timeline;
+	tb_timeline_advance(timeline, now - watch->start_ns);
 	tb_allowance_spend(&watch->looks, 0, now);
 	watch->threads = 0;
 	watch->runnable = 0;
@@ -322,8 +322,8 @@ void tb_watch_sample(struct tb_watch *watch)
 	note_overfull_masks(watch, &masks);
 	free(masks.items);
 	tb_account_close_window(watch, now);
-	tb_history_add(history, &history->runnable,
-		       watch->runnable * (double)(now - watch->last_ns));
+	tb_timeline_add(timeline, &timeline->runnable,
+			watch->runnable * (double)(now - watch->last_ns));
 	watch->peak_threads = TB_MAX(watch->peak_threads, watch->threads);
 	watch->peak_runnable = TB_MAX(watch->peak_runnable, watch->runnable);
 	watch->peak_rss_bytes = fmax(watch->peak_rss_bytes, rss_bytes);

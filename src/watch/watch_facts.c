@@ -132,11 +132,11 @@ struct tb_watch_facts tb_watch_facts_of(const struct tb_watch *watch)
 							 .cpus = watch->pinned.cpus,
 							 .first_cpu = watch->pinned.first_cpu,
 							 .samples = (double)watch->pinned_samples };
-	const struct tb_history *history = &watch->account.history;
-	for (size_t step = 0; step < tb_history_steps(history) && !watch->options.is_summary;
+	const struct tb_timeline *timeline = &watch->account.timeline;
+	for (size_t step = 0; step < tb_timeline_steps(timeline) && !watch->options.is_summary;
 	     step++)
 		*TB_PUSH(&facts.timeline) =
-			history->runnable.steps[step] / tb_history_step_ns(history, step);
+			timeline->runnable.steps[step] / tb_timeline_step_ns(timeline, step);
 	tb_add_account_facts(&facts, watch);
 	add_threads(&facts, watch);
 	TB_EACH(summary, &watch->processes)

@@ -23,7 +23,7 @@ struct tb_lane {
 };
 
 /* All zeros is an empty one. */
-struct tb_history {
+struct tb_timeline {
 	int64_t step_ns;
 	int64_t from_ns, to_ns; /* the stretch that is being added, since the start */
 	struct tb_strip runnable, causes[TB_CAUSES];
@@ -31,13 +31,13 @@ struct tb_history {
 };
 
 /* Starts the next stretch, which ends at `age_ns`. */
-void tb_history_advance(struct tb_history *history, int64_t age_ns);
+void tb_timeline_advance(struct tb_timeline *timeline, int64_t age_ns);
 /* Spreads the amount evenly over that stretch. */
-void tb_history_add(const struct tb_history *history, struct tb_strip *strip, double amount);
-size_t tb_history_steps(const struct tb_history *history);
+void tb_timeline_add(const struct tb_timeline *timeline, struct tb_strip *strip, double amount);
+size_t tb_timeline_steps(const struct tb_timeline *timeline);
 /* The last step is shorter than the others. */
-double tb_history_step_ns(const struct tb_history *history, size_t step);
+double tb_timeline_step_ns(const struct tb_timeline *timeline, size_t step);
 
-/* The history owns it, and may reuse it once it is not in use. NULL if all are. */
-struct tb_lane *tb_history_new_lane(struct tb_history *history);
-void tb_history_free(struct tb_history *history);
+/* The timeline owns it, and may reuse it once it is not in use. NULL if all are. */
+struct tb_lane *tb_timeline_new_lane(struct tb_timeline *timeline);
+void tb_timeline_free(struct tb_timeline *timeline);
