@@ -225,22 +225,23 @@ static long get_whole_set(void *caller, long thread, size_t size, cpu_set_t *set
 	return 0;
 }
 
-int sched_getaffinity(pid_t thread, size_t size, cpu_set_t *set)
+/* The parameters of these four are named as the C library names them. */
+int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set)
 {
-	return (int)with_errno(get_whole_set(__builtin_return_address(0), thread, size, set));
+	return (int)with_errno(get_whole_set(__builtin_return_address(0), pid, size, set));
 }
 
-int sched_setaffinity(pid_t thread, size_t size, const cpu_set_t *set)
+int sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *set)
 {
-	return (int)with_errno(set_affinity(__builtin_return_address(0), thread, size, set));
+	return (int)with_errno(set_affinity(__builtin_return_address(0), pid, size, set));
 }
 
-int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *set)
+int pthread_getaffinity_np(pthread_t th, size_t size, cpu_set_t *set)
 {
 	/* Linux makes a thread's clock from its id, as ~id << 3 with the clock's kind below. */
 	enum { CLOCK_KIND_BITS = 3 };
 	clockid_t clock = ~0;
-	int error = pthread_getcpuclockid ? pthread_getcpuclockid(thread, &clock) : 0;
+	int error = pthread_getcpuclockid ? pthread_getcpuclockid(th, &clock) : 0;
 	if (error)
 		return error;
 	return (int)-get_whole_set(__builtin_return_address(0), ~(clock >> CLOCK_KIND_BITS), size,
@@ -248,11 +249,11 @@ int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *set)
 }
 
 /* libomp and MKL ask this way. */
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	long arguments[ARGUMENTS];
 	va_list list;
-	va_start(list, number);
+	va_start(list, sysno);
 	for (int i = 0; i < ARGUMENTS; i++)
 		arguments[i] = va_arg(list, long);
 	va_end(list);
@@ -261,11 +262,11 @@ long syscall(long number, ...)
 	memcpy(&mask, &arguments[2], sizeof(mask));
 	/* The size is an int for the kernel, and a caller may leave the upper half undefined. */
 	size_t size = (unsigned)arguments[1];
-	if (number == SYS_sched_getaffinity)
+	if (sysno == SYS_sched_getaffinity)
 		return with_errno(get_affinity(caller, arguments[0], size, mask));
-	if (number == SYS_sched_setaffinity)
+	if (sysno == SYS_sched_setaffinity)
 		return with_errno(set_affinity(caller, arguments[0], size, mask));
-	return with_errno(ask_kernel(number, arguments));
+	return with_errno(ask_kernel(sysno, arguments));
 }
 
 char *getenv(const char *name)
