@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "os/clock.h"
+#include "os/os.h"
 
 static const int64_t LONGEST_LOOK_PAUSE_NS = 3000000000;
 
@@ -25,6 +25,13 @@ static void process_gone(struct tb_live_process *process)
 	tb_team_free(&summary->team);
 }
 
+static void recognise(struct tb_code_file *file)
+{
+	file->runtime = tb_runtime_in_file(file->name);
+	if (file->runtime && file->runtime->is_openmp)
+		file->role = TB_OPENMP_CODE;
+}
+
 void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine,
 		    const struct tb_watch_options *options)
 {
@@ -40,7 +47,8 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine,
 		.start_ns = tb_now_ns(),
 		.own_cpu_ns = (double)tb_process_cpu_ns(),
 		.throttling = tb_throttling_read("", &machine->limits),
-		.account = { .cpus = fmin(budget->max_threads, budget->cap) },
+		.account = { .cpus = fmin(budget->max_threads, budget->cap),
+			     .code.recognise = recognise },
 	};
 	watch->last_ns = watch->start_ns;
 	if (options->cpus > 0)
@@ -50,7 +58,7 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine,
 
 static void free_summary(struct tb_process_summary *summary)
 {
-	tb_mapped_runtimes_free(&summary->runtimes);
+	tb_dict_free(&summary->runtimes);
 	tb_dict_free(&summary->variables);
 	free(summary->pinned_cpus);
 	free(summary->strayed_cpus);
@@ -206,8 +214,10 @@ struct masks {
 /* Masks count as the same if they start at the same CPU and have the same size. */
 static void count_thread_in_its_mask(struct masks *masks, long thread, unsigned allowed_cpus)
 {
-	int first = 0;
-	unsigned cpus = tb_inspect_mask(thread, &first);
+	hwloc_bitmap_t set = tb_os_affinity(thread);
+	unsigned cpus = tb_cpuset_count(set);
+	int first = set ? hwloc_bitmap_first(set) : 0;
+	hwloc_bitmap_free(set);
 	if (cpus == 0 || cpus >= allowed_cpus)
 		return;
 	TB_EACH(mask, masks) {
@@ -298,8 +308,8 @@ void tb_watch_sample(struct tb_watch *watch)
 	double rss_bytes = 0;
 	tb_tree_sample(&watch->tree);
 	int64_t now = tb_now_ns();
-	struct tb_history *history = &watch->account.history;
-	tb_history_advance(history, now - watch->start_ns);
+	struct tb_timeline *timeline = &watch->account.timeline;
+	tb_timeline_advance(timeline, now - watch->start_ns);
 	tb_allowance_spend(&watch->looks, 0, now);
 	watch->threads = 0;
 	watch->runnable = 0;
@@ -312,8 +322,8 @@ void tb_watch_sample(struct tb_watch *watch)
 	note_overfull_masks(watch, &masks);
 	free(masks.items);
 	tb_account_close_window(watch, now);
-	tb_history_add(history, &history->runnable,
-		       watch->runnable * (double)(now - watch->last_ns));
+	tb_timeline_add(timeline, &timeline->runnable,
+			watch->runnable * (double)(now - watch->last_ns));
 	watch->peak_threads = TB_MAX(watch->peak_threads, watch->threads);
 	watch->peak_runnable = TB_MAX(watch->peak_runnable, watch->runnable);
 	watch->peak_rss_bytes = fmax(watch->peak_rss_bytes, rss_bytes);
@@ -327,7 +337,6 @@ void tb_watch_sample(struct tb_watch *watch)
 
 void tb_watch_end(struct tb_watch *watch)
 {
-
 	tb_tree_free(&watch->tree);
 	TB_EACH(summary, &watch->processes)
 		free_summary(*summary);

@@ -29,10 +29,12 @@ enum { ARGUMENTS = 6, LARGEST_ERRNO = 4095 };
 /* Linux's largest configuration. */
 enum { MOST_CPUS = 8192, MASK_BYTES = MOST_CPUS / 8 };
 
-/* How their sonames start. Wheels add a hash, as in libgomp-a34b3233.so.1. */
-static const char *const openmp[] = { "libgomp", "libomp", "libiomp", "libmkl", NULL };
-static const char *const openblas[] = { "libopenblas", "libscipy_openblas", NULL };
-static const char *const variable_readers[] = { "libtorch", "libc10", "libarrow", NULL };
+static const struct tb_ceiling_rule rules[] = {
+#define RUNTIME(...)
+#define CAPPED_RUNTIME(name, rule, ...) rule,
+#include "probe/runtimes/runtimes.def"
+	{ TB_NO_CEILING },
+};
 
 struct caller {
 	ElfW(Addr) address;
@@ -119,27 +121,25 @@ static int find_library(struct dl_phdr_info *library, size_t size, void *context
 	return is_found;
 }
 
-static bool is_in(const void *address, const char *const *libraries)
+/* That of the library whose code is at `address`, if it follows the ceiling that way; else NULL. */
+static const struct tb_ceiling_rule *rule_at(const void *address, enum tb_ceiling_way way)
 {
 	struct caller caller = { (ElfW(Addr))address };
 	/* Not dladdr(), whose lock is held while a library's constructor waits for its threads. */
 	dl_iterate_phdr(find_library, &caller);
-	for (; caller.library && *libraries; libraries++)
-		if (strncmp(caller.library, *libraries, strlen(*libraries)) == 0)
-			return true;
-	return false;
+	const char *name = caller.library;
+	for (const struct tb_ceiling_rule *rule = rules; name && rule->way != TB_NO_CEILING; rule++)
+		for (const char *const *start = rule->callers; rule->way == way && *start; start++)
+			if (strncmp(name, *start, strlen(*start)) == 0)
+				return rule;
+	return NULL;
 }
 
-static bool reads_mask(const void *caller)
+static bool takes_default_from_mask(const void *caller)
 {
-	return is_in(caller, openmp) || is_in(caller, openblas);
-}
-
-/* OpenBLAS would hold even a count that was asked for to its mask. */
-static bool was_given_count(const void *caller)
-{
-	return secure_getenv("OMP_NUM_THREADS") ||
-	       (secure_getenv("OPENBLAS_NUM_THREADS") && is_in(caller, openblas));
+	const struct tb_ceiling_rule *rule = rule_at(caller, TB_CEILING_BY_MASK);
+	return rule && !secure_getenv(TB_OPENMP_THREADS) &&
+	       !(rule->unless && secure_getenv(rule->unless));
 }
 
 static bool has(const struct mask *mask, size_t cpu)
@@ -212,7 +212,7 @@ static long get_affinity(void *caller, long thread, size_t size, void *bytes)
 {
 	long written = ask_kernel(SYS_sched_getaffinity,
 				  (long[ARGUMENTS]){ thread, (long)size, (long)bytes });
-	if (written <= 0 || written > MASK_BYTES || !reads_mask(caller) || was_given_count(caller))
+	if (written <= 0 || written > MASK_BYTES || !takes_default_from_mask(caller))
 		return written;
 	struct mask mask = { 0 };
 	memcpy(&mask, bytes, (size_t)written);
@@ -231,7 +231,7 @@ static long set_affinity(void *caller, long thread, size_t size, const void *byt
 	static const struct mask empty;
 	struct mask wanted = { 0 };
 	bool was_shown = memcmp(&shown_mask, &empty, sizeof(empty)) != 0;
-	if (was_shown && bytes && reads_mask(caller)) {
+	if (was_shown && bytes && rule_at(caller, TB_CEILING_BY_MASK)) {
 		memcpy(&wanted, bytes, size < sizeof(wanted) ? size : sizeof(wanted));
 		if (memcmp(&wanted, &shown_mask, sizeof(wanted)) == 0) {
 			bytes = &true_mask;
@@ -252,22 +252,23 @@ static long get_whole_set(void *caller, long thread, size_t size, cpu_set_t *set
 	return 0;
 }
 
-int sched_getaffinity(pid_t thread, size_t size, cpu_set_t *set)
+/* The parameters of these four are named as the C library names them. */
+int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set)
 {
-	return (int)with_errno(get_whole_set(__builtin_return_address(0), thread, size, set));
+	return (int)with_errno(get_whole_set(__builtin_return_address(0), pid, size, set));
 }
 
-int sched_setaffinity(pid_t thread, size_t size, const cpu_set_t *set)
+int sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *set)
 {
-	return (int)with_errno(set_affinity(__builtin_return_address(0), thread, size, set));
+	return (int)with_errno(set_affinity(__builtin_return_address(0), pid, size, set));
 }
 
-int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *set)
+int pthread_getaffinity_np(pthread_t th, size_t size, cpu_set_t *set)
 {
 	/* Linux makes a thread's clock from its id, as ~id << 3 with the clock's kind below. */
 	enum { CLOCK_KIND_BITS = 3 };
 	clockid_t clock = ~0;
-	int error = pthread_getcpuclockid ? pthread_getcpuclockid(thread, &clock) : 0;
+	int error = pthread_getcpuclockid ? pthread_getcpuclockid(th, &clock) : 0;
 	if (error)
 		return error;
 	return (int)-get_whole_set(__builtin_return_address(0), ~(clock >> CLOCK_KIND_BITS), size,
@@ -275,11 +276,11 @@ int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *set)
 }
 
 /* libomp and MKL ask this way. */
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	long arguments[ARGUMENTS];
 	va_list list;
-	va_start(list, number);
+	va_start(list, sysno);
 	for (int i = 0; i < ARGUMENTS; i++)
 		arguments[i] = va_arg(list, long);
 	va_end(list);
@@ -288,19 +289,19 @@ long syscall(long number, ...)
 	memcpy(&mask, &arguments[2], sizeof(mask));
 	/* The size is an int for the kernel, and a caller may leave the upper half undefined. */
 	size_t size = (unsigned)arguments[1];
-	if (number == SYS_sched_getaffinity)
+	if (sysno == SYS_sched_getaffinity)
 		return with_errno(get_affinity(caller, arguments[0], size, mask));
-	if (number == SYS_sched_setaffinity)
+	if (sysno == SYS_sched_setaffinity)
 		return with_errno(set_affinity(caller, arguments[0], size, mask));
-	return with_errno(ask_kernel(number, arguments));
+	return with_errno(ask_kernel(sysno, arguments));
 }
 
 char *getenv(const char *name)
 {
 	/* This differs only in a set-user-id program, which preloads nothing. */
 	char *value = secure_getenv(name);
-	if (!value && strcmp(name, "OMP_NUM_THREADS") == 0 &&
-	    is_in(__builtin_return_address(0), variable_readers))
+	if (!value && strcmp(name, TB_OPENMP_THREADS) == 0 &&
+	    rule_at(__builtin_return_address(0), TB_CEILING_BY_DEFAULT))
 		return secure_getenv(TB_CEILING_THREADS);
 	return value;
 }
