@@ -90,7 +90,7 @@ static void sample(struct follower *follower)
 		}
 		if (job->find_runtimes && runtimes_are_due) {
 			char *maps = tb_root_read("", "/proc/%ld/maps", process->pid);
-			tb_add_mapped_runtimes(process->pid, maps, &job->runtimes);
+			job->find_runtimes(process->pid, maps, &job->runtimes);
 			add_code_files(maps, &job->code_files);
 			free(maps);
 		}
@@ -326,5 +326,5 @@ void tb_job_free(struct tb_job *job)
 {
 	tb_copies_free(&job->copies);
 	tb_strings_free(&job->code_files);
-	tb_mapped_runtimes_free(&job->runtimes);
+	tb_dict_free(&job->runtimes);
 }

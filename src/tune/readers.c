@@ -69,11 +69,13 @@ static void find_in_command(const struct tb_program *program, const struct tb_di
 /* Python's source is not mapped, so a package shows only by the folder of its compiled parts. */
 static void find_python_packages(const char *path, struct tb_strings *found)
 {
-	for (const struct tb_runtime *runtime = tb_runtimes; runtime->name; runtime++)
+	bool is_python = tb_after(tb_base_name(path), "python") != NULL;
+	TB_EACH_RUNTIME(runtime) {
+		bool is_pure = runtime->sign == TB_PYTHON_POOL && !runtime->only_counts;
 		if (runtime->set_by &&
-		    (tb_has_word(path, "/", runtime->name) ||
-		     (runtime->is_pure_python && tb_after(tb_base_name(path), "python"))))
+		    (tb_has_word(path, "/", runtime->name) || (is_pure && is_python)))
 			tb_strings_add_once(found, runtime->set_by);
+	}
 }
 
 struct tb_dict tb_settings_that_are_read(const struct tb_machine *machine, const struct tb_case *of,
@@ -82,7 +84,7 @@ struct tb_dict tb_settings_that_are_read(const struct tb_machine *machine, const
 	struct tb_dict all = tb_case_settings(of), read = { 0 };
 	struct tb_strings found = { 0 };
 	/* Programs of every kind ask for this one. */
-	tb_strings_add(&found, "OMP_NUM_THREADS");
+	tb_strings_add(&found, TB_OPENMP_THREADS);
 	if (all.count > of->variables.count) {
 		find_in_command(of->program, &all, &found);
 		TB_EACH(path, code_files) {
