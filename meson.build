@@ -25,9 +25,8 @@ add_project_arguments(
 # No BLAS, OpenMP, C++ or CUDA library belongs here: child processes load them at run time.
 dependencies = [
   dependency('hwloc', version: '>=2.4'),
-  dependency('libcjson'),
+  dependency('libcjson', version: '>=1.7.13'),
   dependency('libutf8proc'),
-  dependency('yajl'),
   dependency('zlib'),
   # Part of the C library on Linux, and a library of its own on macOS.
   dependency('iconv'),

@@ -84,7 +84,7 @@ struct tb_raw_event {
 	char phase[TB_EVENT_TEXT], category[TB_EVENT_TEXT], name[TB_EVENT_TEXT];
 	char pid[TB_EVENT_TEXT], tid[TB_EVENT_TEXT];
 	char given_name[TB_EVENT_TEXT]; /* of a thread */
-	int64_t start, duration, id, device, stream, correlation, bytes, serial;
+	int64_t start, duration, device, stream, correlation, bytes, serial;
 };
 
 /* Keeps what is of use. */

@@ -1,60 +1,39 @@
+/*
+ * cJSON parses one event at a time. To find where each ends, this file follows only quotes,
+ * brackets and commas. An event is dropped once it is read, so the text that is left at the end is
+ * the trace with an empty list of events, which cJSON parses too.
+ */
 #include "trace/parse.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <yajl/yajl_parse.h>
 
+#include "util/json.h"
 #include "util/number.h"
 #include "util/unicode.h"
 
 #define SPACE " \t\r\n"
 #define RECORD_LESS "record fewer steps, with torch.profiler.schedule(active=3)"
 
-/* Against a gzip bomb. docs/traces.md states each. */
+/* Against a gzip bomb. docs/formats.md states each. */
 #define MOST_BYTES (UINT64_C(16) << 30)
-enum { MOST_KEPT = 30000000, MOST_BYTES_FOR_ONE_EVENT = 16 << 20, MOST_DEPTH = 256 };
+enum { MOST_KEPT = 30000000, MOST_DEPTH = 256 };
+enum { MOST_BYTES_FOR_ONE_EVENT = 16 << 20, MOST_VALUES_FOR_ONE_EVENT = 1000000 };
 
 /* Keeps a start plus a duration, in nanoseconds, within 63 bits. */
 #define LARGEST_NUMBER INT64_C(4000000000000000)
-enum { NS_PER_US = 1000 };
+enum { NS_PER_US = 1000, BLOCK_BYTES = 256 << 10 };
 
-enum list { NO_LIST, EVENT_LIST, DEVICE_LIST };
-enum value_type { TEXT, TIME, WHOLE };
-
-/* A value that is kept, and where in the event. */
-struct slot {
-	const char *key;
-	enum value_type type;
-	size_t offset;
-};
-
-#define AT(member) offsetof(struct tb_raw_event, member)
-
-static const struct slot event_slots[] = {
-	{ "ph", TEXT, AT(phase) },     { "cat", TEXT, AT(category) }, { "name", TEXT, AT(name) },
-	{ "pid", TEXT, AT(pid) },      { "tid", TEXT, AT(tid) },      { "ts", TIME, AT(start) },
-	{ "dur", TIME, AT(duration) }, { "id", WHOLE, AT(id) },	      { 0 },
-};
-
-static const struct slot argument_slots[] = {
-	{ "device", WHOLE, AT(device) },
-	{ "stream", WHOLE, AT(stream) },
-	{ "correlation", WHOLE, AT(correlation) },
-	{ "bytes", WHOLE, AT(bytes) },
-	{ "External id", WHOLE, AT(serial) },
-	{ "name", TEXT, AT(given_name) },
-	{ 0 },
-};
-
-struct tb_trace_parser {
-	yajl_handle yajl;
+struct parser {
 	struct tb_events *events;
-	struct tb_raw_event event;
-	enum list list;
-	unsigned depth, event_depth;
-	bool in_arguments, has_events;
-	const struct slot *slot; /* of the value that comes next, or NULL */
-	uint64_t bytes, bytes_at_last_event;
+	struct tb_text text; /* what has been read, less `dropped` bytes of events */
+	/* Places in that text: the next byte, the last string, the first and the current event. */
+	size_t at, string, list, event;
+	TB_VECTOR(size_t) members; /* where each value of the current event starts, within it */
+	size_t values;		   /* since the last event, at any depth */
+	int depth, list_depth;	   /* the second is 0 outside the list of events */
+	bool in_string;
+	uint64_t dropped, end_of_last_event;
 };
 
 static bool has_key(const char *text, const char *quoted_key)
@@ -91,165 +70,224 @@ static int64_t scaled(const char *text, int64_t scale)
 			value += (*rest - '0') * digit_worth;
 		}
 	}
-	if (*rest == '\0')
-		return value;
-	double real;
-	if (tb_parse_real(text, &real) && real <= (double)LARGEST_NUMBER)
-		return llround(real * (double)scale);
-	return -1;
+	if (*rest != 'e' && *rest != 'E')
+		return strchr(",}" SPACE, *rest) ? value : -1;
+	double real = strtod(text, NULL);
+	return real <= (double)LARGEST_NUMBER ? llround(real * (double)scale) : -1;
 }
 
-/* A number may be written as a string, and a pid as either. */
-static int on_value(void *context, const char *bytes, size_t length)
+/* A number may be written as a string. -1 if it is neither. */
+static int64_t whole_of(const cJSON *value)
 {
-	struct tb_trace_parser *parser = context;
-	const struct slot *slot = parser->slot;
-	if (!slot)
-		return true;
-	parser->slot = NULL;
-	char number[TB_EVENT_TEXT];
-	char *member = (char *)&parser->event + slot->offset;
-	char *text = slot->type == TEXT ? member : number;
+	if (cJSON_IsString(value))
+		return scaled(value->valuestring, 1);
+	double number = cJSON_GetNumberValue(value);
+	return number >= 0 && number <= (double)LARGEST_NUMBER ? (int64_t)number : -1;
+}
+
+/* A string, or else a number as it is `written`, since a pid may be either. */
+static void copy_text(char *to, const cJSON *value, const char *written)
+{
+	const char *text = tb_text_or(value->valuestring, written);
+	size_t length = value->valuestring ? strlen(text) : strspn(text, "-.0123456789");
 	length = TB_MIN(length, TB_EVENT_TEXT - 1);
-	memcpy(text, bytes, length);
-	text[length] = '\0';
-	if (slot->type != TEXT) {
-		int64_t value = scaled(text, slot->type == TIME ? NS_PER_US : 1);
-		memcpy(member, &value, sizeof(value));
+	memcpy(to, text, length);
+	to[length] = '\0';
+}
+
+static void read_argument(struct tb_raw_event *event, const cJSON *value)
+{
+	if (tb_equal(value->string, "device"))
+		event->device = whole_of(value);
+	else if (tb_equal(value->string, "stream"))
+		event->stream = whole_of(value);
+	else if (tb_equal(value->string, "correlation"))
+		event->correlation = whole_of(value);
+	else if (tb_equal(value->string, "bytes"))
+		event->bytes = whole_of(value);
+	else if (tb_equal(value->string, "External id"))
+		event->serial = whole_of(value);
+	else if (tb_equal(value->string, "name"))
+		copy_text(event->given_name, value, "");
+}
+
+/* A time is read as it is `written`, since cJSON's double would lose its nanoseconds. */
+static void read_member(struct tb_raw_event *event, const cJSON *value, const char *written)
+{
+	if (tb_equal(value->string, "ph"))
+		copy_text(event->phase, value, written);
+	else if (tb_equal(value->string, "cat"))
+		copy_text(event->category, value, written);
+	else if (tb_equal(value->string, "name"))
+		copy_text(event->name, value, written);
+	else if (tb_equal(value->string, "pid"))
+		copy_text(event->pid, value, written);
+	else if (tb_equal(value->string, "tid"))
+		copy_text(event->tid, value, written);
+	else if (tb_equal(value->string, "ts"))
+		event->start = scaled(tb_text_or(value->valuestring, written), NS_PER_US);
+	else if (tb_equal(value->string, "dur"))
+		event->duration = scaled(tb_text_or(value->valuestring, written), NS_PER_US);
+	else if (tb_equal(value->string, "args"))
+		TB_EACH_JSON(argument, value)
+			read_argument(event, argument);
+}
+
+static void add_event(struct parser *parser, const cJSON *json)
+{
+	struct tb_raw_event event = { .start = -1,
+				      .duration = -1,
+				      .device = -1,
+				      .stream = -1,
+				      .correlation = -1,
+				      .bytes = -1,
+				      .serial = -1 };
+	const size_t *member = parser->members.items;
+	TB_EACH_JSON(value, json) {
+		const char *written = parser->text.data + parser->event + *member++;
+		read_member(&event, value, written + strspn(written, SPACE));
 	}
-	return true;
+	tb_events_add(parser->events, &event);
+	if (*event.phase)
+		parser->end_of_last_event = parser->dropped + parser->at;
 }
 
-static int on_string(void *context, const unsigned char *bytes, size_t length)
+static bool refuse_damage(const struct parser *parser, const char *where, struct tb_error *err)
 {
-	return on_value(context, (const char *)bytes, length);
+	size_t place = (size_t)(where - parser->text.data);
+	uint64_t offset = place + (place >= parser->list ? parser->dropped : 0);
+	tb_error_cause(err, "the trace is not valid JSON near byte %llu, after %zu events",
+		       (unsigned long long)offset, parser->events->seen);
+	return tb_fail_fix(err, "export it again, and give each rank a file of its own");
 }
 
-static bool is_key(const char *wanted, const unsigned char *key, size_t length)
+/* At the comma or the bracket after it. */
+static bool end_event(struct parser *parser, struct tb_error *err)
 {
-	return length > 0 && wanted[0] == (char)key[0] && strlen(wanted) == length &&
-	       memcmp(wanted, key, length) == 0;
+	const char *start = parser->text.data + parser->event, *parsed = start;
+	const char *end = parser->text.data + parser->at;
+	cJSON *json = cJSON_ParseWithLengthOpts(start, (size_t)(end - start), &parsed, false);
+	bool is_empty_list = *end == ']' && parser->events->seen == 0;
+	bool is_valid = json ? parsed + strspn(parsed, SPACE) == end
+			     : is_empty_list && start + strspn(start, SPACE) == end;
+	if (is_valid && cJSON_IsObject(json))
+		add_event(parser, json);
+	cJSON_Delete(json);
+	parser->members.count = parser->values = 0;
+	parser->event = parser->at + (*end == ',');
+	return is_valid || refuse_damage(parser, parsed, err);
 }
 
-static const struct slot *find_slot(const struct slot *slots, const unsigned char *key,
-				    size_t length)
+static bool open_bracket(struct parser *parser, const char *bracket, struct tb_error *err)
 {
-	for (; slots->key; slots++)
-		if (is_key(slots->key, key, length))
-			return slots;
-	return NULL;
-}
-
-static enum list list_under(const unsigned char *key, size_t length)
-{
-	if (is_key("traceEvents", key, length))
-		return EVENT_LIST;
-	return is_key("deviceProperties", key, length) ? DEVICE_LIST : NO_LIST;
-}
-
-static int on_key(void *context, const unsigned char *key, size_t length)
-{
-	struct tb_trace_parser *parser = context;
-	parser->slot = NULL;
-	if (parser->depth == 1) {
-		parser->list = list_under(key, length);
-	} else if (parser->list != NO_LIST && parser->depth == parser->event_depth) {
-		parser->slot = find_slot(event_slots, key, length);
-		parser->in_arguments = is_key("args", key, length);
-	} else if (parser->in_arguments && parser->depth == parser->event_depth + 1) {
-		parser->slot = find_slot(argument_slots, key, length);
-	}
-	return true;
-}
-
-static void start_event(struct tb_raw_event *event)
-{
-	*event->phase = *event->category = *event->name = '\0';
-	*event->pid = *event->tid = *event->given_name = '\0';
-	event->start = event->duration = event->id = event->serial = -1;
-	event->device = event->stream = event->correlation = event->bytes = -1;
-}
-
-static int on_open(void *context)
-{
-	struct tb_trace_parser *parser = context;
-	parser->slot = NULL;
-	if (++parser->depth == parser->event_depth)
-		start_event(&parser->event);
-	return parser->depth <= MOST_DEPTH;
-}
-
-static int on_open_array(void *context)
-{
-	struct tb_trace_parser *parser = context;
-	/* The file may be the list of events, with no object around it. */
-	if (parser->depth == 0)
-		parser->list = EVENT_LIST;
-	if (parser->depth == 0 || (parser->depth == 1 && parser->event_depth != 2)) {
-		parser->event_depth = parser->depth + 2;
-		parser->has_events |= parser->list == EVENT_LIST;
-	}
-	return on_open(context);
-}
-
-static int on_close_array(void *context)
-{
-	struct tb_trace_parser *parser = context;
-	parser->slot = NULL;
-	parser->depth--;
-	return true;
-}
-
-static int on_close_object(void *context)
-{
-	struct tb_trace_parser *parser = context;
-	if (parser->depth == parser->event_depth) {
-		if (parser->list == EVENT_LIST)
-			tb_events_add(parser->events, &parser->event);
-		else if (parser->list == DEVICE_LIST && *parser->event.name)
-			*TB_PUSH(&parser->events->device_names) =
-				(struct tb_device_name){ parser->event.id,
-							 tb_strdup(parser->event.name) };
-		if (*parser->event.phase)
-			parser->bytes_at_last_event = parser->bytes;
-		parser->in_arguments = false;
-	}
-	return on_close_array(context);
-}
-
-struct tb_trace_parser *tb_trace_parser_new(struct tb_events *events)
-{
-	static const yajl_callbacks callbacks = {
-		.yajl_number = on_value,
-		.yajl_string = on_string,
-		.yajl_start_map = on_open,
-		.yajl_map_key = on_key,
-		.yajl_end_map = on_close_object,
-		.yajl_start_array = on_open_array,
-		.yajl_end_array = on_close_array,
-	};
-	struct tb_trace_parser *parser = tb_alloc(1, sizeof(*parser));
-	parser->events = events;
-	parser->yajl = tb_must(yajl_alloc(&callbacks, NULL, parser));
-	/* The profiler copies names as they are, and they are made valid when they are written. */
-	yajl_config(parser->yajl, yajl_dont_validate_strings, 1);
-	return parser;
-}
-
-void tb_trace_parser_free(struct tb_trace_parser *parser)
-{
-	yajl_free(parser->yajl);
-	free(parser);
-}
-
-static bool check_limits(const struct tb_trace_parser *parser, struct tb_error *err)
-{
-	if (parser->bytes - parser->bytes_at_last_event > MOST_BYTES_FOR_ONE_EVENT) {
-		tb_error_cause(err, "it runs on for more than the limit of %s without an event",
-			       tb_show_size(MOST_BYTES_FOR_ONE_EVENT).text);
+	parser->values++;
+	if (++parser->depth > MOST_DEPTH) {
+		tb_error_cause(err, "the trace is nested deeper than the limit of %d", MOST_DEPTH);
 		return tb_fail_fix(err, "check that it is a trace from torch.profiler");
 	}
-	if (parser->bytes > MOST_BYTES) {
+	if (parser->depth == 1 && parser->list)
+		return refuse_damage(parser, bracket, err);
+	/* The file may be the list of events, with no object around it. */
+	const char *key = parser->text.data + parser->string;
+	if (*bracket != '[' || parser->list_depth || parser->depth > 2 ||
+	    (parser->depth == 2 && !tb_after(key, "\"traceEvents\"")))
+		return true;
+	if (parser->list)
+		return refuse_damage(parser, key, err);
+	parser->list_depth = parser->depth;
+	parser->list = parser->event = parser->at + 1;
+	return true;
+}
+
+/* Follows the one byte at `mark`, which is a quote, a bracket, a comma or a colon. */
+static bool follow(struct parser *parser, const char *mark, struct tb_error *err)
+{
+	bool in_list = parser->list_depth && parser->depth == parser->list_depth;
+	switch (*mark) {
+	case '"':
+		parser->in_string = !parser->in_string;
+		if (parser->in_string)
+			parser->string = parser->at;
+		return true;
+	case ':':
+		/* Valid JSON has no more members than values, and the limit on those bounds the
+		 * list. */
+		if (parser->list_depth && parser->depth == parser->list_depth + 1 &&
+		    parser->members.count < parser->values)
+			*TB_PUSH(&parser->members) = parser->at + 1 - parser->event;
+		return true;
+	case ',':
+		parser->values++;
+		return !in_list || end_event(parser, err);
+	case '[':
+	case '{':
+		return open_bracket(parser, mark, err);
+	default:
+		if (--parser->depth < 0)
+			return refuse_damage(parser, mark, err);
+		if (in_list)
+			parser->list_depth = 0;
+		return !in_list || end_event(parser, err);
+	}
+}
+
+static bool scan(struct parser *parser, struct tb_error *err)
+{
+	for (;; parser->at++) {
+		const char *mark = parser->text.data + parser->at;
+		mark += strcspn(mark, parser->in_string ? "\"\\" : "\"[]{},:");
+		parser->at = (size_t)(mark - parser->text.data);
+		if (!*mark)
+			return parser->at == parser->text.length ||
+			       refuse_damage(parser, mark, err);
+		if (*mark == '\\' && parser->at + 1 == parser->text.length)
+			return true;
+		if (*mark == '\\')
+			parser->at++;
+		else if (!follow(parser, mark, err))
+			return false;
+	}
+}
+
+static void drop_read_events(struct parser *parser)
+{
+	size_t length = parser->event - parser->list;
+	memmove(parser->text.data + parser->list, parser->text.data + parser->event,
+		parser->text.length - parser->event + 1);
+	parser->text.length -= length;
+	parser->dropped += length;
+	parser->at -= length;
+	parser->string = parser->string >= parser->event ? parser->string - length
+							 : TB_MIN(parser->string, parser->list);
+	parser->event = parser->list;
+}
+
+/*
+ * A lost quote or bracket looks like an event without an end. If the text that is held goes wrong
+ * before its last string, that is the cause, and it replaces the one in `err`.
+ */
+static bool prefer_damage(const struct parser *parser, struct tb_error *err)
+{
+	const char *end = parser->text.data;
+	cJSON_Delete(cJSON_ParseWithOpts(parser->text.data, &end, true));
+	if (end < parser->text.data + parser->string || (parser->depth == 0 && *end))
+		refuse_damage(parser, end, err);
+	return false;
+}
+
+static bool check_limits(const struct parser *parser, struct tb_error *err)
+{
+	uint64_t bytes = parser->dropped + parser->text.length;
+	if (bytes - parser->end_of_last_event > MOST_BYTES_FOR_ONE_EVENT ||
+	    parser->values > MOST_VALUES_FOR_ONE_EVENT) {
+		tb_error_cause(
+			err,
+			"it runs on for more than the limit of %s or %d values without an event",
+			tb_show_size(MOST_BYTES_FOR_ONE_EVENT).text, MOST_VALUES_FOR_ONE_EVENT);
+		tb_error_fix(err, "check that it is a trace from torch.profiler");
+		return prefer_damage(parser, err);
+	}
+	if (bytes > MOST_BYTES) {
 		tb_error_cause(err, "unpacked, it is larger than the limit of %s",
 			       tb_show_size((double)MOST_BYTES).text);
 		return tb_fail_fix(err, RECORD_LESS);
@@ -262,38 +300,51 @@ static bool check_limits(const struct tb_trace_parser *parser, struct tb_error *
 	return true;
 }
 
-static bool refuse_damage(const struct tb_trace_parser *parser, uint64_t offset,
-			  struct tb_error *err)
+static bool feed(struct parser *parser, const char *bytes, size_t length, struct tb_error *err)
 {
-	if (parser->depth > MOST_DEPTH)
-		tb_error_cause(err, "the trace is nested deeper than the limit of %d", MOST_DEPTH);
-	else
-		tb_error_cause(err, "the trace is not valid JSON near byte %llu, after %zu events",
-			       (unsigned long long)offset, parser->events->seen);
-	return tb_fail_fix(err, "export it again, and give each rank a file of its own");
-}
-
-bool tb_trace_feed(struct tb_trace_parser *parser, const char *bytes, size_t length,
-		   struct tb_error *err)
-{
-	size_t mark = parser->bytes ? 0 : (size_t)(tb_after_byte_order_mark(bytes) - bytes);
-	uint64_t offset = parser->bytes + mark;
-	parser->bytes += length;
-	if (yajl_parse(parser->yajl, (const unsigned char *)bytes + mark, length - mark) !=
-	    yajl_status_ok)
-		return refuse_damage(parser, offset + yajl_get_bytes_consumed(parser->yajl), err);
+	tb_text_bytes(&parser->text, bytes, length);
+	if (!scan(parser, err))
+		return false;
+	drop_read_events(parser);
 	return check_limits(parser, err);
 }
 
-bool tb_trace_finish(struct tb_trace_parser *parser, struct tb_error *err)
+static bool finish(struct parser *parser, struct tb_error *err)
 {
-	if (yajl_complete_parse(parser->yajl) != yajl_status_ok) {
+	cJSON *rest = cJSON_ParseWithOpts(parser->text.data, NULL, true);
+	if (!rest) {
 		tb_error_cause(err, "the trace is cut short, after %zu events",
 			       parser->events->seen);
-		return tb_fail_fix(err, "export it again, and let the job finish writing it");
+		tb_error_fix(err, "export it again, and let the job finish writing it");
+		return prefer_damage(parser, err);
 	}
-	if (parser->has_events)
+	TB_EACH_JSON(device, tb_json_member(rest, "deviceProperties"))
+		if (*tb_json_text_or(device, "name", ""))
+			*TB_PUSH(&parser->events->device_names) =
+				(struct tb_device_name){ whole_of(tb_json_member(device, "id")),
+							 tb_strndup(tb_json_text(device, "name"),
+								    TB_EVENT_TEXT - 1) };
+	cJSON_Delete(rest);
+	if (parser->list)
 		return true;
 	tb_error_cause(err, "the trace has no list called \"traceEvents\"");
 	return tb_fail_fix(err, "give the file that export_chrome_trace() wrote");
+}
+
+bool tb_read_events(struct tb_input *input, const char *text, struct tb_events *events,
+		    struct tb_error *err)
+{
+	struct parser parser = { .events = events };
+	ssize_t length = 0;
+	bool ok;
+	do {
+		text += length;
+		length = input ? tb_input_next(input, &text, err)
+			       : (ssize_t)strnlen(text, BLOCK_BYTES);
+		ok = length >= 0 && feed(&parser, text, (size_t)length, err);
+	} while (ok && length > 0);
+	ok = ok && finish(&parser, err);
+	free(parser.text.data);
+	free(parser.members.items);
+	return ok;
 }

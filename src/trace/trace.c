@@ -138,29 +138,13 @@ static struct tb_report *report_of(struct tb_events *events, struct tb_error *er
 	return NULL;
 }
 
-static bool feed_all(struct tb_trace_parser *parser, struct tb_input *input, struct tb_error *err)
-{
-	for (;;) {
-		const char *bytes;
-		ssize_t length = tb_input_next(input, &bytes, err);
-		if (length <= 0)
-			return length == 0;
-		if (!tb_trace_feed(parser, bytes, (size_t)length, err))
-			return false;
-	}
-}
-
 /* From `input`, or else from `text`. */
 static struct tb_report *read_trace(struct tb_input *input, const char *text, struct tb_error *err)
 {
 	struct tb_events events = { 0 };
-	struct tb_trace_parser *parser = tb_trace_parser_new(&events);
-	bool fed = input ? feed_all(parser, input, err)
-			 : tb_trace_feed(parser, text, strlen(text), err);
 	struct tb_report *report = NULL;
-	if (fed && tb_trace_finish(parser, err))
+	if (tb_read_events(input, text, &events, err))
 		report = report_of(&events, err);
-	tb_trace_parser_free(parser);
 	tb_events_free(&events);
 	return report;
 }

@@ -3,6 +3,7 @@ import gzip
 import html
 import json
 import random
+import re
 import resource
 import zlib
 from pathlib import Path
@@ -273,6 +274,10 @@ SAVED_FORMS = {
     "old categories": lambda text: with_events(text, as_old_release),
     "marks on the GPU's rows": lambda text: with_events(text, with_marks),
     "long kernel names": lambda text: text.replace("gemm", "g" * 50_000).encode(),
+    "brackets and escapes in names": lambda text: text.replace(
+        "gemm", r'\"ts\": 1}], [{\\' * 999).encode(),
+    "a time among the arguments": lambda text: with_events(
+        text, lambda events: [{"extra": {"ts": 1, "dur": [2]}, **each} for each in events]),
     "names in Latin-1": lambda text: text.replace("gemm", "g\xe9mm").encode("latin-1"),
 }
 
@@ -310,6 +315,27 @@ def test_cut_trace_is_refused(pack, kept):
     assert "cut short" in done.stderr and "fix:" in done.stderr and not done.stdout
 
 
+@pytest.mark.parametrize("right, wrong", [
+    ('"kernel"', 'kernel"'), ('"kernel"', "NaN"), ('"kernel"', '"ker\0nel"'), ("}, {", "} {"),
+    ("}, {", ", {"), ("}, {", "},, {"), ("}]}", "},]}"), ("}]}", "}]}]"), ('"a": 1', '"a" 1'),
+    ('"z": 1', '"z" 1'), ("}]}", '}]}{"traceEvents": []}'),
+])
+def test_damaged_trace_is_refused_with_the_place(right, wrong):
+    events = [{"ph": "X", "cat": "cpu_op"}] * 20_000 + [{"ph": "X", "cat": "kernel"}] * 3
+    whole = json.dumps({"a": 1, "traceEvents": events, "z": 1, "last": [{}]})
+    place = whole.rindex(right)
+    Path("bad").write_text(whole[:place] + wrong + whole[place + len(right):])
+    said = re.search(r"not valid JSON near byte (\d+)", tbench("show", "bad", status=2).stderr)
+    assert int(said[1]) == pytest.approx(place, abs=10)
+
+
+def test_list_of_events_may_be_empty_but_not_end_in_a_comma():
+    Path("empty").write_text('{"traceEvents": [ ]}')
+    assert report("show", "empty")["trace"]["events"] == 0
+    Path("comma").write_text('{"traceEvents": [{"ph": "X"}, ]}')
+    assert "not valid JSON" in tbench("show", "comma", status=2).stderr
+
+
 def limit_memory():
     resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
 
@@ -324,7 +350,7 @@ def write_packed(path, start, block, count, end=b""):
 
 @not_sanitized
 @pytest.mark.parametrize("start, filler", [(b"", b" "), (b'{"name":"', b"x"), (b"", b"["),
-                                           (b"", b"{},")])
+                                           (b"", b"{},"), (b'{"args":[', b"1,")])
 def test_gzip_bomb_meets_a_limit(start, filler):
     write_packed("bomb.gz", b'{"traceEvents":[' + start, filler * (1 << 20), 100)
     assert "limit of" in tbench("show", "bomb.gz", status=2, preexec_fn=limit_memory).stderr
