@@ -36,7 +36,14 @@ dependencies = [
 ]
 # For the stacks and names of a watched program. watch runs only on Linux.
 if system == 'linux'
-  dependencies += [dependency('libdw'), dependency('libelf'), cc.find_library('iberty')]
+  dependencies += [dependency('libdw'), dependency('libelf')]
+  libiberty = cc.find_library(
+    'iberty', has_headers: 'libiberty/demangle.h', required: get_option('libiberty'),
+  )
+  if libiberty.found()
+    dependencies += libiberty
+    add_project_arguments('-DTB_HAVE_LIBIBERTY', language: 'c')
+  endif
 endif
 libcpuid = dependency('libcpuid', required: get_option('libcpuid'))
 if libcpuid.found() and host_machine.cpu_family() in ['x86', 'x86_64']

@@ -41,5 +41,5 @@ const struct tb_symbol *tb_elf_function_at(struct tb_elf *elf, uint64_t address)
 /* All zeros if it defines no such symbol. */
 struct tb_symbol tb_elf_symbol_named(struct tb_elf *elf, const char *name);
 
-/* A new string: a C++ or Rust name as its source has it, without parameters. */
+/* A new string: a C++ or Rust name without parameters, or without libiberty still mangled. */
 char *tb_demangle(const char *name);

@@ -4,7 +4,6 @@
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
-#include <libiberty/demangle.h>
 #include <unistd.h>
 
 #include "util/text.h"
@@ -192,12 +191,4 @@ struct tb_symbol tb_elf_symbol_named(struct tb_elf *elf, const char *name)
 		if (tb_equal(symbol.name, name))
 			return symbol;
 	return (struct tb_symbol){ 0 };
-}
-
-char *tb_demangle(const char *name)
-{
-	char *plain = rust_demangle(name, DMGL_NO_OPTS);
-	if (!plain)
-		plain = cplus_demangle_v3(name, DMGL_NO_OPTS);
-	return plain ? plain : tb_strdup(name);
 }

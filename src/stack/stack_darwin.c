@@ -1,7 +1,6 @@
 /* Every read is refused, since watch does not run on macOS. */
 #include "stack/elf.h"
 #include "stack/snapshot.h"
-#include "util/alloc.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -37,11 +36,6 @@ const struct tb_symbol *tb_elf_function_at(struct tb_elf *elf, uint64_t address)
 struct tb_symbol tb_elf_symbol_named(struct tb_elf *elf, const char *name)
 {
 	return (struct tb_symbol){ 0 };
-}
-
-char *tb_demangle(const char *name)
-{
-	return tb_strdup(name);
 }
 
 size_t tb_read_memory(long pid, uint64_t address, void *into, size_t size)

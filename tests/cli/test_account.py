@@ -196,6 +196,8 @@ def test_threads_of_one_name_keep_their_own_lanes():
     assert tbench("show", "w.json").stdout.startswith("Used ")
 
 
+@pytest.mark.skipif("-DTB_HAVE_LIBIBERTY" not in (BUILD / "compile_commands.json").read_text(),
+                    reason="this build has no libiberty, so names stay mangled")
 def test_stripped_cxx_library_is_named_by_what_it_exports():
     Path("lib.cpp").write_text("""
         #include <mutex>
