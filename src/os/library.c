@@ -20,7 +20,7 @@ bool tb_library_symbol(void *library, const char *name, void *slot)
 	return address != NULL;
 }
 
-bool tb_library_bind(void *library, const struct tb_symbol *symbols, void *functions,
+bool tb_library_bind(void *library, const struct tb_binding *symbols, void *functions,
 		     struct tb_error *err)
 {
 	for (; symbols->name; symbols++)

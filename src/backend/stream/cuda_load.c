@@ -15,10 +15,10 @@
 /* What cuBLAS 13 needs: a driver for CUDA 13.0, and the compute capability 7.5. */
 enum { CUBLAS_13_DRIVER = 13, CUBLAS_13_CAPABILITY = 75 };
 
-static const struct tb_symbol cuda_symbols[] = { TB_CUDA_FUNCTIONS(CUDA_SYMBOL){ 0 } };
-static const struct tb_symbol cublas_symbols[] = { TB_CUBLAS_FUNCTIONS(CUBLAS_SYMBOL){ 0 } };
-static const struct tb_symbol cudnn_symbols[] = { TB_CUDNN_FUNCTIONS(CUDNN_SYMBOL)
-							  CUDNN_SYMBOL(cudnnGetVersion, ()){ 0 } };
+static const struct tb_binding cuda_symbols[] = { TB_CUDA_FUNCTIONS(CUDA_SYMBOL){ 0 } };
+static const struct tb_binding cublas_symbols[] = { TB_CUBLAS_FUNCTIONS(CUBLAS_SYMBOL){ 0 } };
+static const struct tb_binding cudnn_symbols[] = { TB_CUDNN_FUNCTIONS(CUDNN_SYMBOL)
+							   CUDNN_SYMBOL(cudnnGetVersion, ()){ 0 } };
 
 static const char *cuda_error_name(const struct tb_cuda *cuda, int status)
 {
