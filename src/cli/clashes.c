@@ -10,10 +10,7 @@ struct written {
 	bool may_replace_last; /* it is JSON, which keeps the rows of the last report read */
 };
 
-struct all_written {
-	struct written *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(all_written, struct written);
 
 static bool reads_reports(const struct tb_command *command)
 {

@@ -5,10 +5,7 @@
 #include "probe/cpu/placement.h"
 
 /* Neighbouring cores, each by its first allowed CPU. */
-struct cores {
-	const struct tb_cpu **items;
-	size_t count;
-};
+TB_NAMED_VECTOR(cores, const struct tb_cpu *);
 
 /* One worker may have twice the cores of another, but no more. */
 static const double TOO_UNEVEN = 2.001;

@@ -3,10 +3,7 @@
 
 #include "report/report.h"
 
-struct tb_comparison_list {
-	const struct tb_comparison **items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_comparison_list, const struct tb_comparison *);
 
 /* The worst first; of a fleet's many, only those that call for action. Free `items`. */
 struct tb_comparison_list tb_sorted_comparisons(const struct tb_report *report);

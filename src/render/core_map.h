@@ -11,10 +11,7 @@ struct tb_mapped_core {
 	const char *cpus;
 };
 
-struct tb_core_map {
-	struct tb_mapped_core *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_core_map, struct tb_mapped_core);
 
 /* Node after node. Borrows from `machine`; free `items`. */
 struct tb_core_map tb_core_map_of(const struct tb_machine_facts *machine);

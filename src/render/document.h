@@ -28,10 +28,7 @@ struct tb_block {
 	bool leads; /* it is part of the answer, which a page shows before all else */
 };
 
-struct tb_document {
-	struct tb_block *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_document, struct tb_block);
 
 void tb_document_add(struct tb_document *document, enum tb_block_kind kind, const char *format, ...)
 	TB_PRINTF(3);

@@ -50,15 +50,9 @@ struct tb_op {
 	uint32_t serial; /* of two that start and end together, the lower is around the other */
 };
 
-struct tb_works {
-	struct tb_work *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_works, struct tb_work);
 
-struct tb_ops {
-	struct tb_op *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_ops, struct tb_op);
 
 struct tb_device_name {
 	int64_t device;

@@ -9,10 +9,7 @@ struct delay {
 	int64_t left;
 };
 
-struct delays {
-	struct delay *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(delays, struct delay);
 
 struct walk {
 	const struct tb_host *host;

@@ -9,10 +9,7 @@
 enum { MOST_LANES = 32, SLICES = 200, SLICE_LEVELS = 100 };
 
 /* Works by stream, then time; or the part of that list which is one stream's. */
-struct queue {
-	const struct tb_work **items;
-	size_t count;
-};
+TB_NAMED_VECTOR(queue, const struct tb_work *);
 
 struct stream {
 	struct queue queue;

@@ -16,10 +16,7 @@ struct step {
 	double length;
 };
 
-struct steps {
-	struct step *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(steps, struct step);
 
 static struct steps steps_with_work(const struct tb_host *host, struct tb_works works)
 {

@@ -48,6 +48,27 @@ void *tb_grow(void *items, size_t count, size_t size)
 	return items;
 }
 
+/* The capacity is not stored: it is the count, rounded up to a power of two. */
+static size_t capacity_for(size_t count)
+{
+	return count <= 1 ? count : (SIZE_MAX >> __builtin_clzl(count - 1)) + 1;
+}
+
+void *tb_append(void *slot, size_t *count, size_t more, size_t size)
+{
+	char *items;
+	size_t before = *count;
+	memcpy(&items, slot, sizeof(items));
+	*count += more;
+	if (*count > capacity_for(before)) {
+		if (*count > SIZE_MAX / 2 / size)
+			tb_out_of_memory();
+		items = tb_must(realloc(items, capacity_for(*count) * size));
+		memcpy(slot, &items, sizeof(items));
+	}
+	return memset(items + before * size, 0, more * size);
+}
+
 char *tb_strdup(const char *text)
 {
 	return text ? tb_must(strdup(text)) : NULL;

@@ -18,23 +18,20 @@
 /* Two 64-byte lines: x86 prefetches lines in pairs, and Apple's lines are this long. */
 #define TB_CACHE_LINE 128
 
-/* A growing array. All zeros is an empty one; free `items` to release it. */
-#define TB_VECTOR(type)                                                       \
-	struct {                                                              \
+/* A growing array, with or without a tag. All zeros is an empty one; free `items` to release it. */
+#define TB_VECTOR(type) TB_NAMED_VECTOR(, type)
+#define TB_NAMED_VECTOR(tag, type)                                            \
+	struct tag {                                                          \
 		type *items; /* NOLINT(bugprone-macro-parentheses): a type */ \
 		size_t count;                                                 \
 	}
 
-struct tb_numbers {
-	double *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_numbers, double);
 
 /* Appends a zeroed item and gives its address, which holds until the next push. */
-#define TB_PUSH(vector)                                                                           \
-	((vector)->items = (__typeof__((vector)->items))tb_grow((vector)->items, (vector)->count, \
-								sizeof(*(vector)->items)),        \
-	 &(vector)->items[(vector)->count++])
+#define TB_PUSH(vector)                                                              \
+	(tb_append(&(vector)->items, &(vector)->count, 1, sizeof(*(vector)->items)), \
+	 &(vector)->items[(vector)->count - 1])
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared */
 #define TB_EACH(item, vector)                                        \
@@ -56,6 +53,8 @@ TB_NEVER_NULL void *tb_must(void *allocated);
 TB_NEVER_NULL void *tb_alloc(size_t count, size_t size);
 /* Zeroed, and starting on a cache line. */
 TB_NEVER_NULL void *tb_alloc_aligned(size_t count, size_t size);
+/* Adds `more` zeroed items to the array whose pointer is at `slot`, and returns the first. */
+TB_NEVER_NULL void *tb_append(void *slot, size_t *count, size_t more, size_t size);
 /* Makes room for item number `count` and zeroes it. */
 TB_NEVER_NULL void *tb_grow(void *items, size_t count, size_t size);
 /* NULL gives NULL. */

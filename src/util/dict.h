@@ -21,10 +21,7 @@ struct tb_entry {
 };
 
 /* All zeros is an empty dict. */
-struct tb_dict {
-	struct tb_entry *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_dict, struct tb_entry);
 
 /* NULL if there is no such name. */
 const struct tb_entry *tb_dict_find(const struct tb_dict *dict, const char *name);

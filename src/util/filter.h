@@ -14,10 +14,7 @@ struct tb_pattern {
 	bool has_matched;
 };
 
-struct tb_patterns {
-	struct tb_pattern *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_patterns, struct tb_pattern);
 
 /* All zeros lets everything through. */
 struct tb_filter {

@@ -4,23 +4,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* Room beyond what is asked for, so that a short string is allocated once. */
-enum { SPARE_BYTES = 64 };
-
-static void reserve(struct tb_text *text, size_t extra)
+/* Returns the new room, after which there is a NUL. */
+static char *lengthen(struct tb_text *text, size_t bytes)
 {
-	if (text->data && text->length + extra < text->capacity)
-		return;
-	text->capacity = TB_MAX(2 * text->capacity, text->length + extra + SPARE_BYTES);
-	text->data = tb_must(realloc(text->data, text->capacity));
+	char *room = tb_append(&text->data, &text->length, bytes + 1, 1);
+	text->length--;
+	return room;
 }
 
 void tb_text_bytes(struct tb_text *text, const char *bytes, size_t length)
 {
-	reserve(text, length);
-	memcpy(text->data + text->length, bytes, length);
-	text->length += length;
-	text->data[text->length] = '\0';
+	memcpy(lengthen(text, length), bytes, length);
 }
 
 void tb_text_add(struct tb_text *text, const char *format, ...)
@@ -31,11 +25,9 @@ void tb_text_add(struct tb_text *text, const char *format, ...)
 	va_end(args);
 	if (length < 0)
 		tb_out_of_memory();
-	reserve(text, (size_t)length);
 	va_start(args, format);
-	vsnprintf(text->data + text->length, (size_t)length + 1, format, args);
+	vsnprintf(lengthen(text, (size_t)length), (size_t)length + 1, format, args);
 	va_end(args);
-	text->length += (size_t)length;
 }
 
 void tb_text_separate(struct tb_text *text, const char *separator)
@@ -53,8 +45,9 @@ char *tb_text_take(struct tb_text *text)
 
 void tb_strings_take(struct tb_strings *list, char *owned)
 {
-	list->items = tb_grow(list->items, list->count + 1, sizeof(*list->items));
-	list->items[list->count++] = owned;
+	*TB_PUSH(list) = owned;
+	*TB_PUSH(list) = NULL;
+	list->count--;
 }
 
 void tb_strings_add(struct tb_strings *list, const char *text)

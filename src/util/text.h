@@ -9,7 +9,7 @@
 /* A growing string. All zeros is an empty one. */
 struct tb_text {
 	char *data;
-	size_t length, capacity;
+	size_t length;
 };
 
 void tb_text_bytes(struct tb_text *text, const char *bytes, size_t length);

@@ -19,10 +19,7 @@ struct member {
 	struct tb_error error;
 };
 
-struct tb_thread_set {
-	struct member *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_thread_set, struct member);
 
 static void serve(void *argument)
 {

@@ -14,10 +14,7 @@ enum tb_placement {
 	TB_PLACE_SPREAD,  /* take turns among the nodes, and within them among the caches */
 };
 
-struct tb_cpu_order {
-	const struct tb_cpu **items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_cpu_order, const struct tb_cpu *);
 
 /* The CPUs of `allowed` that the placement may use, best first. The caller frees `items`. */
 struct tb_cpu_order tb_order_cpus(const struct tb_topology *topology, hwloc_const_bitmap_t allowed,

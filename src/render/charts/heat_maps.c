@@ -12,10 +12,7 @@
 static const double FULL_OPACITY = 0.55;
 
 /* One work's series along the streams, one for each count of threads. */
-struct map {
-	const struct tb_series **items;
-	size_t count;
-};
+TB_NAMED_VECTOR(map, const struct tb_series *);
 
 static double streams_of(const struct tb_row *row)
 {

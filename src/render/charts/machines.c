@@ -141,10 +141,7 @@ static bool can_be_drawn(const struct tb_curve *curve)
 	return curve->threads.count > 0;
 }
 
-struct overlays {
-	struct overlay *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(overlays, struct overlay);
 
 static struct overlays overlays_of(const struct tb_report *report)
 {

@@ -4,10 +4,7 @@
 #include "render/document.h"
 
 /* Some of a report's rows, such as those of one benchmark and metric. */
-struct tb_row_group {
-	const struct tb_row **items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_row_group, const struct tb_row *);
 
 /* A paragraph for each reason, since one absent back end can skip dozens of cases. */
 void tb_add_unmeasured(struct tb_document *document, const struct tb_row_group *group,

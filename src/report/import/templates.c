@@ -24,10 +24,7 @@ struct scan {
 	size_t number;		     /* which of the typed commands it is, from 1 */
 };
 
-struct scans {
-	struct scan *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(scans, struct scan);
 
 static bool are_one_word(char a, char b)
 {
