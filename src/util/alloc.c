@@ -35,19 +35,6 @@ void *tb_alloc_aligned(size_t count, size_t size)
 	return memset(block, 0, bytes);
 }
 
-void *tb_grow(void *items, size_t count, size_t size)
-{
-	/* The capacity is not stored: the array is full when its count is 0 or a power of two. */
-	bool full = (count & (count - 1)) == 0;
-	if (full) {
-		if (count > SIZE_MAX / 2 / size)
-			tb_out_of_memory();
-		items = tb_must(realloc(items, TB_MAX(2 * count, 1) * size));
-	}
-	memset((char *)items + count * size, 0, size);
-	return items;
-}
-
 /* The capacity is not stored: it is the count, rounded up to a power of two. */
 static size_t capacity_for(size_t count)
 {

@@ -55,8 +55,6 @@ TB_NEVER_NULL void *tb_alloc(size_t count, size_t size);
 TB_NEVER_NULL void *tb_alloc_aligned(size_t count, size_t size);
 /* Adds `more` zeroed items to the array whose pointer is at `slot`, and returns the first. */
 TB_NEVER_NULL void *tb_append(void *slot, size_t *count, size_t more, size_t size);
-/* Makes room for item number `count` and zeroes it. */
-TB_NEVER_NULL void *tb_grow(void *items, size_t count, size_t size);
 /* NULL gives NULL. */
 char *tb_strdup(const char *text);
 TB_NEVER_NULL char *tb_strndup(const char *text, size_t length);

@@ -187,8 +187,7 @@ static void *item_at(const struct tb_type *type, const struct list *list, size_t
 
 static void *push_item(const struct tb_type *type, struct list *list)
 {
-	list->items = tb_grow(list->items, list->count, type->item->size);
-	return item_at(type, list, list->count++);
+	return tb_append(&list->items, &list->count, 1, type->item->size);
 }
 
 static void free_list(const struct tb_type *type, void *value)
