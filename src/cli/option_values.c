@@ -78,9 +78,7 @@ bool tb_parse_count(const struct tb_option *option, const char *value, struct tb
 	char *text = tb_trim(tb_strdup(value));
 	bool valid = tb_parse_whole(text, count) && is_in_range(option, (double)*count);
 	free(text);
-	if (!valid)
-		return refuse_number(option, value, "whole number", err);
-	return true;
+	return valid || refuse_number(option, value, "whole number", err);
 }
 
 bool tb_parse_number(const struct tb_option *option, const char *value, struct tb_args *args,
@@ -92,9 +90,7 @@ bool tb_parse_number(const struct tb_option *option, const char *value, struct t
 		text[strlen(text) - strlen(option->unit)] = '\0';
 	bool valid = tb_parse_real(tb_trim(text), number) && is_in_range(option, *number);
 	free(text);
-	if (!valid)
-		return refuse_number(option, value, "number", err);
-	return true;
+	return valid || refuse_number(option, value, "number", err);
 }
 
 /* Its field holds a fraction. */

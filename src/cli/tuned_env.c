@@ -29,15 +29,12 @@ static bool matches(const char *pattern, const char *text)
 static char *options_that_match(const char *pattern, const char *options)
 {
 	struct tb_text kept = { 0 };
-	char *copy = tb_strdup(options);
-	for (char *rest = copy; rest;) {
-		const char *option = strsep(&rest, " ");
+	TB_EACH_PART(option, options, " ") {
 		if (matches(pattern, option)) {
 			tb_text_separate(&kept, " ");
 			tb_text_add(&kept, "%s", option);
 		}
 	}
-	free(copy);
 	return kept.data;
 }
 

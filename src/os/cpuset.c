@@ -46,6 +46,13 @@ hwloc_bitmap_t tb_cpuset_parse(const char *list)
 	return NULL;
 }
 
+hwloc_bitmap_t tb_cpuset_parse_and_free(char *list)
+{
+	hwloc_bitmap_t set = tb_cpuset_parse(list);
+	free(list);
+	return set;
+}
+
 char *tb_cpuset_text(hwloc_const_bitmap_t set)
 {
 	char *text;

@@ -19,6 +19,7 @@ enum { TB_MAX_CPUS = 65536 };
 hwloc_bitmap_t tb_cpuset_new(void);
 /* Reads "0-3,8". NULL when `list` is NULL, empty or malformed. */
 hwloc_bitmap_t tb_cpuset_parse(const char *list);
+hwloc_bitmap_t tb_cpuset_parse_and_free(char *list);
 char *tb_cpuset_text(hwloc_const_bitmap_t set);
 /* 0 for NULL. */
 unsigned tb_cpuset_count(hwloc_const_bitmap_t set);

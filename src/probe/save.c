@@ -87,16 +87,13 @@ static void save_and_free(struct saver *saver, const char *path, char *text)
 static void copy_files(struct saver *saver, const struct tb_strings *folders, const char *files)
 {
 	TB_EACH(folder, folders) {
-		char *names = tb_strdup(files);
-		for (char *rest = names; rest;) {
-			const char *name = strsep(&rest, " ");
+		TB_EACH_PART(name, files, " ") {
 			char *path = tb_format("%s/%s", *folder, name);
 			/* A tree from elsewhere must not make us write outside the new folder. */
 			if (!tb_has_word(path, "/", ".."))
 				save_and_free(saver, path, tb_root_read(saver->from, "%s", path));
 			free(path);
 		}
-		free(names);
 	}
 }
 
@@ -107,12 +104,10 @@ static void copy_cgroup_mounts(struct saver *saver, const char *path)
 	if (!mounts)
 		return;
 	struct tb_text kept = { 0 };
-	for (char *rest = mounts; rest;) {
-		const char *line = strsep(&rest, "\n");
+	TB_EACH_PART(line, mounts, "\n")
 		if (tb_has_word(line, " ", "cgroup") || tb_has_word(line, " ", "cgroup2") ||
 		    tb_has_word(line, " ", "cpuset"))
 			tb_text_add(&kept, "%s\n", line);
-	}
 	free(mounts);
 	save_and_free(saver, path, tb_text_take(&kept));
 }

@@ -27,11 +27,9 @@ static void add_mapping(struct tb_space *space, char *line)
 
 void tb_space_take_maps(struct tb_space *space, const char *maps)
 {
-	char *copy = tb_strdup(maps);
 	tb_space_free(space);
-	for (char *rest = copy; rest;)
-		add_mapping(space, strsep(&rest, "\n"));
-	free(copy);
+	TB_EACH_PART(line, maps, "\n")
+		add_mapping(space, line);
 	space->read_at_ns = tb_now_ns();
 }
 

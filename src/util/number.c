@@ -58,9 +58,7 @@ double tb_read_num_threads(const char *given)
 	if (!given)
 		return NAN;
 	char *text = tb_trim(tb_strdup(given));
-	const char *digits = text;
-	if (*digits == '-' || *digits == '+')
-		digits++;
+	const char *digits = text + (*text == '-' || *text == '+');
 	bool whole = *digits && digits[strspn(digits, "0123456789")] == '\0';
 	double count = whole ? strtod(text, NULL) : NAN;
 	free(text);
@@ -114,29 +112,28 @@ static bool counts_things(const char *unit)
 	return *unit >= 'a' && *unit <= 'z' && tb_ends_with(unit, "s/s");
 }
 
-static struct tb_shown show_rate(double value, const char *unit)
+enum { POWERS = 4 };
+
+/* Divides by 1000 until three digits are left, and names the power from `units`. */
+static struct tb_shown show_scaled(double value, const char *const units[POWERS])
 {
-	static const char *const prefixes[] = { "", "k", "M", "G" };
 	size_t power = 0;
-	for (; fabs(value) >= ROUNDS_TO_1000 && power + 1 < TB_COUNT(prefixes); power++)
+	for (; fabs(value) >= ROUNDS_TO_1000 && power + 1 < POWERS; power++)
 		value /= 1000;
-	return with_unit(with_unit(tb_show_number(value), prefixes[power]), unit);
+	return with_unit(tb_show_number(value), units[power]);
 }
 
 struct tb_shown tb_show_quantity(double value, const char *unit)
 {
-	static const char *const scaled[] = { "ns", "µs", "ms", "s" };
+	static const char *const times[POWERS] = { "ns", "µs", "ms", "s" };
+	static const char *const prefixes[POWERS] = { "", "k", "M", "G" };
 	if (!isfinite(value))
 		return tb_show_number(NAN);
 	if (unit && counts_things(unit))
-		return show_rate(value, unit);
+		return with_unit(show_scaled(value, prefixes), unit);
 	if (isnan(tb_unit_nanoseconds(unit)))
 		return with_unit(tb_show_number(value), unit ? unit : "");
-	size_t power = 0;
-	value *= tb_unit_nanoseconds(unit);
-	for (; fabs(value) >= ROUNDS_TO_1000 && power + 1 < TB_COUNT(scaled); power++)
-		value /= 1000;
-	return with_unit(tb_show_number(value), scaled[power]);
+	return show_scaled(value * tb_unit_nanoseconds(unit), times);
 }
 
 struct tb_shown tb_show_bytes(double bytes)

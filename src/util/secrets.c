@@ -34,11 +34,9 @@ static void add_value(struct tb_secrets *secrets, const char *value)
 /* A list of an axis, or a key of many lines, may appear piece by piece. */
 static void add(struct tb_secrets *secrets, const char *value)
 {
-	char *pieces = tb_strdup(value);
 	add_value(secrets, value);
-	for (char *rest = pieces; rest;)
-		add_value(secrets, tb_trim(strsep(&rest, ",\n")));
-	free(pieces);
+	TB_EACH_PART(piece, value, ",\n")
+		add_value(secrets, tb_trim(piece));
 }
 
 static void add_span(struct tb_secrets *secrets, const char *start, const char *end)

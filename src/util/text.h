@@ -39,6 +39,19 @@ static inline const char *tb_text_or(const char *text, const char *fallback)
 	return text ? text : fallback;
 }
 
+static inline void tb_free_at(char **text)
+{
+	free(*text);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `part` is being declared */
+/* Each part between separators, also an empty one, in a copy that lasts as long as the loop. */
+#define TB_EACH_PART(part, text, separators)                                           \
+	for (char *part##_copy __attribute__((cleanup(tb_free_at))) = tb_strdup(text), \
+			       *part##_rest = part##_copy, *part;                      \
+	     (part = strsep(&part##_rest, separators));)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* False when either is NULL. */
 bool tb_equal(const char *a, const char *b);
 /* What follows `prefix`, or NULL when `text` is NULL or starts otherwise. */

@@ -31,10 +31,8 @@ static struct tb_strings places_in_order(void)
 					     "/usr/local/nvidia",  "/usr/lib/wsl",
 					     "/run/opengl-driver", "/usr" };
 	struct tb_strings places = { 0 };
-	char *users = tb_strdup(getenv(TB_CUDA_PATH_VARIABLE));
-	for (char *rest = users; rest;)
-		add_place(&places, strsep(&rest, ":"));
-	free(users);
+	TB_EACH_PART(folder, getenv(TB_CUDA_PATH_VARIABLE), ":")
+		add_place(&places, folder);
 	tb_strings_add(&places, LOADER);
 	for (size_t i = 0; i < TB_COUNT(variables); i++)
 		add_place(&places, getenv(variables[i]));

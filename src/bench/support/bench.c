@@ -37,16 +37,12 @@ void tb_suite_names(struct tb_strings *names)
 
 bool tb_axes_meet(const struct tb_dict *axes, const char *conditions)
 {
-	char *copy = tb_strdup(conditions);
-	char *rest = copy;
 	bool met = true;
-	while (met && rest) {
-		char *wanted = strsep(&rest, " ");
+	TB_EACH_PART(wanted, conditions, " ") {
 		char *value = tb_entry_show(tb_dict_find(axes, strsep(&wanted, "=")));
-		met = value && tb_has_word(wanted, ",", value);
+		met = met && value && tb_has_word(wanted, ",", value);
 		free(value);
 	}
-	free(copy);
 	return met;
 }
 

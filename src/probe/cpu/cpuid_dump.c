@@ -141,14 +141,12 @@ static bool is_whole(const struct tb_cpuid_dump *dump)
 	return true;
 }
 
-static bool read_dump(char *lines, struct tb_cpuid_dump *dump, struct tb_error *err)
+static bool read_dump(const char *text, struct tb_cpuid_dump *dump, struct tb_error *err)
 {
 	long heading = NO_HEADING;
-	while (lines) {
-		char *line = tb_trim(strsep(&lines, "\r\n"));
-		if (!read_line(line, dump, &heading, err))
+	TB_EACH_PART(line, text, "\r\n")
+		if (!read_line(tb_trim(line), dump, &heading, err))
 			return false;
-	}
 	if (dump->cpus.count == 0)
 		return tb_fail(err, "it holds no CPUID registers");
 	if (!is_whole(dump))
@@ -158,12 +156,8 @@ static bool read_dump(char *lines, struct tb_cpuid_dump *dump, struct tb_error *
 
 bool tb_cpuid_parse(const char *text, struct tb_cpuid_dump *dump, struct tb_error *err)
 {
-	char *copy = tb_strdup(text);
-	bool read = read_dump(copy, dump, err);
-	free(copy);
-	if (!read)
-		tb_error_fix(err, "give a whole dump from AIDA64, or from cpuid_tool --save=FILE");
-	return read;
+	return read_dump(text, dump, err) ||
+	       tb_fail_fix(err, "give a whole dump from AIDA64, or from cpuid_tool --save=FILE");
 }
 
 char *tb_cpuid_print(const struct tb_cpuid_dump *dump)

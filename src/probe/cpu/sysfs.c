@@ -14,21 +14,14 @@
 /* An Arm design is its implementer's number followed by a part number of this many bits. */
 enum { ARM_PART_BITS = 12, ARM_PART_MASK = (1 << ARM_PART_BITS) - 1 };
 
-static hwloc_bitmap_t read_cpu_list(const char *root, const char *pmu)
-{
-	char *list = tb_root_read(root, "/sys/devices/%s/cpus", pmu);
-	hwloc_bitmap_t cpus = tb_cpuset_parse(list);
-	free(list);
-	return cpus;
-}
-
 /* On an Intel hybrid, the kernel lists the CPUs of each kind's performance monitoring unit. */
 static bool read_pmu_lists(const char *root, const struct tb_topology *topology,
 			   struct tb_kind_signals *signals)
 {
 	static const char *const pmus[TB_CORE_KINDS] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
 	for (int kind = 0; kind < TB_CORE_KINDS; kind++) {
-		hwloc_bitmap_t cpus = read_cpu_list(root, pmus[kind]);
+		hwloc_bitmap_t cpus = tb_cpuset_parse_and_free(
+			tb_root_read(root, "/sys/devices/%s/cpus", pmus[kind]));
 		if (!cpus && kind == TB_PERFORMANCE)
 			return false;
 		if (!cpus)

@@ -26,9 +26,9 @@ hwloc_bitmap_t tb_sysfs_described_cpus(const char *root)
 static hwloc_bitmap_t read_set(const char *root, const char *folder, const char *list_file,
 			       const char *mask_file)
 {
-	char *text = tb_root_read(root, "%s/%s", folder, list_file);
-	hwloc_bitmap_t set = tb_cpuset_parse(text);
-	tb_replace(&text, set ? NULL : tb_root_read(root, "%s/%s", folder, mask_file));
+	hwloc_bitmap_t set =
+		tb_cpuset_parse_and_free(tb_root_read(root, "%s/%s", folder, list_file));
+	char *text = set ? NULL : tb_root_read(root, "%s/%s", folder, mask_file);
 	if (text) {
 		set = tb_cpuset_new();
 		hwloc_bitmap_sscanf(set, text);

@@ -34,9 +34,7 @@ struct membership {
 static struct membership find_membership(const char *text, const char *controller)
 {
 	struct membership found = { 0 };
-	char *copy = tb_strdup(text);
-	for (char *lines = copy; lines;) {
-		char *line = strsep(&lines, "\r\n");
+	TB_EACH_PART(line, text, "\r\n") {
 		strsep(&line, ":"); /* the ID */
 		const char *controllers = strsep(&line, ":");
 		const char *path = line;
@@ -50,7 +48,6 @@ static struct membership find_membership(const char *text, const char *controlle
 			break;
 		}
 	}
-	free(copy);
 	return found;
 }
 
@@ -83,42 +80,26 @@ static char *take_field(char **line, int skipped)
 	return strsep(line, " ");
 }
 
-/* A line of /proc/mounts: "SOURCE POINT TYPE OPTIONS ...". */
-static bool parse_mounts_line(char *line, struct mount *mount)
-{
-	char *point = take_field(&line, 1);
-	mount->type = take_field(&line, 0);
-	mount->options = take_field(&line, 0);
-	if (!mount->options)
-		return false;
-	mount->root = "/";
-	mount->point = unescape(point);
-	return true;
-}
-
-/* The halves of a mountinfo line: "ID PARENT DEV ROOT POINT ..." and "TYPE SOURCE OPTIONS". */
-static bool parse_mountinfo_line(char *head, char *tail, struct mount *mount)
-{
-	char *root = take_field(&head, 3);
-	char *point = take_field(&head, 0);
-	if (!point)
-		return false;
-	mount->root = unescape(root);
-	mount->point = unescape(point);
-	mount->type = strsep(&tail, " ");
-	strsep(&tail, " "); /* the source */
-	mount->options = tail;
-	return true;
-}
-
-/* Cuts the line apart, and points the mount's fields into it. */
+/*
+ * Cuts the line apart, and points the mount's fields into it. In mountinfo it is "ID PARENT DEV
+ * ROOT POINT ... - TYPE SOURCE OPTIONS", and in /proc/mounts "SOURCE POINT TYPE OPTIONS ...".
+ */
 static bool parse_mount(char *line, struct mount *mount)
 {
 	char *dash = strstr(line, " - ");
-	if (!dash)
-		return parse_mounts_line(line, mount);
-	*dash = '\0';
-	return parse_mountinfo_line(line, dash + strlen(" - "), mount);
+	if (dash)
+		*dash = '\0';
+	char *root = dash ? take_field(&line, 3) : NULL;
+	char *point = take_field(&line, dash ? 0 : 1);
+	if (!point)
+		return false;
+	if (dash)
+		line = dash + strlen(" - ");
+	mount->root = root ? unescape(root) : "/";
+	mount->point = unescape(point);
+	mount->type = take_field(&line, 0);
+	mount->options = take_field(&line, dash ? 1 : 0);
+	return dash || mount->options;
 }
 
 static bool holds(const struct mount *mount, const char *controller, bool v2)
@@ -166,11 +147,9 @@ static void list_levels(const char *point, const char *rest, struct tb_strings *
 static bool find_mount(const char *mounts, const char *controller, const char *path,
 		       struct tb_cgroup *group)
 {
-	char *copy = tb_strdup(mounts);
 	const char *chosen = NULL;
 	long best = 0;
-	for (char *lines = copy; lines;) {
-		char *line = strsep(&lines, "\r\n");
+	TB_EACH_PART(line, mounts, "\r\n") {
 		struct mount mount;
 		if (!parse_mount(line, &mount) || !holds(&mount, controller, group->v2))
 			continue;
@@ -184,9 +163,7 @@ static bool find_mount(const char *mounts, const char *controller, const char *p
 			list_levels(mount.point, rest, &group->levels);
 		}
 	}
-	bool found = chosen != NULL;
-	free(copy);
-	return found;
+	return group->levels.count > 0;
 }
 
 /* With no list of mounts, assumes that the hierarchy is where systemd and Docker mount it. */

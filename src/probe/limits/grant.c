@@ -27,8 +27,7 @@ static bool is_same_host(const char *a, const char *b)
 static double slots_in_list(const char *list, size_t words, const char *hostname)
 {
 	struct tb_strings all = { 0 };
-	char *copy = tb_strdup(list);
-	for (char *rest = copy, *word; (word = strsep(&rest, " \t\r\n"));)
+	TB_EACH_PART(word, list, " \t\r\n")
 		if (*word)
 			tb_strings_add(&all, word);
 	double own = 0;
@@ -38,7 +37,6 @@ static double slots_in_list(const char *list, size_t words, const char *hostname
 	if (own == 0)
 		own = all.count > 1 ? tb_leading_number(all.items[1]) : NAN;
 	tb_strings_free(&all);
-	free(copy);
 	return own;
 }
 

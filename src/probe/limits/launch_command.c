@@ -52,7 +52,7 @@ static const struct launcher launchers[] = {
 
 static bool is_listed(const char *list, const char *word)
 {
-	return list && tb_has_word(list, " ", word);
+	return tb_has_word(list, " ", word);
 }
 
 static const struct launcher *launcher_named(const char *word)
@@ -68,8 +68,9 @@ static const struct launcher *launcher_mentioned(const struct tb_strings *comman
 {
 	const struct launcher *found = NULL;
 	char *line = tb_strings_join(command, " ");
-	for (char *rest = line; rest && !found;)
-		found = launcher_named(strsep(&rest, " \t\n;&|()'\""));
+	TB_EACH_PART(word, line, " \t\n;&|()'\"")
+		if (!found)
+			found = launcher_named(word);
 	free(line);
 	return found;
 }
@@ -122,14 +123,10 @@ static bool read_options(const struct launcher *launcher, char *const *word, con
 static bool is_spoilt(const struct launcher *launcher, const struct tb_strings *command,
 		      const struct tb_strings *env)
 {
-	char *spoilers = tb_strdup(launcher->spoilers);
-	bool found = false;
-	for (char *rest = spoilers; rest && !found;) {
-		const char *word = strsep(&rest, " ");
-		found = tb_strings_has(command, word) || tb_env_get(env, word);
-	}
-	free(spoilers);
-	return found;
+	TB_EACH_PART(word, launcher->spoilers, " ")
+		if (tb_strings_has(command, word) || tb_env_get(env, word))
+			return true;
+	return false;
 }
 
 /* As it was written; NULL unless it is certain. */

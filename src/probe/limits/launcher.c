@@ -52,17 +52,11 @@ static const struct launcher_variables torchrun = { .name = "torchrun",
 /* The first of these variables that holds a whole number. */
 static double first_number(const struct tb_strings *env, const char *names)
 {
-	char *copy = tb_strdup(names);
-	char *rest = copy;
-	double number = NAN;
-	while (rest && isnan(number)) {
-		const char *name = strsep(&rest, " ");
-		uint64_t whole;
+	uint64_t whole;
+	TB_EACH_PART(name, names, " ")
 		if (tb_parse_whole(tb_env_get(env, name), &whole) && whole <= INT32_MAX)
-			number = (double)whole;
-	}
-	free(copy);
-	return number;
+			return (double)whole;
+	return NAN;
 }
 
 double tb_slurm_list_entry(const char *list, double node)

@@ -113,11 +113,10 @@ static void read_cpuset(const char *root, const struct tb_cgroup_files *files,
 	struct tb_cgroup group = tb_cgroup_find(files, "cpuset");
 	TB_EACH(folder, &group.levels) {
 		for (size_t i = 0; i < TB_COUNT(names) && !cpuset->cpus; i++) {
-			char *list = tb_root_read(root, "%s/%s", *folder, names[i]);
-			cpuset->cpus = tb_cpuset_parse(list);
+			cpuset->cpus = tb_cpuset_parse_and_free(
+				tb_root_read(root, "%s/%s", *folder, names[i]));
 			if (cpuset->cpus)
 				cpuset->source = tb_format("%s/%s", *folder, names[i]);
-			free(list);
 		}
 	}
 	tb_strings_free(&group.levels);
@@ -221,9 +220,8 @@ struct tb_limits tb_limits_read(const char *root, const char *process)
 	read_memory(root, &files, &limits.memory);
 	read_pids(root, &files, &limits.task_room);
 	read_nproc(root, process, status, &limits.task_room);
-	char *isolated = tb_root_read(root, "/sys/devices/system/cpu/isolated");
-	limits.isolated = tb_cpuset_parse(isolated);
-	free(isolated);
+	limits.isolated =
+		tb_cpuset_parse_and_free(tb_root_read(root, "/sys/devices/system/cpu/isolated"));
 	free(status);
 	tb_cgroup_files_free(&files);
 	return limits;

@@ -51,13 +51,13 @@ static void add_finding(struct tb_text *out, const struct tb_finding *finding)
 
 static void add_code(struct tb_text *out, const char *code)
 {
-	char *copy = tb_strdup(code), *rest = copy;
-	tb_text_add(out, "<pre>");
-	for (const char *line; (line = strsep(&rest, "\n"));) {
+	const char *before = "<pre>";
+	TB_EACH_PART(line, code, "\n") {
+		tb_text_add(out, "%s", before);
 		tb_add_markup_text(out, line);
-		tb_text_add(out, "%s", rest ? "\n" : "</pre>");
+		before = "\n";
 	}
-	free(copy);
+	tb_text_add(out, "</pre>");
 }
 
 static void add_blocks(struct tb_text *out, const struct tb_document *document, bool leading)

@@ -37,13 +37,13 @@ static void add_finding(struct tb_text *out, const struct tb_finding *finding)
 /* Indented, since no text can end such a block early. */
 static void add_code(struct tb_text *out, const char *code)
 {
-	char *copy = tb_strdup(code), *rest = copy;
-	for (const char *line; (line = strsep(&rest, "\n"));) {
+	const char *before = "";
+	TB_EACH_PART(line, code, "\n") {
 		char *safe = tb_printable(line);
-		tb_text_add(out, "    %s%s", safe, rest ? "\n" : "");
+		tb_text_add(out, "%s    %s", before, safe);
 		free(safe);
+		before = "\n";
 	}
-	free(copy);
 }
 
 static void add_block(struct tb_text *out, const struct tb_block *block)

@@ -173,16 +173,6 @@ static void add_finding(struct page *page, const struct tb_finding *finding)
 	end_line(page);
 }
 
-static void add_code(struct page *page, const char *code)
-{
-	char *copy = tb_strdup(code), *rest = copy;
-	for (const char *line; (line = strsep(&rest, "\n"));) {
-		add_wrapped(page, line, 0, 0);
-		end_line(page);
-	}
-	free(copy);
-}
-
 static void add_block(struct page *page, const struct tb_block *block)
 {
 	switch (block->kind) {
@@ -197,7 +187,10 @@ static void add_block(struct page *page, const struct tb_block *block)
 		end_line(page);
 		break;
 	case TB_CODE:
-		add_code(page, block->text);
+		TB_EACH_PART(line, block->text, "\n") {
+			add_wrapped(page, line, 0, 0);
+			end_line(page);
+		}
 		break;
 	case TB_TABLE:
 		add_table(page, block->table);

@@ -253,10 +253,9 @@ static enum tb_better direction_of(const char *unit)
 		return TB_LOWER;
 	/* What is counted is the last word before any slash, as in "p99-ns" or "B/item". */
 	char *counted = tb_strndup(unit, strcspn(unit, "/"));
-	const char *word = counted;
-	for (const char *gap = strpbrk(word, "-_"); gap; gap = strpbrk(word, "-_"))
-		word = gap + 1;
-	bool is_cost = tb_has_word(costs, " ", word);
+	bool is_cost = false;
+	TB_EACH_PART(word, counted, "-_")
+		is_cost = tb_has_word(costs, " ", word);
 	free(counted);
 	return is_cost ? TB_LOWER : TB_BAD_BETTER;
 }
