@@ -39,8 +39,7 @@ struct tb_comparison_list tb_sorted_comparisons(const struct tb_report *report)
 		if (!TB_PRESENT(report->fleet) || comparison->blocks ||
 		    rank_of(comparison->verdict) <= rank_of(TB_MISSING))
 			*TB_PUSH(&list) = comparison;
-	if (list.items)
-		qsort(list.items, list.count, sizeof(*list.items), worst_first);
+	TB_SORT(&list, worst_first);
 	return list;
 }
 

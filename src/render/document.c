@@ -37,6 +37,13 @@ void tb_table_column(struct tb_table *table, const char *heading, enum tb_align 
 	*TB_PUSH(&table->columns) = (struct tb_column){ tb_strdup(heading), align };
 }
 
+void tb_table_columns(struct tb_table *table, const char *headings)
+{
+	TB_EACH_PART(heading, headings, "|")
+		tb_table_column(table, heading + (*heading == '>'),
+				*heading == '>' ? TB_RIGHT : TB_LEFT);
+}
+
 void tb_table_cell(struct tb_table *table, const char *text)
 {
 	tb_strings_add(&table->cells, text ? text : "");

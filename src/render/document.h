@@ -44,6 +44,8 @@ void tb_document_tidy(struct tb_document *document);
 void tb_document_free(struct tb_document *document);
 
 void tb_table_column(struct tb_table *table, const char *heading, enum tb_align align);
+/* Several, as in "name|>count": one that starts with ">" is aligned right. */
+void tb_table_columns(struct tb_table *table, const char *headings);
 /* Fills the next cell; a row ends after its last column. NULL leaves it empty. */
 void tb_table_cell(struct tb_table *table, const char *text);
 /* The same with a new string, which the table frees. */

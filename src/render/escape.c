@@ -1,18 +1,26 @@
 #include "render/escape.h"
 
 #include "util/unicode.h"
+#include <stdarg.h>
 #include <stddef.h>
 
-void tb_add_markup_text(struct tb_text *out, const char *text)
+void tb_add_markup(struct tb_text *out, const char *markup, ...)
 {
-	char *safe = tb_printable(text ? text : "");
-	for (const char *at = safe; *at; at++) {
-		if (strchr("&<>\"'", *at))
-			tb_text_add(out, "&#%d;", *at);
-		else
-			tb_text_bytes(out, at, 1);
+	va_list texts;
+	va_start(texts, markup);
+	for (const char *gap; (gap = strstr(markup, "{}")); markup = gap + strlen("{}")) {
+		char *safe = tb_printable(tb_text_or(va_arg(texts, const char *), ""));
+		tb_text_bytes(out, markup, (size_t)(gap - markup));
+		for (const char *at = safe; *at; at++) {
+			if (strchr("&<>\"'", *at))
+				tb_text_add(out, "&#%d;", *at);
+			else
+				tb_text_bytes(out, at, 1);
+		}
+		free(safe);
 	}
-	free(safe);
+	va_end(texts);
+	tb_text_bytes(out, markup, strlen(markup));
 }
 
 /* An entity also keeps GitHub from making a link or a mention. */

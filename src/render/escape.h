@@ -3,8 +3,8 @@
 
 #include "util/text.h"
 
-/* For HTML and XML, in text and in attributes. NULL adds nothing. */
-void tb_add_markup_text(struct tb_text *out, const char *text);
+/* HTML or XML. Each "{}" takes a text, for an element or an attribute. NULL is an empty one. */
+void tb_add_markup(struct tb_text *out, const char *markup, ...);
 void tb_add_markdown_text(struct tb_text *out, const char *text);
 /* One field, which no spreadsheet takes for a formula. */
 void tb_add_csv_text(struct tb_text *out, const char *text);

@@ -48,19 +48,25 @@ static void view_measurements(struct tb_document *document, const struct tb_repo
 	tb_document_lead_from(document, first);
 }
 
-static void view_search(struct tb_document *document, const struct tb_report *report)
+static void add_unmeasured(struct tb_document *document, const struct tb_report *report,
+			   enum tb_status status)
 {
 	struct tb_row_group all = { 0 };
 	TB_EACH(row, &report->results)
 		*TB_PUSH(&all) = row;
+	tb_add_unmeasured(document, &all, status);
+	free(all.items);
+}
+
+static void view_search(struct tb_document *document, const struct tb_report *report)
+{
 	tb_view_machine(document, report);
 	tb_view_candidates(document, report);
-	tb_add_unmeasured(document, &all, TB_FAILED);
+	add_unmeasured(document, report, TB_FAILED);
 	tb_view_findings(document, report);
 	size_t first = document->count;
 	tb_view_answer(document, report);
 	tb_document_lead_from(document, first);
-	free(all.items);
 }
 
 static void view_watch(struct tb_document *document, const struct tb_report *report,
@@ -103,25 +109,16 @@ struct tb_document tb_view(const struct tb_report *report, enum tb_room room)
 	return document;
 }
 
-/* Each is one block. */
-static void add_problems(struct tb_document *document, const struct tb_report *report)
-{
-	struct tb_row_group all = { 0 };
-	TB_EACH(row, &report->results)
-		*TB_PUSH(&all) = row;
-	tb_add_unmeasured(document, &all, TB_FAILED);
-	tb_view_findings(document, report);
-	tb_add_unmeasured(document, &all, TB_SKIPPED);
-	free(all.items);
-}
-
 struct tb_document tb_view_briefly(const struct tb_report *report, size_t most_problems)
 {
 	struct tb_document document = start_document(report);
 	tb_view_card(&document, report);
 	tb_document_add(&document, TB_GAP, "%s", "");
 	size_t first = document.count;
-	add_problems(&document, report);
+	/* Each problem is one block. */
+	add_unmeasured(&document, report, TB_FAILED);
+	tb_view_findings(&document, report);
+	add_unmeasured(&document, report, TB_SKIPPED);
 	size_t left_out = tb_document_cut(&document, first + most_problems);
 	tb_document_add(&document, TB_GAP, "%s", "");
 	tb_view_method(&document, report);

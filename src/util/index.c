@@ -55,6 +55,13 @@ size_t tb_index_add(struct tb_index *index, const char *key)
 	return *slot - 1;
 }
 
+size_t tb_index_take(struct tb_index *index, char *owned)
+{
+	size_t number = tb_index_add(index, owned);
+	free(owned);
+	return number;
+}
+
 void tb_index_free(struct tb_index *index)
 {
 	tb_strings_free(&index->keys);

@@ -19,4 +19,6 @@ struct tb_index {
 size_t tb_index_find(const struct tb_index *index, const char *key);
 /* The key's number. A new key is added, and gets the next number. */
 size_t tb_index_add(struct tb_index *index, const char *key);
+/* The same with a new string, which it frees. */
+size_t tb_index_take(struct tb_index *index, char *owned);
 void tb_index_free(struct tb_index *index);

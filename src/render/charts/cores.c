@@ -15,7 +15,7 @@ void tb_chart_cores(struct tb_text *out, const struct tb_report *report)
 			tb_text_add(out, "<p>Node %g ", core->node);
 		tb_text_add(out, "<span class=\"core %c%s\" title=\"CPUs ", core->kind,
 			    core->allowed ? "" : " off");
-		tb_add_markup_text(out, core->cpus);
+		tb_add_markup(out, "{}", core->cpus);
 		tb_text_add(out, "\">%c</span>", tb_core_letter(core));
 	}
 	free(map.items);

@@ -40,12 +40,10 @@ static void add_map(struct tb_text *out, const char *id, const struct map *map)
 {
 	const struct tb_row *best = best_of(map);
 	const struct tb_series *headings = map->items[0];
-	tb_text_add(out, "<figure><figcaption>");
 	char *typed = best->title ? tb_strdup(best->title) : tb_id_as_typed(id);
-	tb_add_markup_text(out, typed);
+	tb_add_markup(out, "<figure><figcaption>{}: 100% is <b>{}", typed,
+		      tb_show_quantity(tb_row_median(best), best->unit).text);
 	free(typed);
-	tb_text_add(out, ": 100%% is <b>");
-	tb_add_markup_text(out, tb_show_quantity(tb_row_median(best), best->unit).text);
 	tb_text_add(out,
 		    "</b></figcaption><div class=\"wide\"><table class=\"heat\"><tr><th>streams");
 	TB_EACH(heading, &headings->rows)
@@ -70,11 +68,9 @@ void tb_chart_heat_maps(struct tb_text *out, const struct tb_report *report)
 	TB_EACH(line, &lines) {
 		if (line->rows.count < 2)
 			continue;
-		char *work = tb_id_without(line->id, TB_THREADS);
-		size_t number = tb_index_add(&works, work);
+		size_t number = tb_index_take(&works, tb_id_without(line->id, TB_THREADS));
 		struct map *map = number < maps.count ? &maps.items[number] : TB_PUSH(&maps);
 		*TB_PUSH(map) = line;
-		free(work);
 	}
 	if (maps.count) {
 		tb_text_add(out, "<h2>Threads × streams</h2><div class=\"grid\">\n");

@@ -18,7 +18,7 @@ static void add_lane(struct tb_text *out, const char *label, const char *style,
 		     const struct tb_numbers *shares)
 {
 	tb_text_add(out, "<div class=\"lane %s\"><small>", style);
-	tb_add_markup_text(out, label);
+	tb_add_markup(out, "{}", label);
 	tb_text_add(out,
 		    "</small><svg aria-hidden=\"true\" viewBox=\"0 0 %zu %d\" "
 		    "preserveAspectRatio=\"none\"><path class=\"dot\" d=\"M0 %d",

@@ -79,8 +79,7 @@ static void add_labels(struct tb_text *out, const struct frame *frame, double th
 	tb_text_add(out, "<text x=\"66\" y=\"%.1f\" text-anchor=\"end\">", y_of(frame, median) + 4);
 	struct tb_shown label =
 		is_time(unit) ? tb_show_quantity(median, unit) : tb_show_number(median);
-	tb_add_markup_text(out, label.text);
-	tb_text_add(out, "</text>");
+	tb_add_markup(out, "{}</text>", label.text);
 }
 
 static struct frame frame_for(const struct overlay *overlay, size_t sides)
@@ -100,12 +99,10 @@ static void add_figure(struct tb_text *out, const struct overlay *overlay,
 {
 	const char *unit = overlay->first->unit;
 	char *id = tb_id_as_typed(overlay->first->id);
-	tb_text_add(out, "<figure><figcaption>");
-	tb_add_markup_text(out, id);
+	tb_add_markup(out, "<figure><figcaption>{}", id);
 	free(id);
 	if (!is_time(unit)) {
-		tb_text_add(out, ", in ");
-		tb_add_markup_text(out, unit);
+		tb_add_markup(out, ", in {}", unit);
 	}
 
 	tb_text_add(out, "</figcaption><svg viewBox=\"0 0 240 152\" role=\"img\" aria-label=\"each "
@@ -125,8 +122,7 @@ static void add_heading(struct tb_text *out, const struct tb_report *report)
 			 "scales. Higher on the page is better.</small></p><p>");
 	for (size_t side = 0; side < report->reports.count; side++) {
 		tb_text_add(out, "<span class=\"key side%zu\">%zu: ", side % STYLES, side + 1);
-		tb_add_markup_text(out, report->reports.items[side].name);
-		tb_text_add(out, "</span> ");
+		tb_add_markup(out, "{}</span> ", report->reports.items[side].name);
 	}
 	tb_text_add(out, "</p><div class=\"grid\">\n");
 }
@@ -152,9 +148,8 @@ static struct overlays overlays_of(const struct tb_report *report)
 		TB_EACH(curve, &report->reports.items[side].curves) {
 			if (!can_be_drawn(curve))
 				continue;
-			char *kind = tb_format("%s\n%s", curve->id, curve->unit);
-			size_t number = tb_index_add(&kinds, kind);
-			free(kind);
+			size_t number =
+				tb_index_take(&kinds, tb_format("%s\n%s", curve->id, curve->unit));
 			struct overlay *overlay = number < overlays.count ? &overlays.items[number]
 									  : TB_PUSH(&overlays);
 			if (!overlay->first)

@@ -66,8 +66,7 @@ static void add_key(struct tb_text *out, const struct tb_row *row, struct scale 
 		double from = scale.least * pow(scale.most / scale.least, (double)shade / SHADES);
 		tb_text_add(out, "<span class=\"shade\" style=\"opacity:%.2f\"></span><small>",
 			    opacity_of(shade));
-		tb_add_markup_text(out, tb_show_quantity(from, row->unit).text);
-		tb_text_add(out, "</small> ");
+		tb_add_markup(out, "{}</small> ", tb_show_quantity(from, row->unit).text);
 	}
 }
 

@@ -25,10 +25,8 @@ static void add_ratio(struct tb_text *out, const struct tb_report *report,
 	tb_text_add(out, "<div class=\"ratio%s\"><span>",
 		    comparison->verdict == TB_SLOWER ? " slower" : "");
 	char *id = tb_id_as_typed(tb_text_or(comparison->id, ""));
-	tb_add_markup_text(out, id);
+	tb_add_markup(out, "{} <small>{}", id, tb_comparison_side(report, comparison));
 	free(id);
-	tb_text_add(out, " <small>");
-	tb_add_markup_text(out, tb_comparison_side(report, comparison));
 	tb_text_add(out, " %.2f %s", comparison->ratio, tb_verdict_name(comparison->verdict));
 	tb_text_add(out,
 		    "</small></span><svg aria-hidden=\"true\"><rect class=\"band\" x=\"%.1f%%\" "

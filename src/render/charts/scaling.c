@@ -89,12 +89,10 @@ static void add_curve(struct tb_text *out, const struct tb_series *curve)
 {
 	const struct tb_row *best = tb_series_best(curve);
 	struct frame frame = frame_for(curve);
-	tb_text_add(out, "<figure><figcaption>");
 	char *id = tb_curve_in_words(best, TB_THREADS);
-	tb_add_markup_text(out, id);
+	tb_add_markup(out, "<figure><figcaption>{}: at best <b>{}", id,
+		      tb_show_quantity(tb_row_median(best), best->unit).text);
 	free(id);
-	tb_text_add(out, ": at best <b>");
-	tb_add_markup_text(out, tb_show_quantity(tb_row_median(best), best->unit).text);
 	tb_text_add(out,
 		    "</b></figcaption><svg viewBox=\"0 0 240 152\" role=\"img\" "
 		    "aria-label=\"speed-up by threads\"><path class=\"axis\" d=\"M36 "

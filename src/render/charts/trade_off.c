@@ -59,8 +59,7 @@ static struct plot plot_of(const struct tb_report *report, size_t figure)
 static void add_text(struct tb_text *out, double x, double y, const char *anchor, const char *text)
 {
 	tb_text_add(out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">", x, y, anchor);
-	tb_add_markup_text(out, text);
-	tb_text_add(out, "</text>");
+	tb_add_markup(out, "{}</text>", text);
 }
 
 static void add_axes(struct tb_text *out, const struct plot *plot)
@@ -98,8 +97,7 @@ static void add_point(struct tb_text *out, const struct plot *plot, const struct
 	tb_text_add(out,
 		    "<circle class=\"%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" opacity=\"%s\"><title>",
 		    misses ? "slower" : "dot", x, y, is_named ? 6 : 4, is_named ? "1" : ".55");
-	tb_add_markup_text(out, tb_text_or(candidate->settings, ""));
-	tb_text_add(out, "</title></circle>");
+	tb_add_markup(out, "{}</title></circle>", tb_text_or(candidate->settings, ""));
 	if (is_named)
 		add_text(out, x, y - 10, "middle", candidate->is_chosen ? "chosen" : "today");
 }
@@ -107,14 +105,11 @@ static void add_point(struct tb_text *out, const struct plot *plot, const struct
 static void add_plot(struct tb_text *out, const struct plot *plot, const struct tb_tuning *tuning)
 {
 	const struct point *first = plot->points.items;
-	tb_text_add(out, "<h2>");
-	tb_add_markup_text(out, name_of(first->y));
-	tb_text_add(out, " against ");
-	tb_add_markup_text(out, name_of(first->x));
-	tb_text_add(out,
-		    "</h2><figure style=\"max-width:36rem\"><figcaption>Each dot is a setting; "
-		    "point at one to see which.</figcaption><svg viewBox=\"0 0 480 280\" "
-		    "role=\"img\" aria-label=\"one figure against another\">");
+	tb_add_markup(out,
+		      "<h2>{} against {}</h2><figure style=\"max-width:36rem\"><figcaption>Each "
+		      "dot is a setting; point at one to see which.</figcaption><svg viewBox=\"0 0 "
+		      "480 280\" role=\"img\" aria-label=\"one figure against another\">",
+		      name_of(first->y), name_of(first->x));
 	add_axes(out, plot);
 	TB_EACH(limit, &tuning->limits)
 		if (tb_equal(limit->metric, name_of(first->x)))

@@ -7,17 +7,12 @@
 /* The text of page.css. */
 extern const char tb_page_style[];
 
-static void add_element(struct tb_text *out, const char *tag, const char *attributes,
-			const char *text)
+static void add_cell(struct tb_text *out, const char *tag, const struct tb_column *column,
+		     const char *text)
 {
-	tb_text_add(out, "<%s%s>", tag, attributes);
-	tb_add_markup_text(out, text);
-	tb_text_add(out, "</%s>", tag);
-}
-
-static const char *attributes_of(const struct tb_column *column)
-{
-	return column->align == TB_RIGHT ? " class=\"right\"" : "";
+	tb_add_markup(out,
+		      column->align == TB_RIGHT ? "<{} class=\"right\">{}</{}>" : "<{}>{}</{}>",
+		      tag, text, tag);
 }
 
 static void add_table(struct tb_text *out, const struct tb_table *table)
@@ -26,13 +21,13 @@ static void add_table(struct tb_text *out, const struct tb_table *table)
 	if (tb_table_has_headings(table)) {
 		tb_text_add(out, "\n<tr>");
 		TB_EACH(column, &table->columns)
-			add_element(out, "th", attributes_of(column), column->heading);
+			add_cell(out, "th", column, column->heading);
 	}
 	for (size_t row = 0; row < tb_table_rows(table); row++) {
 		tb_text_add(out, "\n<tr>");
 		for (size_t column = 0; column < table->columns.count; column++)
-			add_element(out, "td", attributes_of(&table->columns.items[column]),
-				    tb_table_at(table, row, column));
+			add_cell(out, "td", &table->columns.items[column],
+				 tb_table_at(table, row, column));
 	}
 	tb_text_add(out, "</table></div>");
 }
@@ -40,22 +35,18 @@ static void add_table(struct tb_text *out, const struct tb_table *table)
 static void add_finding(struct tb_text *out, const struct tb_finding *finding)
 {
 	const char *name = tb_severity_names[finding->severity];
-	tb_text_add(out, "<div class=\"finding %s\"><b>%s:</b> ", name, name);
-	tb_add_markup_text(out, finding->message);
-	tb_text_add(out, " ");
-	add_element(out, "small", "", finding->id);
-	tb_text_add(out, "<br><b>fix:</b> ");
-	tb_add_markup_text(out, finding->fix);
-	tb_text_add(out, "</div>");
+	tb_add_markup(
+		out,
+		"<div class=\"finding {}\"><b>{}:</b> {} <small>{}</small><br><b>fix:</b> {}</div>",
+		name, name, finding->message, finding->id, finding->fix);
 }
 
 static void add_code(struct tb_text *out, const char *code)
 {
-	const char *before = "<pre>";
+	const char *before = "<pre>{}";
 	TB_EACH_PART(line, code, "\n") {
-		tb_text_add(out, "%s", before);
-		tb_add_markup_text(out, line);
-		before = "\n";
+		tb_add_markup(out, before, line);
+		before = "\n{}";
 	}
 	tb_text_add(out, "</pre>");
 }
@@ -72,7 +63,8 @@ static void add_blocks(struct tb_text *out, const struct tb_document *document, 
 		else if (block->kind == TB_CODE)
 			add_code(out, block->text);
 		else
-			add_element(out, block->kind == TB_HEADING ? "h2" : "p", "", block->text);
+			tb_add_markup(out, block->kind == TB_HEADING ? "<h2>{}</h2>" : "<p>{}</p>",
+				      block->text);
 		tb_text_add(out, "\n");
 	}
 }
@@ -90,10 +82,9 @@ char *tb_render_html(const struct tb_report *report, const struct tb_terminal *t
 		    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 		    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
 		    "style-src 'unsafe-inline'\">\n");
-	add_element(&out, "title", "", title);
+	tb_add_markup(&out, "<title>{}</title>", title);
 	tb_text_add(&out, "\n<style>\n%s</style></head><body>\n", tb_page_style);
-	add_element(&out, "h1", "", title);
-	add_element(&out, "small", "", report->created);
+	tb_add_markup(&out, "<h1>{}</h1><small>{}</small>", title, report->created);
 	add_blocks(&out, &document, true);
 	tb_chart_trade_offs(&out, report);
 	tb_chart_shares(&out, report);

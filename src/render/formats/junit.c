@@ -20,26 +20,18 @@ static void add_case(struct suite *suite, const char *group, const char *name, e
 {
 	static const char *const elements[] = { "system-out", "failure", "error", "skipped" };
 	struct tb_text *out = &suite->cases;
-	char *key = tb_format("%s\n%s", group, name);
-	bool repeated = tb_index_find(&suite->names, key) != TB_NOT_FOUND;
-	tb_index_add(&suite->names, key);
-	free(key);
+	size_t known = suite->names.keys.count;
+	bool repeated = tb_index_take(&suite->names, tb_format("%s\n%s", group, name)) < known;
 	suite->tests++;
 	suite->counts[outcome]++;
-	tb_text_add(out, "<testcase classname=\"tbench.");
-	tb_add_markup_text(out, group);
-	tb_text_add(out, "\" name=\"");
-	tb_add_markup_text(out, name);
+	tb_add_markup(out, "<testcase classname=\"tbench.{}\" name=\"{}", group, name);
 	if (repeated)
 		tb_text_add(out, " #%zu", suite->tests);
 	tb_text_add(out, "\" time=\"0\"><%s", elements[outcome]);
 	if (outcome != PASSED) {
-		tb_text_add(out, " message=\"");
-		tb_add_markup_text(out, detail);
-		tb_text_add(out, "\"");
+		tb_add_markup(out, " message=\"{}\"", detail);
 	}
-	tb_text_add(out, ">");
-	tb_add_markup_text(out, detail);
+	tb_add_markup(out, ">{}", detail);
 	tb_text_add(out, "</%s></testcase>\n", elements[outcome]);
 }
 

@@ -78,10 +78,7 @@ static char *describe_places(const struct tb_watch_facts *watch, enum tb_use use
 
 static void add_table(struct tb_table *table, const struct tb_watch_facts *watch, bool with_marks)
 {
-	tb_table_column(table, "", TB_LEFT);
-	tb_table_column(table, "CPU time", TB_LEFT);
-	tb_table_column(table, "share", TB_RIGHT);
-	tb_table_column(table, "where", TB_LEFT);
+	tb_table_columns(table, "|CPU time|>share|where");
 	for (enum tb_use use = 0; use < TB_USES; use++) {
 		if (!(watch->time.shares[use] >= LEAST_SHOWN))
 			continue;

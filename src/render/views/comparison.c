@@ -86,9 +86,7 @@ static void add_verdict(struct tb_document *document, const struct tb_report *re
 static void add_machines(struct tb_document *document, const struct tb_report *report)
 {
 	struct tb_table *table = tb_document_table(document);
-	tb_table_column(table, "report", TB_LEFT);
-	tb_table_column(table, "geometric mean", TB_RIGHT);
-	tb_table_column(table, "machine", TB_LEFT);
+	tb_table_columns(table, "report|>geometric mean|machine");
 	TB_EACH(side, &report->reports) {
 		tb_table_cell(table, side->name);
 		if (side == report->reports.items)
@@ -163,13 +161,7 @@ static void add_rows(struct tb_document *document, const struct tb_report *repor
 {
 	struct tb_comparison_list sorted = tb_sorted_comparisons(report);
 	struct tb_table *table = tb_document_table(document);
-	tb_table_column(table, "case", TB_LEFT);
-	tb_table_column(table, "on", TB_LEFT);
-	tb_table_column(table, "base", TB_RIGHT);
-	tb_table_column(table, "new", TB_RIGHT);
-	tb_table_column(table, "ratio", TB_RIGHT);
-	tb_table_column(table, "95%", TB_RIGHT);
-	tb_table_column(table, "verdict", TB_LEFT);
+	tb_table_columns(table, "case|on|>base|>new|>ratio|>95%|verdict");
 	TB_EACH(comparison, &sorted)
 		if (!is_skipped_on_both_sides(*comparison))
 			add_row(table, report, *comparison);

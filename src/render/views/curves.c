@@ -91,9 +91,7 @@ static struct tb_table *start_table(struct tb_document *document, const struct t
 	struct tb_table *table = tb_document_table(document);
 	for (size_t i = 0; i + 1 < axes->count; i++)
 		tb_table_column(table, axes->items[i], TB_LEFT);
-	tb_table_column(table, "best", TB_RIGHT);
-	tb_table_column(table, "95%", TB_RIGHT);
-	tb_table_column(table, "at", TB_RIGHT);
+	tb_table_columns(table, ">best|>95%|>at");
 	TB_EACH(threads, counts)
 		tb_table_column(table, tb_show_exact(*threads).text, TB_RIGHT);
 	return table;
@@ -107,12 +105,10 @@ void tb_add_curve_table(struct tb_document *document, const struct tb_row_group 
 	TB_EACH(row, group) {
 		if ((*row)->status == TB_SKIPPED)
 			continue;
-		char *work = tb_row_work(*row, TB_THREADS);
-		size_t number = tb_index_add(&works, work);
+		size_t number = tb_index_take(&works, tb_row_work(*row, TB_THREADS));
 		struct tb_row_group *curve =
 			number < curves.count ? &curves.items[number] : TB_PUSH(&curves);
 		*TB_PUSH(curve) = *row;
-		free(work);
 	}
 	struct tb_numbers counts = counts_of(group);
 	thin_out(&counts);

@@ -5,10 +5,7 @@
 
 static void add_slow_nodes(struct tb_table *table, const struct tb_fleet *fleet)
 {
-	tb_table_column(table, "slow node", TB_LEFT);
-	tb_table_column(table, "rows", TB_LEFT);
-	tb_table_column(table, "worst ratio", TB_LEFT);
-	tb_table_column(table, "in", TB_LEFT);
+	tb_table_columns(table, "slow node|rows|worst ratio|in");
 	TB_EACH(slow, &fleet->slow) {
 		tb_table_cell(table, slow->node);
 		tb_table_number(table, slow->rows);
@@ -19,10 +16,7 @@ static void add_slow_nodes(struct tb_table *table, const struct tb_fleet *fleet)
 
 static void add_odd_nodes(struct tb_table *table, const struct tb_fleet *fleet)
 {
-	tb_table_column(table, "odd node", TB_LEFT);
-	tb_table_column(table, "what differs", TB_LEFT);
-	tb_table_column(table, "here", TB_LEFT);
-	tb_table_column(table, "on most", TB_LEFT);
+	tb_table_columns(table, "odd node|what differs|here|on most");
 	TB_EACH(odd, &fleet->odd) {
 		tb_table_cell(table, odd->node);
 		tb_table_cell(table, odd->field);
@@ -65,9 +59,6 @@ void tb_view_fleet(struct tb_document *document, const struct tb_report *report)
 				fleet->nodes, fleet->slow.count);
 	add_slow_nodes(tb_document_table(document), fleet);
 	add_odd_nodes(tb_document_table(document), fleet);
-	if (fleet->silent.count == 0)
-		return;
-	char *silent = tb_strings_join(&fleet->silent, ", ");
-	tb_document_add(document, TB_PARAGRAPH, "No report from: %s", silent);
-	free(silent);
+	if (fleet->silent.count > 0)
+		add_group(document, "No report from", &fleet->silent);
 }

@@ -29,12 +29,7 @@ static void add_headline(struct tb_document *document, const struct tb_report *r
 
 static void add_best(struct tb_table *table, const struct tb_report *report)
 {
-	tb_table_column(table, "work", TB_LEFT);
-	tb_table_column(table, "on", TB_LEFT);
-	tb_table_column(table, "base", TB_RIGHT);
-	tb_table_column(table, "new", TB_RIGHT);
-	tb_table_column(table, "ratio", TB_RIGHT);
-	tb_table_column(table, "verdict", TB_LEFT);
+	tb_table_columns(table, "work|on|>base|>new|>ratio|verdict");
 	TB_EACH(best, &report->own_best) {
 		if (!isfinite(best->ratio))
 			continue;

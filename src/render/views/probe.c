@@ -191,10 +191,7 @@ static void add_answer(struct tb_document *document, const struct tb_budget_fact
 static void add_workers(struct tb_document *document, const struct tb_report *report)
 {
 	struct tb_table *table = tb_document_table(document);
-	tb_table_column(table, "Worker", TB_RIGHT);
-	tb_table_column(table, "threads", TB_RIGHT);
-	tb_table_column(table, "GPU", TB_RIGHT);
-	tb_table_column(table, "CPUs", TB_LEFT);
+	tb_table_columns(table, ">Worker|>threads|>GPU|CPUs");
 	TB_EACH(worker, &report->workers) {
 		tb_table_number(table, worker->worker);
 		tb_table_number(table, worker->threads);

@@ -89,9 +89,7 @@ static void add_facts(struct tb_table *facts, const struct tb_device_facts *devi
 
 static void add_idle(struct tb_table *table, const struct tb_steady_facts *steady)
 {
-	tb_table_column(table, "idle", TB_RIGHT);
-	tb_table_column(table, "cause and place", TB_LEFT);
-	tb_table_column(table, "on", TB_LEFT);
+	tb_table_columns(table, ">idle|cause and place|on");
 	TB_EACH(idle, &steady->idle) {
 		if (idle->share < LEAST_SHOWN)
 			continue;
@@ -114,10 +112,8 @@ static void add_idle(struct tb_table *table, const struct tb_steady_facts *stead
 
 static void add_streams(struct tb_table *table, const struct tb_steady_facts *steady)
 {
-	static const char *const headings[] = { "stream", "kernels and copies", "busy",
-						"launched but waiting", "communicating" };
-	for (size_t i = 0; i < TB_COUNT(headings); i++)
-		tb_table_column(table, headings[i], TB_RIGHT);
+	tb_table_columns(table,
+			 ">stream|>kernels and copies|>busy|>launched but waiting|>communicating");
 	for (size_t i = 0; i < steady->lanes.count && i < SHOWN_STREAMS; i++) {
 		const struct tb_stream_facts *lane = &steady->lanes.items[i];
 		tb_table_number(table, lane->stream);

@@ -94,9 +94,8 @@ static struct benchmark *benchmark_for(struct reader *reader, const cJSON *entry
 {
 	double family = fmax(0, tb_json_number(entry, "family_index"));
 	double instance = fmax(0, tb_json_number(entry, "per_family_instance_index"));
-	char *key = tb_format("%.0f %.0f %s", family, instance, name);
-	size_t number = tb_index_add(&reader->keys, key);
-	free(key);
+	size_t number =
+		tb_index_take(&reader->keys, tb_format("%.0f %.0f %s", family, instance, name));
 	if (number < reader->latest.count) {
 		struct benchmark *known = &reader->benchmarks.items[reader->latest.items[number]];
 		if (!starts_over(known, entry, aggregate))

@@ -169,14 +169,12 @@ static void number_repeats(const struct scan *scan, struct tb_index *seen)
 {
 	TB_EACH(instance, scan) {
 		const char *template = tb_row_detail(instance->row, TB_COMMAND_TEMPLATE);
-		char *id = tb_id_make(template, &instance->row->axes);
-		if (tb_index_find(seen, id) != TB_NOT_FOUND) {
+		size_t known = seen->keys.count;
+		if (tb_index_take(seen, tb_id_make(template, &instance->row->axes)) < known) {
 			char *numbered = tb_format("%s #%zu", template, scan->number);
 			set_template(instance, numbered);
 			free(numbered);
 		}
-		tb_index_add(seen, id);
-		free(id);
 	}
 }
 
@@ -200,19 +198,16 @@ static struct scans scans_of(struct tb_rows *rows, const struct tb_strings *comm
 	size_t *rows_with_set = tb_alloc(rows->count, sizeof(*rows_with_set));
 	for (size_t i = 0; i < rows->count; i++) {
 		struct tb_row *row = &rows->items[i];
-		char *values = tb_id_make("", &row->axes);
-		size_t set = tb_index_add(&value_sets, values);
+		size_t set = tb_index_take(&value_sets, tb_id_make("", &row->axes));
 		rows_with_set[set]++;
 		/* The row of --reference has no parameters, and belongs to no scan of the others.
 		 */
-		char *key = tb_format("%zu %zu", rows_with_set[set], row->axes.count);
-		size_t position = tb_index_add(&keys, key);
+		size_t position = tb_index_take(
+			&keys, tb_format("%zu %zu", rows_with_set[set], row->axes.count));
 		if (position >= scans.count)
 			*TB_PUSH(&scans) =
 				(struct scan){ .names = &row->axes, .number = rows_with_set[set] };
 		add_instance(&scans.items[position], row, commands->items[i]);
-		free(key);
-		free(values);
 	}
 	free(rows_with_set);
 	tb_index_free(&keys);
