@@ -42,11 +42,9 @@ static void *from_heap(const struct tb_workspace_options *options, size_t bytes,
 {
 	struct tb_device *device = options->device;
 	void *memory = NULL;
-	if (device) {
-		if (!device->ops->allocate(device, options->memory, bytes, &memory, err))
-			return NULL;
-		return memory;
-	}
+	if (device)
+		return device->ops->allocate(device, options->memory, bytes, &memory, err) ? memory
+											   : NULL;
 	/* With no arena this is the plain malloc that arenas are compared with. */
 	if (options->capacity == 0)
 		memory = malloc(bytes);

@@ -158,23 +158,15 @@ static double callers_seconds(const struct tb_request *request)
 	return setup_seconds + HOPS * HOP_NS / 1e9;
 }
 
-static void describe_callers(const struct tb_axis *axis, const struct tb_entry *value,
-			     struct tb_traits *traits)
+static void describe(const struct tb_dict *axes, struct tb_traits *traits)
 {
-	(void)axis;
-	traits->callers = value->number;
-	if (value->number == 1)
-		traits->remedy = "one locked caller";
-}
-
-static void describe_team(const struct tb_axis *axis, const struct tb_entry *value,
-			  struct tb_traits *traits)
-{
-	(void)axis;
-	if (tb_equal(value->text, "half"))
+	traits->callers = fmax(0, tb_dict_number(axes, "callers"));
+	if (tb_axes_meet(axes, "team=half"))
 		traits->remedy = "locked callers with half the CPUs";
-	else if (tb_equal(value->text, "fit"))
+	else if (tb_axes_meet(axes, "team=fit"))
 		traits->remedy = "callers × team within the budget";
+	else if (traits->callers == 1)
+		traits->remedy = "one locked caller";
 }
 
 #define CALLER_AXIS(values, condition)                                                      \
@@ -186,7 +178,7 @@ static void describe_team(const struct tb_axis *axis, const struct tb_entry *val
 	{                                                                                     \
 		.name = "team", .help = "BLAS threads for each call (fit shares the budget)", \
 		.defaults = (values), .neutral = "full", .words = "full,half,fit",            \
-		.describe = describe_team, .only_when = (condition)                           \
+		.only_when = (condition)                                                      \
 	}
 
 /* The default cases show the oversubscription, and each remedy for it. */
@@ -200,8 +192,7 @@ static const struct tb_axis axes[] = {
 	  .help = "threads that call the BLAS at once",
 	  .defaults = "1,4",
 	  .min = 1,
-	  .max = MOST_CALLERS,
-	  .describe = describe_callers },
+	  .max = MOST_CALLERS },
 	CALLER_AXIS("locked", "callers=1"),
 	CALLER_AXIS("locked,migrating", NULL),
 	TEAM_AXIS("full,half,fit", "blas=" TB_OPENMP_BLAS " callers=4 caller=locked"),
@@ -217,6 +208,7 @@ const struct tb_bench tb_bench_callers = {
 	.higher_is_better = true,
 	.workload_version = 1,
 	.axes = axes,
+	.describe = describe,
 	.expected_seconds = callers_seconds,
 	.state_size = sizeof(struct callers),
 	.setup = callers_setup,

@@ -65,11 +65,9 @@ static bool streams_run(void *state, struct tb_trial *trial, struct tb_error *er
 
 static bool streams_verify(void *state, struct tb_trial *trial, struct tb_error *err)
 {
-	if (!tb_submitters_verify(state, trial, err))
-		return false;
-	if (tb_trial_is(trial, "work", "empty"))
-		return tb_submitters_count_latency(state, trial, err);
-	return true;
+	return tb_submitters_verify(state, trial, err) &&
+	       (!tb_trial_is(trial, "work", "empty") ||
+		tb_submitters_count_latency(state, trial, err));
 }
 
 static void streams_teardown(void *state)
@@ -77,25 +75,13 @@ static void streams_teardown(void *state)
 	tb_submitters_close(state);
 }
 
-static void describe_work(const struct tb_axis *axis, const struct tb_entry *value,
-			  struct tb_traits *traits)
-{
-	(void)axis;
-	traits->is_launch_bound = tb_equal(value->text, "empty") || tb_equal(value->text, "nested");
-}
-
-static void describe_wait(const struct tb_axis *axis, const struct tb_entry *value,
-			  struct tb_traits *traits)
-{
-	(void)axis;
-	if (tb_equal(value->text, "yield"))
-		traits->gpu_wait = TB_WAIT_YIELD;
-	if (tb_equal(value->text, "block"))
-		traits->gpu_wait = TB_WAIT_BLOCK;
-}
-
 static void describe(const struct tb_dict *axes, struct tb_traits *traits)
 {
+	traits->is_launch_bound = tb_axes_meet(axes, "work=empty,nested");
+	if (tb_axes_meet(axes, "wait=yield"))
+		traits->gpu_wait = TB_WAIT_YIELD;
+	if (tb_axes_meet(axes, "wait=block"))
+		traits->gpu_wait = TB_WAIT_BLOCK;
 	/* On the CPU, each stream is a thread besides those that submit. */
 	if (!traits->on_gpu)
 		traits->extra_threads = fmin(traits->streams, tb_dict_number(axes, TB_THREADS));
@@ -120,8 +106,7 @@ static const struct tb_axis axes[] = {
 	{ .name = "work",
 	  .help = "what each kernel does",
 	  .defaults = "empty,spin,gemm,copy,nested",
-	  .words = "empty,spin,gemm,copy,nested",
-	  .describe = describe_work },
+	  .words = "empty,spin,gemm,copy,nested" },
 	{ .name = "grain",
 	  .help = "steps of a spinning kernel",
 	  .neutral = "65536",
@@ -167,7 +152,6 @@ static const struct tb_axis axes[] = {
 	  .help = "how a thread waits for the GPU",
 	  .neutral = "spin",
 	  .words = "spin,yield,block",
-	  .describe = describe_wait,
 	  .only_when = TB_BACKEND "=cuda" },
 	{ .name = "logical",
 	  .help = "stream ids that each thread uses",

@@ -232,16 +232,11 @@ static double triad_seconds(const struct tb_request *request)
 
 static void describe(const struct tb_dict *axes, struct tb_traits *traits)
 {
+	if (!isnan(tb_dict_number(axes, "numa")))
+		traits->node_axis = "numa";
 	traits->fills_memory = tb_axes_meet(axes, "backend=cpu bytes=auto");
 	if (tb_axes_meet(axes, "bytes=auto") && !traits->node_axis)
 		traits->card = TB_CARD_BANDWIDTH;
-}
-
-static void describe_node(const struct tb_axis *axis, const struct tb_entry *value,
-			  struct tb_traits *traits)
-{
-	if (value->kind == TB_NUMBER_ENTRY)
-		traits->node_axis = axis->name;
 }
 
 static const struct tb_axis axes[] = {
@@ -260,7 +255,6 @@ static const struct tb_axis axes[] = {
 	  .words = "all,each",
 	  .each_word = "each",
 	  .each = TB_EACH_NODE,
-	  .describe = describe_node,
 	  .only_when = TB_BACKEND "=cpu" },
 	TB_ONE_SUBMITTER_AXIS,
 	{ 0 },

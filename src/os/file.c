@@ -32,10 +32,9 @@ __attribute__((format(printf, 2, 0))) static char *read_below(const char *root,
 							      const char *path_format, va_list args)
 {
 	char path[PATH_MAX];
-	size_t start = strlen(root);
+	size_t start = (size_t)snprintf(path, sizeof(path), "%s", root);
 	if (start >= sizeof(path))
 		return NULL;
-	memcpy(path, root, start + 1);
 	size_t room = sizeof(path) - start;
 	if ((size_t)vsnprintf(path + start, room, path_format, args) >= room)
 		return NULL;

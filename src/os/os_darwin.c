@@ -5,6 +5,9 @@
 #include <mach-o/dyld.h>
 #include <pthread.h>
 
+/* macOS lacks much of this, and then ignores the arguments. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 /* The kernel's futex, which libc++ uses too. Its public name came only with macOS 14.4. */
 enum { COMPARE_AND_WAIT = 1 };
 int __ulock_wait(uint32_t operation, void *word, uint64_t expected, uint32_t timeout_us);
@@ -25,19 +28,15 @@ char *tb_os_own_program(void)
 /* macOS has no such signal, so a child process outlives a killed parent by one observation. */
 void tb_os_signal_on_parent_death(int signal)
 {
-	(void)signal;
 }
 
 int tb_os_open_unnamed(const char *folder)
 {
-	(void)folder;
 	return -1;
 }
 
 bool tb_os_name_file(int fd, const char *path)
 {
-	(void)fd;
-	(void)path;
 	errno = ENOTSUP;
 	return false;
 }
@@ -49,7 +48,6 @@ hwloc_bitmap_t tb_os_affinity(void)
 
 bool tb_os_bind(hwloc_const_bitmap_t cpus)
 {
-	(void)cpus;
 	errno = ENOTSUP;
 	return false;
 }

@@ -25,19 +25,6 @@ bool tb_check_writable(const char *path, struct tb_error *err)
 	return tb_check_write(path, tb_draft_obstacle(path), err);
 }
 
-static int append_to(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-	if (fd < 0)
-		return errno;
-	if (!tb_write_all(fd, text, strlen(text))) {
-		int code = errno;
-		close(fd);
-		return code;
-	}
-	return close(fd) == 0 ? 0 : errno;
-}
-
 bool tb_write_file(const char *path, const char *text, struct tb_error *err)
 {
 	struct tb_draft draft;
@@ -53,7 +40,11 @@ bool tb_write_file(const char *path, const char *text, struct tb_error *err)
 
 bool tb_append_file(const char *path, const char *text, struct tb_error *err)
 {
-	return tb_check_write(path, append_to(path, text), err);
+	int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	int code = fd >= 0 && tb_write_all(fd, text, strlen(text)) ? 0 : errno;
+	if (fd >= 0 && close(fd) != 0 && code == 0)
+		code = errno;
+	return tb_check_write(path, code, err);
 }
 
 static int make_folder(const char *path)
@@ -71,7 +62,5 @@ bool tb_make_folders(const char *path, struct tb_error *err)
 	char *parent = tb_folder_name(path);
 	bool made_parent = tb_make_folders(parent, err);
 	free(parent);
-	if (!made_parent)
-		return false;
-	return tb_check_write(path, make_folder(path), err);
+	return made_parent && tb_check_write(path, make_folder(path), err);
 }

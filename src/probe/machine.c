@@ -33,15 +33,11 @@ static bool read_cpuid_dump(struct tb_machine *machine, const char *path, struct
 	return read;
 }
 
-static bool read_saved_tree(struct tb_machine *machine, const char *root, struct tb_error *err)
-{
-	return tb_check_saved_version(root, err) && tb_tree_read(machine, root, err);
-}
-
 static bool read_source(struct tb_machine *machine, const struct tb_machine_source *source,
 			struct tb_error *err)
 {
-	if (source->sysroot && !read_saved_tree(machine, source->sysroot, err))
+	if (source->sysroot && !(tb_check_saved_version(source->sysroot, err) &&
+				 tb_tree_read(machine, source->sysroot, err)))
 		return tb_fail_in(err, "%s", source->sysroot);
 	if (source->topology && !read_xml(machine, source->topology, err))
 		return tb_fail_in(err, "%s", source->topology);

@@ -4,8 +4,7 @@
 
 #include "probe/cpu/placement.h"
 
-/* Neighbouring cores, each by its first allowed CPU. */
-TB_NAMED_VECTOR(cores, const struct tb_cpu *);
+/* A list of `cores` has neighbouring ones, each by its first allowed CPU. */
 
 /* One worker may have twice the cores of another, but no more. */
 static const double TOO_UNEVEN = 2.001;
@@ -23,7 +22,7 @@ static bool divides(const struct tb_cpu *a, const struct tb_cpu *b, enum boundar
  * Finds the most even cut at such a boundary: *cut cores go to the first *left workers. False if
  * every cut is too uneven.
  */
-static bool cut_at(struct cores cores, size_t workers, enum boundary boundary, size_t *cut,
+static bool cut_at(struct tb_cpu_order cores, size_t workers, enum boundary boundary, size_t *cut,
 		   size_t *left)
 {
 	double least_imbalance = TOO_UNEVEN;
@@ -45,12 +44,11 @@ static bool cut_at(struct cores cores, size_t workers, enum boundary boundary, s
 }
 
 /* Halves the workers until each has its cores. There are at least as many cores as workers. */
-static void distribute(struct cores cores, struct tb_share **workers, size_t count)
+static void distribute(struct tb_cpu_order cores, struct tb_share **workers, size_t count)
 {
 	if (count < 2) {
 		size_t taken = TB_MIN(cores.count, workers[0]->threads);
-		workers[0]->cpus =
-			tb_first_cpus(&(struct tb_cpu_order){ cores.items, cores.count }, taken);
+		workers[0]->cpus = tb_first_cpus(&cores, taken);
 		workers[0]->threads = (unsigned)taken;
 		return;
 	}
@@ -58,8 +56,8 @@ static void distribute(struct cores cores, struct tb_share **workers, size_t cou
 	size_t cut = cores.count * left / count;
 	if (!cut_at(cores, count, NODE, &cut, &left))
 		cut_at(cores, count, CACHE, &cut, &left);
-	distribute((struct cores){ cores.items, cut }, workers, left);
-	distribute((struct cores){ cores.items + cut, cores.count - cut }, workers + left,
+	distribute((struct tb_cpu_order){ cores.items, cut }, workers, left);
+	distribute((struct tb_cpu_order){ cores.items + cut, cores.count - cut }, workers + left,
 		   count - left);
 }
 
@@ -69,12 +67,12 @@ static const char *cpus_near(const struct tb_gpus *gpus, size_t worker)
 }
 
 /* Gives cores to the workers whose GPU is near `list`. False if those are too few or are taken. */
-static bool place_group(struct cores all, const struct tb_gpus *gpus, const char *list,
+static bool place_group(struct tb_cpu_order all, const struct tb_gpus *gpus, const char *list,
 			hwloc_bitmap_t taken, struct tb_shares *shares)
 {
 	hwloc_bitmap_t near = tb_cpuset_parse(list);
 	TB_VECTOR(struct tb_share *) group = { 0 };
-	struct cores cores = { 0 };
+	struct tb_cpu_order cores = { 0 };
 	TB_EACH(share, shares)
 		if (tb_equal(cpus_near(gpus, (size_t)(share - shares->items)), list))
 			*TB_PUSH(&group) = share;
@@ -93,7 +91,8 @@ static bool place_group(struct cores all, const struct tb_gpus *gpus, const char
 	return placed;
 }
 
-static bool place_near_gpus(struct cores all, const struct tb_gpus *gpus, struct tb_shares *shares)
+static bool place_near_gpus(struct tb_cpu_order all, const struct tb_gpus *gpus,
+			    struct tb_shares *shares)
 {
 	hwloc_bitmap_t taken = tb_cpuset_new();
 	bool placed = gpus->count > 0;
@@ -120,7 +119,7 @@ static void reset_shares(struct tb_shares *shares, const struct tb_budget *budge
 	}
 }
 
-static void split_cores(const struct tb_machine *machine, struct cores cores,
+static void split_cores(const struct tb_machine *machine, struct tb_cpu_order cores,
 			struct tb_shares *shares)
 {
 	if (place_near_gpus(cores, &machine->cuda.devices, shares))
@@ -159,7 +158,7 @@ static struct tb_shares split_budget(const struct tb_machine *machine, unsigned 
 	if (workers == 1)
 		shares.items->cpus = tb_first_cpus(&order, budget->threads);
 	else if (workers <= usable)
-		split_cores(machine, (struct cores){ order.items, usable }, &shares);
+		split_cores(machine, (struct tb_cpu_order){ order.items, usable }, &shares);
 	else
 		give_one_cpu_each(&order, &shares);
 	TB_EACH(share, &shares) {

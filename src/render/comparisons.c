@@ -27,9 +27,7 @@ static int worst_first(const void *a, const void *b)
 		order = tb_compare_doubles(fmax(y->ratio, 0), fmax(x->ratio, 0));
 	if (order == 0)
 		order = tb_compare_naturally(tb_text_or(x->id, ""), tb_text_or(y->id, ""));
-	if (order == 0)
-		order = (x > y) - (x < y);
-	return order;
+	return order ? order : TB_ORDER(x, y);
 }
 
 struct tb_comparison_list tb_sorted_comparisons(const struct tb_report *report)

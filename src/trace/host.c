@@ -5,19 +5,19 @@
 static int calls_by_start(const void *a, const void *b)
 {
 	const struct tb_call *x = a, *y = b;
-	return x->start != y->start ? tb_order(x->start, y->start)
-				    : tb_order(x->correlation, y->correlation);
+	return x->start != y->start ? TB_ORDER(x->start, y->start)
+				    : TB_ORDER(x->correlation, y->correlation);
 }
 
 static int calls_by_correlation(const void *a, const void *b)
 {
-	return tb_order((*(const struct tb_call *const *)a)->correlation,
+	return TB_ORDER((*(const struct tb_call *const *)a)->correlation,
 			(*(const struct tb_call *const *)b)->correlation);
 }
 
 static int ops_by_start(const void *a, const void *b)
 {
-	return tb_order(((const struct tb_op *)a)->start, ((const struct tb_op *)b)->start);
+	return TB_ORDER(((const struct tb_op *)a)->start, ((const struct tb_op *)b)->start);
 }
 
 /* An operator comes before those inside it. */
@@ -25,13 +25,13 @@ static int ops_by_thread(const void *a, const void *b)
 {
 	const struct tb_op *x = a, *y = b;
 	if (x->thread != y->thread)
-		return tb_order(x->thread, y->thread);
+		return TB_ORDER(x->thread, y->thread);
 	if (x->start != y->start)
-		return tb_order(x->start, y->start);
-	return x->end != y->end ? tb_order(y->end, x->end) : tb_order(x->serial, y->serial);
+		return TB_ORDER(x->start, y->start);
+	return x->end != y->end ? TB_ORDER(y->end, x->end) : TB_ORDER(x->serial, y->serial);
 }
 
-static struct tb_call *find_launch(const struct tb_host *host, const struct tb_work *work)
+struct tb_call *tb_launch_of(const struct tb_host *host, const struct tb_work *work)
 {
 	if (work->correlation < 0 || host->by_correlation.count == 0)
 		return NULL;
@@ -42,16 +42,11 @@ static struct tb_call *find_launch(const struct tb_host *host, const struct tb_w
 	return found ? *found : NULL;
 }
 
-const struct tb_call *tb_launch_of(const struct tb_host *host, const struct tb_work *work)
-{
-	return find_launch(host, work);
-}
-
 /* A copy with pageable memory blocks its caller, even if the call is named Async. */
 static void correct_kinds(const struct tb_host *host)
 {
 	TB_EACH(work, &host->events->works) {
-		struct tb_call *call = find_launch(host, work);
+		struct tb_call *call = tb_launch_of(host, work);
 		if (!call)
 			continue;
 		if (work->is_pageable)

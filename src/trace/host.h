@@ -26,7 +26,7 @@ struct tb_host tb_host_of(struct tb_events *events);
 void tb_host_free(struct tb_host *host);
 
 /* NULL if the trace lacks it. */
-const struct tb_call *tb_launch_of(const struct tb_host *host, const struct tb_work *work);
+struct tb_call *tb_launch_of(const struct tb_host *host, const struct tb_work *work);
 /* The thread's first span that ends after `time`. NULL if there is none. */
 const struct tb_op *tb_span_from(const struct tb_host *host, uint32_t thread, int64_t time);
 /* NULL if the thread was in none. */

@@ -24,7 +24,7 @@ void tb_idle_add(struct tb_idle_tally *tally, struct tb_blame blame, int64_t tim
 
 static int longest_first(const void *a, const void *b)
 {
-	return tb_order(((const struct tb_blame *)b)->time, ((const struct tb_blame *)a)->time);
+	return TB_ORDER(((const struct tb_blame *)b)->time, ((const struct tb_blame *)a)->time);
 }
 
 static int largest_first(const void *a, const void *b)

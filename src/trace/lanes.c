@@ -20,14 +20,14 @@ static int by_stream(const void *a, const void *b)
 {
 	const struct tb_work *x = *(const struct tb_work *const *)a;
 	const struct tb_work *y = *(const struct tb_work *const *)b;
-	return x->stream != y->stream ? tb_order(x->stream, y->stream)
-				      : tb_order(x->start, y->start);
+	return x->stream != y->stream ? TB_ORDER(x->stream, y->stream)
+				      : TB_ORDER(x->start, y->start);
 }
 
 static int busiest_first(const void *a, const void *b)
 {
 	const struct stream *x = a, *y = b;
-	return x->busy != y->busy ? tb_order(y->busy, x->busy)
+	return x->busy != y->busy ? TB_ORDER(y->busy, x->busy)
 				  : by_stream(x->queue.items, y->queue.items);
 }
 

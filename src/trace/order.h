@@ -1,4 +1,4 @@
-/* Ordering and measuring stretches of time, in whole nanoseconds. */
+/* Measuring stretches of time, in whole nanoseconds. */
 #pragma once
 
 #include <stdint.h>
@@ -8,12 +8,6 @@
 struct tb_stretch {
 	int64_t start, end;
 };
-
-/* -1, 0 or 1, for qsort(). */
-static inline int tb_order(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
 
 /* How much of the stretch lies between `start` and `end`. */
 static inline int64_t tb_time_within(struct tb_stretch stretch, int64_t start, int64_t end)

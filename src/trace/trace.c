@@ -21,9 +21,9 @@ static int by_device_and_time(const void *a, const void *b)
 {
 	const struct tb_work *x = a, *y = b;
 	if (x->device != y->device)
-		return tb_order(x->device, y->device);
-	return x->start != y->start ? tb_order(x->start, y->start)
-				    : tb_order(x->correlation, y->correlation);
+		return TB_ORDER(x->device, y->device);
+	return x->start != y->start ? TB_ORDER(x->start, y->start)
+				    : TB_ORDER(x->correlation, y->correlation);
 }
 
 static struct totals totals_of(struct tb_works works)
@@ -127,24 +127,19 @@ static bool describe(struct tb_events *events, struct tb_trace_facts *trace)
 	return done == all->count;
 }
 
-static struct tb_report *report_of(struct tb_events *events, struct tb_error *err)
-{
-	struct tb_report *report = tb_report_new(TB_TRACE_REPORT, NULL, NULL);
-	if (describe(events, &report->trace))
-		return report;
-	tb_error_cause(err, "the trace has more GPUs than the limit of %d", MOST_DEVICES);
-	tb_error_fix(err, "give the trace of one rank");
-	tb_report_free(report);
-	return NULL;
-}
-
 /* From `input`, or else from `text`. */
 static struct tb_report *read_trace(struct tb_input *input, const char *text, struct tb_error *err)
 {
 	struct tb_events events = { 0 };
 	struct tb_report *report = NULL;
 	if (tb_read_events(input, text, &events, err))
-		report = report_of(&events, err);
+		report = tb_report_new(TB_TRACE_REPORT, NULL, NULL);
+	if (report && !describe(&events, &report->trace)) {
+		tb_error_cause(err, "the trace has more GPUs than the limit of %d", MOST_DEVICES);
+		tb_error_fix(err, "give the trace of one rank");
+		tb_report_free(report);
+		report = NULL;
+	}
 	tb_events_free(&events);
 	return report;
 }

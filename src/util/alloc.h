@@ -39,6 +39,8 @@ TB_NAMED_VECTOR(tb_numbers, double);
 	     item && item < (vector)->items + (vector)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* -1, 0 or 1, for a function that compares. */
+#define TB_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 /* qsort() may not be given the NULL of an empty vector. */
 #define TB_SORT(vector, compare) \
 	tb_sort((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), compare)

@@ -1,5 +1,7 @@
 #include "util/filter.h"
 
+#include <ctype.h>
+
 #include "util/percent.h"
 
 /* What \d, \s or \w stands for, as it is written between POSIX brackets. */
@@ -12,16 +14,6 @@ static const char *class_members(char letter)
 	return "[:alnum:]_";
 }
 
-static void add_class(struct tb_text *posix, char letter, bool in_brackets)
-{
-	if (in_brackets)
-		tb_text_add(posix, "%s", class_members(letter));
-	else if (strchr("DSW", letter))
-		tb_text_add(posix, "[^%s]", class_members(letter));
-	else
-		tb_text_add(posix, "[%s]", class_members(letter));
-}
-
 static char *to_posix(const char *pattern)
 {
 	struct tb_text posix = { 0 };
@@ -32,7 +24,9 @@ static char *to_posix(const char *pattern)
 		/* POSIX cannot negate one part of a bracket expression. */
 		const char *classes = in_brackets ? "dsw" : "dswDSW";
 		if (escape && strchr(classes, at[1])) {
-			add_class(&posix, at[1], in_brackets);
+			const char *opening = isupper(at[1]) ? "[^" : "[";
+			tb_text_add(&posix, "%s%s%s", in_brackets ? "" : opening,
+				    class_members(at[1]), in_brackets ? "" : "]");
 			at += 2;
 		} else if (escape && !in_brackets) {
 			tb_text_bytes(&posix, at, 2);

@@ -6,16 +6,9 @@ char *tb_percent_decode(const char *text)
 {
 	struct tb_text decoded = { 0 };
 	while (*text) {
-		if (tb_after(text, "%2F")) {
-			tb_text_bytes(&decoded, "/", 1);
-			text += strlen("%2F");
-		} else if (tb_after(text, "%25")) {
-			tb_text_bytes(&decoded, "%", 1);
-			text += strlen("%25");
-		} else {
-			tb_text_bytes(&decoded, text, 1);
-			text++;
-		}
+		bool is_slash = tb_after(text, "%2F");
+		tb_text_bytes(&decoded, is_slash ? "/" : text, 1);
+		text += is_slash || tb_after(text, "%25") ? strlen("%25") : 1;
 	}
 	return tb_text_take(&decoded);
 }

@@ -125,9 +125,9 @@ static char *copy_without_mark(const char *utf8, size_t length)
 	if (memchr(utf8, '\0', length))
 		return NULL;
 	size_t mark = strlen(UTF8_BYTE_ORDER_MARK);
-	if (length >= mark && memcmp(utf8, UTF8_BYTE_ORDER_MARK, mark) == 0)
-		return tb_strndup(utf8 + mark, length - mark);
-	return tb_strndup(utf8, length);
+	if (length < mark || memcmp(utf8, UTF8_BYTE_ORDER_MARK, mark) != 0)
+		mark = 0;
+	return tb_strndup(utf8 + mark, length - mark);
 }
 
 static char *from_utf16(const char *encoding, const char *bytes, size_t length)

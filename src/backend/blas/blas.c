@@ -81,8 +81,12 @@ static void *open_openmp_build(struct tb_error *err)
 	return library;
 }
 
-static void *open_named(const char *path, struct tb_error *err)
+static void *open_library(const char *path, struct tb_error *err)
 {
+	if (tb_equal(path, TB_DEFAULT_BLAS))
+		return open_default(err);
+	if (tb_equal(path, TB_OPENMP_BLAS))
+		return open_openmp_build(err);
 	void *library = tb_library_open(path, err);
 	if (!library) {
 		tb_error_context(err, "cannot load the BLAS");
@@ -90,15 +94,6 @@ static void *open_named(const char *path, struct tb_error *err)
 			     "give blas= the path of a shared library, such as ./libopenblas.so.0");
 	}
 	return library;
-}
-
-static void *open_library(const char *path, struct tb_error *err)
-{
-	if (tb_equal(path, TB_DEFAULT_BLAS))
-		return open_default(err);
-	if (tb_equal(path, TB_OPENMP_BLAS))
-		return open_openmp_build(err);
-	return open_named(path, err);
 }
 
 static const struct tb_blas_vendor *find_vendor(const struct tb_blas *blas)

@@ -23,12 +23,8 @@ static int ask_int(const struct tb_blas *blas, const char *name)
 /* A copy of the word that follows `marker` in `text`, or NULL. */
 static char *word_after(const char *text, const char *marker)
 {
-	if (!text)
-		return NULL;
-	const char *word = tb_after(strstr(text, marker), marker);
-	if (!word)
-		return NULL;
-	return tb_strndup(word, strcspn(word, " "));
+	const char *word = text ? tb_after(strstr(text, marker), marker) : NULL;
+	return word ? tb_strndup(word, strcspn(word, " ")) : NULL;
 }
 
 static unsigned set_and_read_back(const struct tb_blas *blas, unsigned threads, const char *getter)

@@ -6,6 +6,9 @@
 #include "process/usage.h"
 #include "util/number.h"
 
+/* The operations have a GPU's parameters, of which the CPU needs few. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 struct cpu_device {
 	struct tb_device base;
 	const struct tb_blas *blas;
@@ -15,8 +18,6 @@ struct cpu_device {
 
 static bool cpu_attach(struct tb_device *device, struct tb_error *err)
 {
-	(void)device;
-	(void)err;
 	return true;
 }
 
@@ -28,7 +29,6 @@ static void cpu_close(struct tb_device *device)
 static bool cpu_create_stream(struct tb_device *device, enum tb_stream_kind kind, void **stream,
 			      struct tb_error *err)
 {
-	(void)kind;
 	struct cpu_device *cpu = (struct cpu_device *)device;
 	unsigned number = atomic_fetch_add_explicit(&cpu->streams_started, 1, memory_order_relaxed);
 	*stream = tb_cpu_queue_start(number, err);
@@ -37,31 +37,24 @@ static bool cpu_create_stream(struct tb_device *device, enum tb_stream_kind kind
 
 static bool cpu_synchronize(struct tb_device *device, void *stream, struct tb_error *err)
 {
-	(void)device;
-	(void)err;
 	tb_cpu_queue_await(tb_cpu_queue_mark(stream));
 	return true;
 }
 
 static void cpu_destroy_stream(struct tb_device *device, void *stream)
 {
-	(void)device;
 	tb_cpu_queue_end(stream);
 }
 
 /* A mark travels by value in the waiting job, so an event needs no storage. */
 static bool cpu_create_event(struct tb_device *device, void **event, struct tb_error *err)
 {
-	(void)device;
-	(void)err;
 	*event = NULL;
 	return true;
 }
 
 static void cpu_destroy_event(struct tb_device *device, void *event)
 {
-	(void)device;
-	(void)event;
 }
 
 static void run_wait(const struct tb_cpu_job *job)
@@ -72,9 +65,6 @@ static void run_wait(const struct tb_cpu_job *job)
 static bool cpu_depend(struct tb_device *device, void *waiter, void *source, void *event,
 		       struct tb_error *err)
 {
-	(void)device;
-	(void)event;
-	(void)err;
 	tb_cpu_queue_push(
 		waiter, &(struct tb_cpu_job){ .run = run_wait, .mark = tb_cpu_queue_mark(source) });
 	return true;
@@ -97,16 +87,12 @@ static bool cpu_create_handle(struct tb_device *device, enum tb_handle_kind kind
 
 static void cpu_destroy_handle(struct tb_device *device, enum tb_handle_kind kind, void *handle)
 {
-	(void)device;
-	(void)kind;
 	free(handle);
 }
 
 static bool cpu_allocate(struct tb_device *device, enum tb_memory kind, size_t bytes, void **memory,
 			 struct tb_error *err)
 {
-	(void)device;
-	(void)kind;
 	if (posix_memalign(memory, TB_CACHE_LINE, bytes) == 0)
 		return true;
 	tb_error_cause(err, "cannot allocate %s", tb_show_bytes((double)bytes).text);
@@ -115,16 +101,12 @@ static bool cpu_allocate(struct tb_device *device, enum tb_memory kind, size_t b
 
 static void cpu_release(struct tb_device *device, enum tb_memory kind, void *memory)
 {
-	(void)device;
-	(void)kind;
 	free(memory);
 }
 
 static bool cpu_fill(struct tb_device *device, void *memory, uint32_t word, size_t words,
 		     struct tb_error *err)
 {
-	(void)device;
-	(void)err;
 	for (size_t i = 0; i < words; i++)
 		((uint32_t *)memory)[i] = word;
 	return true;
@@ -133,16 +115,12 @@ static bool cpu_fill(struct tb_device *device, void *memory, uint32_t word, size
 static bool cpu_transfer(struct tb_device *device, enum tb_direction direction, void *to,
 			 const void *from, size_t bytes, struct tb_error *err)
 {
-	(void)device;
-	(void)direction;
-	(void)err;
 	memcpy(to, from, bytes);
 	return true;
 }
 
 static double cpu_memory_in_use(struct tb_device *device)
 {
-	(void)device;
 	struct tb_usage usage = tb_usage_now();
 	double bytes = usage.rss_bytes;
 	tb_usage_free(&usage);
@@ -166,8 +144,6 @@ static void run_step(const struct tb_cpu_job *job)
 static bool cpu_step(struct tb_device *device, void *stream, const struct tb_step *step,
 		     struct tb_error *err)
 {
-	(void)device;
-	(void)err;
 	tb_cpu_queue_push(stream, &(struct tb_cpu_job){
 					  .run = run_step, .stamp = step->stamps, .step = *step });
 	return true;
@@ -181,9 +157,6 @@ static void run_copy(const struct tb_cpu_job *job)
 static bool cpu_copy(struct tb_device *device, void *stream, enum tb_direction direction, void *to,
 		     const void *from, size_t bytes, struct tb_error *err)
 {
-	(void)device;
-	(void)direction;
-	(void)err;
 	tb_cpu_queue_push(stream,
 			  &(struct tb_cpu_job){ .run = run_copy, .copy = { to, from, bytes } });
 	return true;
@@ -222,7 +195,6 @@ static void run_gemm(const struct tb_cpu_job *job)
 static bool cpu_gemm(struct tb_device *device, void *handle, const struct tb_product *product,
 		     struct tb_error *err)
 {
-	(void)err;
 	tb_cpu_queue_push(((struct cpu_handle *)handle)->stream,
 			  &(struct tb_cpu_job){ .run = run_gemm,
 						.device = device,

@@ -10,8 +10,7 @@ static const double SHORTEST_NS = 500;
 /* Makes all streams wait for the first, or the first for all. */
 static bool link_streams(const struct tb_gpu_timer *timer, bool fork, struct tb_error *err)
 {
-	struct tb_device *device = timer->device;
-	return tb_link_streams(device, timer->streams.items, timer->streams.count, fork,
+	return tb_link_streams(timer->device, timer->streams.items, timer->streams.count, fork,
 			       timer->link, err);
 }
 

@@ -80,19 +80,14 @@ bool tb_thread_set_run(struct tb_thread_set *set, tb_thread_fn *job, void *conte
 	return succeeded;
 }
 
-bool tb_thread_set_run_one(struct tb_thread_set *set, unsigned member, tb_thread_fn *job,
-			   void *context, struct tb_error *err)
-{
-	assign(&set->items[member], job, context);
-	return collect(&set->items[member], err);
-}
-
 bool tb_thread_set_run_in_turn(struct tb_thread_set *set, tb_thread_fn *job, void *context,
 			       struct tb_error *err)
 {
-	for (unsigned member = 0; member < set->count; member++)
-		if (!tb_thread_set_run_one(set, member, job, context, err))
+	TB_EACH(member, set) {
+		assign(member, job, context);
+		if (!collect(member, err))
 			return false;
+	}
 	return true;
 }
 

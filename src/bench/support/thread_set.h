@@ -16,9 +16,6 @@ struct tb_thread_set *tb_thread_set_start(unsigned size, const char *name, struc
 /* Runs the job on all members at once. If several fail, the error is the first member's. */
 bool tb_thread_set_run(struct tb_thread_set *set, tb_thread_fn *job, void *context,
 		       struct tb_error *err);
-/* Runs the job on one member, while the others sleep. */
-bool tb_thread_set_run_one(struct tb_thread_set *set, unsigned member, tb_thread_fn *job,
-			   void *context, struct tb_error *err);
 /* Runs the job on one member after another, until one fails. */
 bool tb_thread_set_run_in_turn(struct tb_thread_set *set, tb_thread_fn *job, void *context,
 			       struct tb_error *err);

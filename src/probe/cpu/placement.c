@@ -16,10 +16,8 @@ static int by_keys(const void *a, const void *b)
 	const struct ranked *x = a, *y = b;
 	for (int key = 0; key < KEYS; key++)
 		if (x->keys[key] != y->keys[key])
-			return x->keys[key] < y->keys[key] ? -1 : 1;
-	if (x->cpu != y->cpu)
-		return x->cpu < y->cpu ? -1 : 1;
-	return 0;
+			return TB_ORDER(x->keys[key], y->keys[key]);
+	return TB_ORDER(x->cpu, y->cpu);
 }
 
 /* Counts on from the CPU before this one in the same node. */

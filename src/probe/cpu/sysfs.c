@@ -180,11 +180,7 @@ static bool read_cpuid(const char *root, const struct tb_topology *topology,
 		return true;
 	}
 	char *saved = tb_root_read(root, TB_SAVED_CPUID);
-	if (!saved)
-		return true;
-	bool read = tb_cpuid_parse(saved, cpuid, err);
-	if (!read)
-		tb_error_context(err, TB_SAVED_CPUID);
+	bool read = !saved || tb_cpuid_parse(saved, cpuid, err) || tb_fail_in(err, TB_SAVED_CPUID);
 	free(saved);
 	return read;
 }

@@ -139,8 +139,6 @@ void tb_sysfs_read_lists(const char *root, hwloc_const_bitmap_t cpus, struct tb_
 	TB_EACH_CPU(id, cpus)
 		add_cpu(root, id, topology);
 	read_nodes(root, topology);
-	if (topology->cpus.count)
-		qsort(topology->cpus.items, topology->cpus.count, sizeof(*topology->cpus.items),
-		      neighbours_together);
+	TB_SORT(&topology->cpus, neighbours_together);
 	number_cores_and_packages(topology);
 }

@@ -96,9 +96,7 @@ static struct position position_of(const struct tb_cpuid_cpu *cpu)
 static int by_apic(const void *a, const void *b)
 {
 	const struct position *x = a, *y = b;
-	if (x->apic != y->apic)
-		return x->apic < y->apic ? -1 : 1;
-	return x->cpu->id - y->cpu->id;
+	return x->apic != y->apic ? TB_ORDER(x->apic, y->apic) : x->cpu->id - y->cpu->id;
 }
 
 /* Whether `at` is the first CPU of the group of 2^shift APIC ids that it lies in. */

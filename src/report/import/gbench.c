@@ -180,19 +180,16 @@ static int by_name_and_place(const void *a, const void *b)
 	if (!tb_equal(x->name, y->name))
 		return strcmp(x->name, y->name);
 	if (x->family != y->family)
-		return x->family < y->family ? -1 : 1;
-	if (x->instance != y->instance)
-		return x->instance < y->instance ? -1 : 1;
-	return x->row < y->row ? -1 : 1;
+		return TB_ORDER(x->family, y->family);
+	return x->instance != y->instance ? TB_ORDER(x->instance, y->instance)
+					  : TB_ORDER(x->row, y->row);
 }
 
 /* By their place in the program, since random interleaving shuffles the order in the file. */
 static void number_namesakes(struct reader *reader)
 {
-	struct benchmark *sorted = reader->benchmarks.items;
-	if (!sorted)
-		return;
-	qsort(sorted, reader->benchmarks.count, sizeof(*sorted), by_name_and_place);
+	const struct benchmark *sorted = reader->benchmarks.items;
+	TB_SORT(&reader->benchmarks, by_name_and_place);
 	size_t first = 0;
 	for (size_t i = 1; i < reader->benchmarks.count; i++) {
 		struct tb_row *row = &reader->report->results.items[sorted[i].row];
