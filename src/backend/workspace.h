@@ -9,8 +9,7 @@
 
 enum { TB_WORKSPACE_ALIGNMENT = 256 }; /* as CUDA aligns its own allocations */
 
-/* With these, glibc keeps freed memory instead of returning it. 32 MiB is the most that it takes.
- */
+/* With these, glibc keeps the memory that is freed. 32 MiB is the most that it takes. */
 #define TB_MALLOC_SETTINGS "MALLOC_TRIM_THRESHOLD_=1073741824 MALLOC_MMAP_THRESHOLD_=33554432"
 
 enum tb_bytes_kind { TB_IN_ARENA, TB_SPILLED, TB_PINNED, TB_BYTES_KINDS };

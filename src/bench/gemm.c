@@ -10,8 +10,7 @@
 enum {
 	TIMED_NS = 10000000,
 	WARM_UP_NS = 3000000,
-	/* A GPU works twice this long, which takes it off its boost clock. Small products do not.
-	 */
+	/* A GPU works twice this long, which ends its boost clock. Small products do not. */
 	GPU_TIMED_NS = 250000000,
 	SMALL_GPU_TIMED_NS = 50000000,
 	LARGEST_SMALL_SIZE = 1024,

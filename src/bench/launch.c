@@ -15,8 +15,7 @@ enum {
 	QUEUED_TASK_BYTES = 128, /* a generous guess at what a pool needs for a waiting task */
 	MOST_ROOTS = 1000000000,
 	MOST_SUBMITTERS = 256,
-	/* Without --iter, a short trial shows how many roots fill a repeat, up to PyTorch's count.
-	 */
+	/* Without --iter, a trial shows how many roots fill a repeat, up to PyTorch's count. */
 	TRIAL_ROOTS = 2048,
 	PYTORCH_ROOTS = 100000,
 	REPEAT_NS = 2500000,

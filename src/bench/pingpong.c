@@ -50,8 +50,7 @@ static void exchange(struct line *line, unsigned first_turn, unsigned turns)
 	}
 }
 
-/* The second player keeps the time. Its first turn on a line is not timed, as the two meet there.
- */
+/* The second player keeps the time. Its first turn on a line, where they meet, is not timed. */
 static bool play(void *context, unsigned player, struct tb_error *err)
 {
 	(void)err;

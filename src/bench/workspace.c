@@ -1,7 +1,6 @@
 /* Workspaces against malloc, on a cycle of tensor-like sizes whose every page is touched. */
 #include "backend/workspace.h"
 
-#include <math.h>
 #include <stdalign.h>
 
 #include "bench/support/thread_set.h"

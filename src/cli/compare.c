@@ -1,5 +1,4 @@
-/* tbench compare: reads the reports, chooses the kind of comparison, and gives the gate's status.
- */
+/* tbench compare: reads the reports, chooses how to compare, and gives the gate's status. */
 #include "judge/compare.h"
 
 #include <math.h>

@@ -56,8 +56,7 @@ static const struct tb_share *smallest(const struct tb_shares *shares)
 	return least;
 }
 
-/* Only exec follows a launcher unasked, and --print answers for all workers, whatever started it.
- */
+/* Only exec follows a launcher unasked. --print answers for all workers, whatever started it. */
 static void choose_share(struct tb_setup *setup, const struct tb_args *args)
 {
 	bool follows_launcher = is_exec(args) && !tb_was_given(args, &args->workers);

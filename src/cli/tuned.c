@@ -1,6 +1,5 @@
 #include "cli/tuned.h"
 
-#include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/setup.h"
 #include "cli/tuned_env.h"
@@ -10,8 +9,6 @@
 #include "os/os.h"
 #include "probe/runtimes/settings.h"
 #include "util/secrets.h"
-
-#include <stdlib.h>
 
 static bool check_options(const struct tb_args *args, struct tb_error *err)
 {

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "os/environment.h"
-#include "os/file.h"
 #include "os/input.h"
 #include "probe/cpu/hwloc_reader.h"
 #include "probe/cpu/x86_topology.h"

@@ -31,8 +31,7 @@ enum tb_call_class {
 	TB_FAULT_SLEEP, /* it is in no call */
 	TB_FUTEX_SLEEP,
 	TB_FILE_SLEEP,
-	TB_DESCRIPTOR_SLEEP, /* the first argument says whether that is a file, a pipe or a socket
-			      */
+	TB_DESCRIPTOR_SLEEP, /* on its first argument: a file, a pipe or a socket */
 	TB_FILE_LOCK_SLEEP,
 	TB_MEMORY_SLEEP,
 };

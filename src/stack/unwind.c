@@ -74,8 +74,7 @@ void tb_unwind(struct tb_space *space, const struct tb_snapshot *snapshot, struc
 	stack->is_whole = false;
 	tb_space_expect_code(space, at.pc);
 	while (stack->count < TB_MOST_FRAMES) {
-		/* A call may be its function's last instruction, so its return address lies beyond.
-		 */
+		/* A call may end its function, so that its return address lies beyond. */
 		uint64_t inside = stack->count ? at.pc - 1 : at.pc;
 		struct tb_code *code = tb_space_code(space, inside);
 		if (!code) {

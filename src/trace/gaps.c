@@ -49,8 +49,7 @@ static int64_t blame_loaders(struct walk *walk, struct tb_stretch gap, uint32_t 
 		const struct tb_op *loader = &host->loaders.items[walk->next_loader];
 		if (loader->start >= gap.end)
 			break;
-		/* A thread that only fetches ahead is always in the loader, and holds nothing up.
-		 */
+		/* A thread that only fetches ahead is always in the loader, and delays none. */
 		if (host->leaders[loader->thread] != host->leaders[thread])
 			continue;
 		int64_t before = blamed.total;

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "stats/summary.h"
-#include "trace/order.h"
 
 enum { PLACES_FOR_A_CAUSE = 10 };
 

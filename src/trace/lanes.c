@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "stats/summary.h"
 #include "trace/order.h"
 
 /* Enough to draw, and few enough to keep a report and its page small. */

@@ -10,8 +10,7 @@
 #define QUOTES "\"'`"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
-/* A secret below this length may be part of a harmless word, so it is masked only as a whole one.
- */
+/* A shorter secret may be part of a harmless word, so it is masked only as a whole word. */
 enum { SHORTEST_UNMISTAKABLE = 8 };
 /* A URL's user name of this length, with no password, is a token. */
 enum { SHORTEST_URL_TOKEN = 16 };

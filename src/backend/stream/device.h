@@ -95,8 +95,7 @@ struct tb_device_ops {
 	/* The caller has waited for both. */
 	bool (*time_between)(struct tb_device *device, void *from, void *to, double *ns,
 			     struct tb_error *err);
-	/* Gives a BLAS handle `blas_workspace_bytes` of memory, since a graph cannot use its own.
-	 */
+	/* Gives a BLAS handle `blas_workspace_bytes`, since a graph cannot use its own memory. */
 	bool (*set_workspace)(struct tb_device *device, void *handle, void *memory,
 			      struct tb_error *err);
 	/* Sets *is_direct to whether copies to that GPU can avoid the host's memory. */

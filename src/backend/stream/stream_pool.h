@@ -38,6 +38,5 @@ const struct tb_stream *tb_stream_pool_at(struct tb_stream_pool *pool, unsigned 
 const struct tb_stream *tb_stream_select(struct tb_stream_pool *pool, unsigned logical);
 /* Logical stream 0 until another is selected. */
 const struct tb_stream *tb_stream_current(struct tb_stream_pool *pool);
-/* The caller's handle for its current stream, made on first use. The pool owns it. NULL on failure.
- */
+/* The caller's handle for its current stream, made on first use, or NULL. The pool owns it. */
 void *tb_stream_handle(struct tb_stream_pool *pool, enum tb_handle_kind kind, struct tb_error *err);

@@ -4,8 +4,7 @@ enum {
 	WARM_UP_NS = 20000000,
 	TIMED_NS = 50000000,
 	COPIED_AT_ONCE = 1 << 18, /* elements */
-	/* Element i of each array is its slope times i + 1, so a wrong address gives a wrong sum.
-	 */
+	/* Element i is its array's slope times i + 1, so a wrong address gives a wrong sum. */
 	B_SLOPE = 1,
 	C_SLOPE = 2,
 	SUM_SLOPE = B_SLOPE + 3 * C_SLOPE,

@@ -4,7 +4,6 @@
 
 #include "os/clock.h"
 #include "os/thread.h"
-#include "util/alloc.h"
 
 /* The latches hand each member's fields back and forth. */
 struct member {

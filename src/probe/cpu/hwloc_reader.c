@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "os/environment.h"
-#include "os/file.h"
 #include "os/input.h"
 #include "probe/cpu/kinds.h"
 #include "util/number.h"

@@ -1,7 +1,6 @@
 #include "probe/cpu/sysctl.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "util/number.h"
 

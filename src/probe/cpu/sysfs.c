@@ -7,7 +7,6 @@
 #include "probe/cpu/sysfs_lists.h"
 #include "probe/cpu/x86_identity.h"
 #include "probe/cpu/x86_topology.h"
-#include "util/number.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
 

@@ -1,7 +1,6 @@
 #include "probe/limits/limits.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>

@@ -4,7 +4,6 @@
 #include "util/number.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* The plot within a figure of 480 by 280. */
 enum { LEFT = 84, WIDTH = 376, BOTTOM = 240, HEIGHT = 224, MOST_CHARTS = 4 };

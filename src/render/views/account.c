@@ -1,5 +1,4 @@
 /* Where a watched program's CPU time went: one sentence, a bar, and a table with the places. */
-#include <math.h>
 
 #include "render/views/views.h"
 #include "util/number.h"

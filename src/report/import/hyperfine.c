@@ -123,8 +123,7 @@ static void add_result(struct tb_report *into, struct tb_index *ids, const cJSON
 	char *id = tb_id_make(command, &axes);
 	struct tb_row *row = tb_import_distinct_row(into, ids, id, NAME);
 	free(id);
-	/* Before 1.11 a scan had one parameter, whose name was not kept. It is no part of the id.
-	 */
+	/* Before 1.11 a scan had one parameter, with no stored name. It is no part of the id. */
 	add_axis(&axes, "parameter", tb_json_at(result, "parameter"));
 	row->axes = axes;
 	if (is_version_2(result))
@@ -142,8 +141,7 @@ static void read_results(const cJSON *json, struct tb_report *into)
 		const char *command = command_of(result);
 		if (!command)
 			continue;
-		/* Version 1 writes --command-name in place of the command. Both give the same id.
-		 */
+		/* Version 1 writes --command-name as the command. Both give the same id. */
 		if (is_version_2(result))
 			command = tb_json_text_or(result, "name", command);
 		add_result(into, &ids, result, command);

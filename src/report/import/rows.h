@@ -35,8 +35,7 @@ void tb_import_summary(struct tb_row *row, const struct tb_import_summary *summa
 /* An object's "median", else its "mean", else NAN. */
 double tb_median_or_mean(const cJSON *stats);
 
-/* Call it once at most. `gpus` holds the names of their models. What is not known is NULL or NAN.
- */
+/* Call it once at most. `gpus` holds their models' names. What is not known is NULL or NAN. */
 void tb_import_machine(struct tb_report *report, const char *hostname, const char *model,
 		       double cpus, const struct tb_strings *gpus);
 /* Sets `created`, unless `date` is NULL or no date. A time without a zone counts as UTC. */

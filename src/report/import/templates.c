@@ -54,8 +54,7 @@ static bool values_follow(const struct scan *scan, size_t parameter)
 		if (!tb_equal(value, first))
 			varies = true;
 	}
-	/* Nothing confirms the place of a value that never varies, so "1" must not match in "100".
-	 */
+	/* Nothing confirms the place of a constant value, so "1" must not match in "100". */
 	return varies || is_whole_word(&scan->items[0], first);
 }
 
@@ -200,8 +199,7 @@ static struct scans scans_of(struct tb_rows *rows, const struct tb_strings *comm
 		struct tb_row *row = &rows->items[i];
 		size_t set = tb_index_take(&value_sets, tb_id_make("", &row->axes));
 		rows_with_set[set]++;
-		/* The row of --reference has no parameters, and belongs to no scan of the others.
-		 */
+		/* The row of --reference has no parameters, and is in no scan of the others. */
 		size_t position = tb_index_take(
 			&keys, tb_format("%zu %zu", rows_with_set[set], row->axes.count));
 		if (position >= scans.count)
