@@ -25,19 +25,6 @@ static void add_kinds(struct tb_cpu_facts *facts, const struct tb_topology *topo
 	}
 }
 
-static void add_caches(struct tb_cpu_facts *facts, const struct tb_topology *topology)
-{
-	TB_EACH(cache, &topology->caches) {
-		int type = tb_index_of(tb_cache_type_names, cache->type);
-		*TB_PUSH(&facts->caches) =
-			(struct tb_cache_facts){ .level = cache->level,
-						 .type = type < 0 ? TB_OTHER_CACHE
-								  : (enum tb_cache_type)type,
-						 .bytes = cache->bytes,
-						 .instances = cache->instances };
-	}
-}
-
 static struct tb_node_facts *node_numbered(struct tb_cpu_facts *facts, int number)
 {
 	TB_EACH(node, &facts->layout)
@@ -86,7 +73,8 @@ static struct tb_cpu_facts cpu_facts(const struct tb_machine *machine)
 		.is_virtual = topology->is_virtual,
 	};
 	add_kinds(&facts, topology);
-	add_caches(&facts, topology);
+	TB_EACH(cache, &topology->caches)
+		*TB_PUSH(&facts.caches) = *cache;
 	add_layout(&facts, topology);
 	return facts;
 }

@@ -1,4 +1,5 @@
-#include "trace/gaps.h"
+/* Gives each gap in a GPU's work its cause, and its place on the host. */
+#include "trace/device.h"
 
 #include "trace/idle.h"
 #include "trace/order.h"

@@ -1,4 +1,5 @@
-#include "trace/lanes.h"
+/* What each stream of a GPU did over time, and how long it waited for the others. */
+#include "trace/device.h"
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
-#include "trace/steady.h"
+/* Where a job's start-up ends, so that only what it goes on doing is judged. */
+#include "trace/device.h"
 
 #include "stats/summary.h"
 #include "trace/order.h"

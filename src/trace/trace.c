@@ -3,11 +3,9 @@
 #include <math.h>
 
 #include "stats/summary.h"
-#include "trace/gaps.h"
-#include "trace/lanes.h"
+#include "trace/device.h"
 #include "trace/order.h"
 #include "trace/parse.h"
-#include "trace/steady.h"
 
 /* Each costs a pass over the host's calls. */
 enum { MOST_DEVICES = 256 };

@@ -159,15 +159,16 @@ static void add_cpu(struct tb_topology *topology, hwloc_obj_t pu, hwloc_obj_t *l
 
 static void add_cache(struct tb_topology *topology, const struct hwloc_cache_attr_s *cache)
 {
-	static const char *const types[] = { [HWLOC_OBJ_CACHE_UNIFIED] = "unified",
-					     [HWLOC_OBJ_CACHE_DATA] = "data",
-					     [HWLOC_OBJ_CACHE_INSTRUCTION] = "instruction" };
+	static const enum tb_cache_type types[] = { [HWLOC_OBJ_CACHE_UNIFIED] = TB_UNIFIED_CACHE,
+						    [HWLOC_OBJ_CACHE_DATA] = TB_DATA_CACHE,
+						    [HWLOC_OBJ_CACHE_INSTRUCTION] =
+							    TB_INSTRUCTION_CACHE };
 	if (cache->size == 0 || (unsigned)cache->type >= TB_COUNT(types))
 		return;
-	tb_topology_add_cache(topology, (struct tb_cache){ .level = cache->depth,
-							   .instances = 1,
-							   .type = types[cache->type],
-							   .bytes = (double)cache->size });
+	tb_topology_add_cache(topology, (struct tb_cache_facts){ .level = cache->depth,
+								 .instances = 1,
+								 .type = types[cache->type],
+								 .bytes = (double)cache->size });
 }
 
 static void add_caches(struct tb_topology *topology, hwloc_topology_t tree)
@@ -215,9 +216,7 @@ bool tb_hwloc_read_root(const char *root, struct tb_topology *topology, struct t
 	bool read = tree && flatten(tree, topology);
 	if (tree)
 		hwloc_topology_destroy(tree);
-	if (!read)
-		return tb_fail(err, "hwloc found no CPUs");
-	return true;
+	return read || tb_fail(err, "hwloc found no CPUs");
 }
 
 static enum tb_core_kind kind_named(const char *core_type)

@@ -53,8 +53,11 @@ static void add_cache(struct tb_topology *topology, unsigned level, double bytes
 {
 	if (bytes > 0)
 		tb_topology_add_cache(topology,
-				      (struct tb_cache){ level, instances,
-							 level == 1 ? "data" : "unified", bytes });
+				      (struct tb_cache_facts){
+					      .level = level,
+					      .instances = instances,
+					      .type = level == 1 ? TB_DATA_CACHE : TB_UNIFIED_CACHE,
+					      .bytes = bytes });
 }
 
 static void add_level(const struct source *source, int level, struct tb_topology *topology)

@@ -53,18 +53,18 @@ static void read_cache(const char *root, const char *folder, struct tb_cpu *cpu,
 	if (!(level >= 1 && level <= DEEPEST))
 		return;
 	char *type = tb_root_read(root, "%s/type", folder);
-	struct tb_cache cache = { .level = (unsigned)level,
-				  .instances = 1,
-				  .type = "unified",
-				  .bytes = KIB * tb_root_number(root, "%s/size", folder) };
+	struct tb_cache_facts cache = { .level = floor(level),
+					.instances = 1,
+					.type = TB_UNIFIED_CACHE,
+					.bytes = KIB * tb_root_number(root, "%s/size", folder) };
 	if (tb_equal(type, "Data") || tb_equal(type, "Instruction"))
-		cache.type = tb_equal(type, "Data") ? "data" : "instruction";
+		cache.type = tb_equal(type, "Data") ? TB_DATA_CACHE : TB_INSTRUCTION_CACHE;
 	free(type);
 	int first = first_or(read_set(root, folder, "shared_cpu_list", "shared_cpu_map"), cpu->id);
 	if (first == cpu->id && cache.bytes > 0)
 		tb_topology_add_cache(topology, cache);
 	if (cache.level > cpu->cache_depth) {
-		cpu->cache_depth = cache.level;
+		cpu->cache_depth = (unsigned)level;
 		cpu->last_cache = first;
 	}
 }

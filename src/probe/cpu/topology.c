@@ -88,7 +88,7 @@ static unsigned count_last_caches(const struct tb_topology *topology, hwloc_cons
 
 double tb_topology_last_cache_bytes(const struct tb_topology *topology, hwloc_const_bitmap_t cpus)
 {
-	unsigned deepest = 0;
+	double deepest = 0;
 	double all = 0;
 	double largest = 0;
 	TB_EACH(cache, &topology->caches)
@@ -102,11 +102,11 @@ double tb_topology_last_cache_bytes(const struct tb_topology *topology, hwloc_co
 	return fmin(all, largest * count_last_caches(topology, cpus));
 }
 
-void tb_topology_add_cache(struct tb_topology *topology, struct tb_cache cache)
+void tb_topology_add_cache(struct tb_topology *topology, struct tb_cache_facts cache)
 {
 	TB_EACH(known, &topology->caches) {
 		if (known->level == cache.level && known->bytes == cache.bytes &&
-		    tb_equal(known->type, cache.type)) {
+		    known->type == cache.type) {
 			known->instances += cache.instances;
 			return;
 		}

@@ -17,16 +17,10 @@ struct tb_cpu {
 	enum tb_core_kind kind;
 };
 
-struct tb_cache {
-	unsigned level, instances;
-	const char *type; /* "data", "instruction" or "unified" */
-	double bytes;	  /* of one instance */
-};
-
 struct tb_topology {
 	/* The online CPUs. Those that share a core, a cache or a package are neighbours. */
 	TB_VECTOR(struct tb_cpu) cpus;
-	TB_VECTOR(struct tb_cache) caches;
+	TB_VECTOR(struct tb_cache_facts) caches;
 	unsigned cores, packages, nodes; /* 0 if unknown */
 	hwloc_bitmap_t recorded_allowed; /* only an XML file carries its own */
 	double memory_bytes;		 /* 0 if unknown */
@@ -52,4 +46,4 @@ const struct tb_cpu *tb_topology_cpu(const struct tb_topology *topology, int id)
 /* The size of the last-level caches that `cpus` use, together; or 0. It errs on the large side. */
 double tb_topology_last_cache_bytes(const struct tb_topology *topology, hwloc_const_bitmap_t cpus);
 /* Adds the cache, or adds its instances to those of an equal one. */
-void tb_topology_add_cache(struct tb_topology *topology, struct tb_cache cache);
+void tb_topology_add_cache(struct tb_topology *topology, struct tb_cache_facts cache);

@@ -117,21 +117,22 @@ static double cache_bytes(const uint32_t *cache)
 static void add_caches(const struct position *at, const struct position *previous,
 		       struct tb_topology *topology, struct tb_cpu *cpu)
 {
-	static const char *const types[] = { NULL, "data", "instruction", "unified" };
+	static const enum tb_cache_type types[] = { TB_OTHER_CACHE, TB_DATA_CACHE,
+						    TB_INSTRUCTION_CACHE, TB_UNIFIED_CACHE };
 	uint32_t leaf = tb_x86_is_intel(at->cpu) ? TB_LEAF_INTEL_CACHES : TB_LEAF_AMD_CACHES;
 	for (uint32_t subleaf = 0; subleaf < MAX_CACHES_OF_ONE_CPU; subleaf++) {
 		const uint32_t *cache = tb_cpuid_get(at->cpu, leaf, subleaf);
-		const char *type = types[tb_cpuid_bits(cache[TB_EAX], 1, 0)];
-		if (!type)
+		enum tb_cache_type type = types[tb_cpuid_bits(cache[TB_EAX], 1, 0)];
+		if (type == TB_OTHER_CACHE)
 			return;
 		uint32_t ids_sharing = count_in(cache[TB_EAX], 25, 14);
 		unsigned shift = bits_needed(ids_sharing);
 		cpu->cache_depth = tb_cpuid_bits(cache[TB_EAX], 7, 5);
 		cpu->last_cache = (int)(at->apic >> shift << shift & INT32_MAX);
-		struct tb_cache found = { .level = cpu->cache_depth,
-					  .instances = 1,
-					  .type = type,
-					  .bytes = cache_bytes(cache) };
+		struct tb_cache_facts found = { .level = cpu->cache_depth,
+						.instances = 1,
+						.type = type,
+						.bytes = cache_bytes(cache) };
 		if (opens_group(at, previous, shift) &&
 		    topology->caches.count < MAX_DISTINCT_CACHES)
 			tb_topology_add_cache(topology, found);
