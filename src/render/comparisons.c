@@ -27,9 +27,7 @@ static int worst_first(const void *a, const void *b)
 		order = tb_compare_doubles(fmax(y->ratio, 0), fmax(x->ratio, 0));
 	if (order == 0)
 		order = tb_compare_naturally(tb_text_or(x->id, ""), tb_text_or(y->id, ""));
-	if (order == 0)
-		order = (x > y) - (x < y);
-	return order;
+	return order ? order : TB_ORDER(x, y);
 }
 
 struct tb_comparison_list tb_sorted_comparisons(const struct tb_report *report)
@@ -39,8 +37,7 @@ struct tb_comparison_list tb_sorted_comparisons(const struct tb_report *report)
 		if (!TB_PRESENT(report->fleet) || comparison->blocks ||
 		    rank_of(comparison->verdict) <= rank_of(TB_MISSING))
 			*TB_PUSH(&list) = comparison;
-	if (list.items)
-		qsort(list.items, list.count, sizeof(*list.items), worst_first);
+	TB_SORT(&list, worst_first);
 	return list;
 }
 

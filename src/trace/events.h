@@ -50,15 +50,9 @@ struct tb_op {
 	uint32_t serial; /* of two that start and end together, the lower is around the other */
 };
 
-struct tb_works {
-	struct tb_work *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_works, struct tb_work);
 
-struct tb_ops {
-	struct tb_op *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_ops, struct tb_op);
 
 struct tb_device_name {
 	int64_t device;
@@ -84,7 +78,7 @@ struct tb_raw_event {
 	char phase[TB_EVENT_TEXT], category[TB_EVENT_TEXT], name[TB_EVENT_TEXT];
 	char pid[TB_EVENT_TEXT], tid[TB_EVENT_TEXT];
 	char given_name[TB_EVENT_TEXT]; /* of a thread */
-	int64_t start, duration, id, device, stream, correlation, bytes, serial;
+	int64_t start, duration, device, stream, correlation, bytes, serial;
 };
 
 /* Keeps what is of use. */

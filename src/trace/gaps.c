@@ -1,4 +1,5 @@
-#include "trace/gaps.h"
+/* Gives each gap in a GPU's work its cause, and its place on the host. */
+#include "trace/device.h"
 
 #include "trace/idle.h"
 #include "trace/order.h"
@@ -9,10 +10,7 @@ struct delay {
 	int64_t left;
 };
 
-struct delays {
-	struct delay *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(delays, struct delay);
 
 struct walk {
 	const struct tb_host *host;
@@ -52,8 +50,7 @@ static int64_t blame_loaders(struct walk *walk, struct tb_stretch gap, uint32_t 
 		const struct tb_op *loader = &host->loaders.items[walk->next_loader];
 		if (loader->start >= gap.end)
 			break;
-		/* A thread that only fetches ahead is always in the loader, and holds nothing up.
-		 */
+		/* A thread that only fetches ahead is always in the loader, and delays none. */
 		if (host->leaders[loader->thread] != host->leaders[thread])
 			continue;
 		int64_t before = blamed.total;

@@ -1,18 +1,15 @@
-#include "trace/lanes.h"
+/* What each stream of a GPU did over time, and how long it waited for the others. */
+#include "trace/device.h"
 
 #include <math.h>
 
-#include "stats/summary.h"
 #include "trace/order.h"
 
 /* Enough to draw, and few enough to keep a report and its page small. */
 enum { MOST_LANES = 32, SLICES = 200, SLICE_LEVELS = 100 };
 
 /* Works by stream, then time; or the part of that list which is one stream's. */
-struct queue {
-	const struct tb_work **items;
-	size_t count;
-};
+TB_NAMED_VECTOR(queue, const struct tb_work *);
 
 struct stream {
 	struct queue queue;
@@ -23,14 +20,14 @@ static int by_stream(const void *a, const void *b)
 {
 	const struct tb_work *x = *(const struct tb_work *const *)a;
 	const struct tb_work *y = *(const struct tb_work *const *)b;
-	return x->stream != y->stream ? tb_order(x->stream, y->stream)
-				      : tb_order(x->start, y->start);
+	return x->stream != y->stream ? TB_ORDER(x->stream, y->stream)
+				      : TB_ORDER(x->start, y->start);
 }
 
 static int busiest_first(const void *a, const void *b)
 {
 	const struct stream *x = a, *y = b;
-	return x->busy != y->busy ? tb_order(y->busy, x->busy)
+	return x->busy != y->busy ? TB_ORDER(y->busy, x->busy)
 				  : by_stream(x->queue.items, y->queue.items);
 }
 

@@ -1,4 +1,5 @@
-#include "trace/steady.h"
+/* Where a job's start-up ends, so that only what it goes on doing is judged. */
+#include "trace/device.h"
 
 #include "stats/summary.h"
 #include "trace/order.h"
@@ -16,10 +17,7 @@ struct step {
 	double length;
 };
 
-struct steps {
-	struct step *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(steps, struct step);
 
 static struct steps steps_with_work(const struct tb_host *host, struct tb_works works)
 {

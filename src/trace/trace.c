@@ -3,11 +3,9 @@
 #include <math.h>
 
 #include "stats/summary.h"
-#include "trace/gaps.h"
-#include "trace/lanes.h"
+#include "trace/device.h"
 #include "trace/order.h"
 #include "trace/parse.h"
-#include "trace/steady.h"
 
 /* Each costs a pass over the host's calls. */
 enum { MOST_DEVICES = 256 };
@@ -21,9 +19,9 @@ static int by_device_and_time(const void *a, const void *b)
 {
 	const struct tb_work *x = a, *y = b;
 	if (x->device != y->device)
-		return tb_order(x->device, y->device);
-	return x->start != y->start ? tb_order(x->start, y->start)
-				    : tb_order(x->correlation, y->correlation);
+		return TB_ORDER(x->device, y->device);
+	return x->start != y->start ? TB_ORDER(x->start, y->start)
+				    : TB_ORDER(x->correlation, y->correlation);
 }
 
 static struct totals totals_of(struct tb_works works)
@@ -127,40 +125,19 @@ static bool describe(struct tb_events *events, struct tb_trace_facts *trace)
 	return done == all->count;
 }
 
-static struct tb_report *report_of(struct tb_events *events, struct tb_error *err)
-{
-	struct tb_report *report = tb_report_new(TB_TRACE_REPORT, NULL, NULL);
-	if (describe(events, &report->trace))
-		return report;
-	tb_error_cause(err, "the trace has more GPUs than the limit of %d", MOST_DEVICES);
-	tb_error_fix(err, "give the trace of one rank");
-	tb_report_free(report);
-	return NULL;
-}
-
-static bool feed_all(struct tb_trace_parser *parser, struct tb_input *input, struct tb_error *err)
-{
-	for (;;) {
-		const char *bytes;
-		ssize_t length = tb_input_next(input, &bytes, err);
-		if (length <= 0)
-			return length == 0;
-		if (!tb_trace_feed(parser, bytes, (size_t)length, err))
-			return false;
-	}
-}
-
 /* From `input`, or else from `text`. */
 static struct tb_report *read_trace(struct tb_input *input, const char *text, struct tb_error *err)
 {
 	struct tb_events events = { 0 };
-	struct tb_trace_parser *parser = tb_trace_parser_new(&events);
-	bool fed = input ? feed_all(parser, input, err)
-			 : tb_trace_feed(parser, text, strlen(text), err);
 	struct tb_report *report = NULL;
-	if (fed && tb_trace_finish(parser, err))
-		report = report_of(&events, err);
-	tb_trace_parser_free(parser);
+	if (tb_read_events(input, text, &events, err))
+		report = tb_report_new(TB_TRACE_REPORT, NULL, NULL);
+	if (report && !describe(&events, &report->trace)) {
+		tb_error_cause(err, "the trace has more GPUs than the limit of %d", MOST_DEVICES);
+		tb_error_fix(err, "give the trace of one rank");
+		tb_report_free(report);
+		report = NULL;
+	}
 	tb_events_free(&events);
 	return report;
 }

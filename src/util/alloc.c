@@ -35,17 +35,25 @@ void *tb_alloc_aligned(size_t count, size_t size)
 	return memset(block, 0, bytes);
 }
 
-void *tb_grow(void *items, size_t count, size_t size)
+/* The capacity is not stored: it is the count, rounded up to a power of two. */
+static size_t capacity_for(size_t count)
 {
-	/* The capacity is not stored: the array is full when its count is 0 or a power of two. */
-	bool full = (count & (count - 1)) == 0;
-	if (full) {
-		if (count > SIZE_MAX / 2 / size)
+	return count <= 1 ? count : (SIZE_MAX >> __builtin_clzl(count - 1)) + 1;
+}
+
+void *tb_append(void *slot, size_t *count, size_t more, size_t size)
+{
+	char *items;
+	size_t before = *count;
+	memcpy(&items, slot, sizeof(items));
+	*count += more;
+	if (*count > capacity_for(before)) {
+		if (*count > SIZE_MAX / 2 / size)
 			tb_out_of_memory();
-		items = tb_must(realloc(items, TB_MAX(2 * count, 1) * size));
+		items = tb_must(realloc(items, capacity_for(*count) * size));
+		memcpy(slot, &items, sizeof(items));
 	}
-	memset((char *)items + count * size, 0, size);
-	return items;
+	return memset(items + before * size, 0, more * size);
 }
 
 char *tb_strdup(const char *text)

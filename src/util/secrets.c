@@ -10,8 +10,7 @@
 #define QUOTES "\"'`"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
-/* A secret below this length may be part of a harmless word, so it is masked only as a whole one.
- */
+/* A shorter secret may be part of a harmless word, so it is masked only as a whole word. */
 enum { SHORTEST_UNMISTAKABLE = 8 };
 /* A URL's user name of this length, with no password, is a token. */
 enum { SHORTEST_URL_TOKEN = 16 };
@@ -34,11 +33,9 @@ static void add_value(struct tb_secrets *secrets, const char *value)
 /* A list of an axis, or a key of many lines, may appear piece by piece. */
 static void add(struct tb_secrets *secrets, const char *value)
 {
-	char *pieces = tb_strdup(value);
 	add_value(secrets, value);
-	for (char *rest = pieces; rest;)
-		add_value(secrets, tb_trim(strsep(&rest, ",\n")));
-	free(pieces);
+	TB_EACH_PART(piece, value, ",\n")
+		add_value(secrets, tb_trim(piece));
 }
 
 static void add_span(struct tb_secrets *secrets, const char *start, const char *end)

@@ -9,7 +9,7 @@
 /* A growing string. All zeros is an empty one. */
 struct tb_text {
 	char *data;
-	size_t length, capacity;
+	size_t length;
 };
 
 void tb_text_bytes(struct tb_text *text, const char *bytes, size_t length);
@@ -38,6 +38,19 @@ static inline const char *tb_text_or(const char *text, const char *fallback)
 {
 	return text ? text : fallback;
 }
+
+static inline void tb_free_at(char **text)
+{
+	free(*text);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `part` is being declared */
+/* Each part between separators, also an empty one, in a copy that lasts as long as the loop. */
+#define TB_EACH_PART(part, text, separators)                                           \
+	for (char *part##_copy __attribute__((cleanup(tb_free_at))) = tb_strdup(text), \
+			       *part##_rest = part##_copy, *part;                      \
+	     (part = strsep(&part##_rest, separators));)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* False when either is NULL. */
 bool tb_equal(const char *a, const char *b);

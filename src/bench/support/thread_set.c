@@ -4,7 +4,6 @@
 
 #include "os/clock.h"
 #include "os/thread.h"
-#include "util/alloc.h"
 
 /* The latches hand each member's fields back and forth. */
 struct member {
@@ -19,10 +18,7 @@ struct member {
 	struct tb_error error;
 };
 
-struct tb_thread_set {
-	struct member *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(tb_thread_set, struct member);
 
 static void serve(void *argument)
 {
@@ -83,19 +79,14 @@ bool tb_thread_set_run(struct tb_thread_set *set, tb_thread_fn *job, void *conte
 	return succeeded;
 }
 
-bool tb_thread_set_run_one(struct tb_thread_set *set, unsigned member, tb_thread_fn *job,
-			   void *context, struct tb_error *err)
-{
-	assign(&set->items[member], job, context);
-	return collect(&set->items[member], err);
-}
-
 bool tb_thread_set_run_in_turn(struct tb_thread_set *set, tb_thread_fn *job, void *context,
 			       struct tb_error *err)
 {
-	for (unsigned member = 0; member < set->count; member++)
-		if (!tb_thread_set_run_one(set, member, job, context, err))
+	TB_EACH(member, set) {
+		assign(member, job, context);
+		if (!collect(member, err))
 			return false;
+	}
 	return true;
 }
 

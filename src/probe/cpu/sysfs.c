@@ -7,20 +7,11 @@
 #include "probe/cpu/sysfs_lists.h"
 #include "probe/cpu/x86_identity.h"
 #include "probe/cpu/x86_topology.h"
-#include "util/number.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%d/"
 
 /* An Arm design is its implementer's number followed by a part number of this many bits. */
 enum { ARM_PART_BITS = 12, ARM_PART_MASK = (1 << ARM_PART_BITS) - 1 };
-
-static hwloc_bitmap_t read_cpu_list(const char *root, const char *pmu)
-{
-	char *list = tb_root_read(root, "/sys/devices/%s/cpus", pmu);
-	hwloc_bitmap_t cpus = tb_cpuset_parse(list);
-	free(list);
-	return cpus;
-}
 
 /* On an Intel hybrid, the kernel lists the CPUs of each kind's performance monitoring unit. */
 static bool read_pmu_lists(const char *root, const struct tb_topology *topology,
@@ -28,7 +19,8 @@ static bool read_pmu_lists(const char *root, const struct tb_topology *topology,
 {
 	static const char *const pmus[TB_CORE_KINDS] = { "cpu_core", "cpu_atom", "cpu_lowpower" };
 	for (int kind = 0; kind < TB_CORE_KINDS; kind++) {
-		hwloc_bitmap_t cpus = read_cpu_list(root, pmus[kind]);
+		hwloc_bitmap_t cpus = tb_cpuset_parse_and_free(
+			tb_root_read(root, "/sys/devices/%s/cpus", pmus[kind]));
 		if (!cpus && kind == TB_PERFORMANCE)
 			return false;
 		if (!cpus)
@@ -187,11 +179,7 @@ static bool read_cpuid(const char *root, const struct tb_topology *topology,
 		return true;
 	}
 	char *saved = tb_root_read(root, TB_SAVED_CPUID);
-	if (!saved)
-		return true;
-	bool read = tb_cpuid_parse(saved, cpuid, err);
-	if (!read)
-		tb_error_context(err, TB_SAVED_CPUID);
+	bool read = !saved || tb_cpuid_parse(saved, cpuid, err) || tb_fail_in(err, TB_SAVED_CPUID);
 	free(saved);
 	return read;
 }

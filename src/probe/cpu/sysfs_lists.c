@@ -26,9 +26,9 @@ hwloc_bitmap_t tb_sysfs_described_cpus(const char *root)
 static hwloc_bitmap_t read_set(const char *root, const char *folder, const char *list_file,
 			       const char *mask_file)
 {
-	char *text = tb_root_read(root, "%s/%s", folder, list_file);
-	hwloc_bitmap_t set = tb_cpuset_parse(text);
-	tb_replace(&text, set ? NULL : tb_root_read(root, "%s/%s", folder, mask_file));
+	hwloc_bitmap_t set =
+		tb_cpuset_parse_and_free(tb_root_read(root, "%s/%s", folder, list_file));
+	char *text = set ? NULL : tb_root_read(root, "%s/%s", folder, mask_file);
 	if (text) {
 		set = tb_cpuset_new();
 		hwloc_bitmap_sscanf(set, text);
@@ -53,18 +53,18 @@ static void read_cache(const char *root, const char *folder, struct tb_cpu *cpu,
 	if (!(level >= 1 && level <= DEEPEST))
 		return;
 	char *type = tb_root_read(root, "%s/type", folder);
-	struct tb_cache cache = { .level = (unsigned)level,
-				  .instances = 1,
-				  .type = "unified",
-				  .bytes = KIB * tb_root_number(root, "%s/size", folder) };
+	struct tb_cache_facts cache = { .level = floor(level),
+					.instances = 1,
+					.type = TB_UNIFIED_CACHE,
+					.bytes = KIB * tb_root_number(root, "%s/size", folder) };
 	if (tb_equal(type, "Data") || tb_equal(type, "Instruction"))
-		cache.type = tb_equal(type, "Data") ? "data" : "instruction";
+		cache.type = tb_equal(type, "Data") ? TB_DATA_CACHE : TB_INSTRUCTION_CACHE;
 	free(type);
 	int first = first_or(read_set(root, folder, "shared_cpu_list", "shared_cpu_map"), cpu->id);
 	if (first == cpu->id && cache.bytes > 0)
 		tb_topology_add_cache(topology, cache);
 	if (cache.level > cpu->cache_depth) {
-		cpu->cache_depth = cache.level;
+		cpu->cache_depth = (unsigned)level;
 		cpu->last_cache = first;
 	}
 }
@@ -139,8 +139,6 @@ void tb_sysfs_read_lists(const char *root, hwloc_const_bitmap_t cpus, struct tb_
 	TB_EACH_CPU(id, cpus)
 		add_cpu(root, id, topology);
 	read_nodes(root, topology);
-	if (topology->cpus.count)
-		qsort(topology->cpus.items, topology->cpus.count, sizeof(*topology->cpus.items),
-		      neighbours_together);
+	TB_SORT(&topology->cpus, neighbours_together);
 	number_cores_and_packages(topology);
 }

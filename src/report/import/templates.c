@@ -24,10 +24,7 @@ struct scan {
 	size_t number;		     /* which of the typed commands it is, from 1 */
 };
 
-struct scans {
-	struct scan *items;
-	size_t count;
-};
+TB_NAMED_VECTOR(scans, struct scan);
 
 static bool are_one_word(char a, char b)
 {
@@ -57,8 +54,7 @@ static bool values_follow(const struct scan *scan, size_t parameter)
 		if (!tb_equal(value, first))
 			varies = true;
 	}
-	/* Nothing confirms the place of a value that never varies, so "1" must not match in "100".
-	 */
+	/* Nothing confirms the place of a constant value, so "1" must not match in "100". */
 	return varies || is_whole_word(&scan->items[0], first);
 }
 
@@ -172,14 +168,12 @@ static void number_repeats(const struct scan *scan, struct tb_index *seen)
 {
 	TB_EACH(instance, scan) {
 		const char *template = tb_row_detail(instance->row, TB_COMMAND_TEMPLATE);
-		char *id = tb_id_make(template, &instance->row->axes);
-		if (tb_index_find(seen, id) != TB_NOT_FOUND) {
+		size_t known = seen->keys.count;
+		if (tb_index_take(seen, tb_id_make(template, &instance->row->axes)) < known) {
 			char *numbered = tb_format("%s #%zu", template, scan->number);
 			set_template(instance, numbered);
 			free(numbered);
 		}
-		tb_index_add(seen, id);
-		free(id);
 	}
 }
 
@@ -203,19 +197,15 @@ static struct scans scans_of(struct tb_rows *rows, const struct tb_strings *comm
 	size_t *rows_with_set = tb_alloc(rows->count, sizeof(*rows_with_set));
 	for (size_t i = 0; i < rows->count; i++) {
 		struct tb_row *row = &rows->items[i];
-		char *values = tb_id_make("", &row->axes);
-		size_t set = tb_index_add(&value_sets, values);
+		size_t set = tb_index_take(&value_sets, tb_id_make("", &row->axes));
 		rows_with_set[set]++;
-		/* The row of --reference has no parameters, and belongs to no scan of the others.
-		 */
-		char *key = tb_format("%zu %zu", rows_with_set[set], row->axes.count);
-		size_t position = tb_index_add(&keys, key);
+		/* The row of --reference has no parameters, and is in no scan of the others. */
+		size_t position = tb_index_take(
+			&keys, tb_format("%zu %zu", rows_with_set[set], row->axes.count));
 		if (position >= scans.count)
 			*TB_PUSH(&scans) =
 				(struct scan){ .names = &row->axes, .number = rows_with_set[set] };
 		add_instance(&scans.items[position], row, commands->items[i]);
-		free(key);
-		free(values);
 	}
 	free(rows_with_set);
 	tb_index_free(&keys);
