@@ -220,7 +220,7 @@ run and tune take these. From *--name* on, they need a command.
 *--env* _NAME_=_LIST_...
 	Set an environment variable to each value in turn, as an axis. Ids call it
 	env._NAME_ if _NAME_ is also an axis of the benchmark, or is threads, placement
-	or workers. A list such as JAVA_TOOL_OPTIONS is added to.
+	or workers. A list such as LD_PRELOAD is added to.
 
 *--timeout* _SECONDS_
 	The limit for one observation (default: 120s; for a command, 3600s). If given,

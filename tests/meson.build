@@ -64,7 +64,7 @@ cli_tests = [
   'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'judging',
   'formats', 'import', 'manual', 'structure', 'extending', 'skips', 'card', 'planning',
   'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
-  'tune', 'server', 'metrics', 'sweep_answer', 'files', 'processes', 'release', 'ceiling',
+  'tune', 'server', 'metrics', 'sweep_answer', 'one_decision', 'files', 'processes', 'release', 'ceiling',
   'secrets', 'given', 'runtime_rows',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch', 'account']

@@ -92,7 +92,7 @@ static void compare_gpus(struct tb_text *note, const struct tb_report *report,
 		    !tb_same_but_for(row->id, first->id, TB_DEVICE))
 			continue;
 		others++;
-		if (!slowest || tb_row_gain(slowest, row) > 1)
+		if (!slowest || tb_median_ratio(slowest, row) > 1)
 			slowest = row;
 	}
 	if (!slowest)

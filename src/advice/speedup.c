@@ -21,7 +21,7 @@ static double ideal_speedup(const struct tb_series *curve, const struct tb_row *
 
 bool tb_scales_poorly(const struct tb_series *curve, const struct tb_row *row)
 {
-	return tb_row_gain(row, tb_series_first(curve)) <
+	return tb_median_ratio(row, tb_series_first(curve)) <
 	       POOR_EFFICIENCY * ideal_speedup(curve, row);
 }
 
@@ -86,7 +86,7 @@ static bool find_parts(const struct tb_report *report, const struct tb_series *c
 	if (!narrow || !wide || row == first || !tb_shows_speedup(curve))
 		return false;
 	*parts = (struct parts){ .ideal = ideal_speedup(curve, row),
-				 .speedup = tb_row_gain(row, first),
+				 .speedup = tb_median_ratio(row, first),
 				 .wide = wide };
 	double available = wide->account.cpus / narrow->account.cpus;
 	for (enum tb_use use = 0; use < TB_USES; use++)
@@ -170,7 +170,7 @@ double tb_serial_fraction(const struct tb_series *curve, double cpus)
 		if (threads * workers > cpus)
 			break;
 		double parallel = 1 - 1 / threads;
-		products += (tb_row_gain(one, *row) - 1 / threads) * parallel;
+		products += (tb_median_ratio(one, *row) - 1 / threads) * parallel;
 		squares += parallel * parallel;
 	}
 	if (squares == 0)

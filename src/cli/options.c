@@ -69,7 +69,7 @@ const struct tb_option tb_options[] = {
 	{ "--env", "NAME=LIST", MEASURING, tb_parse_env,
 	  "set an environment variable to each value in turn, as an axis", .repeats = true,
 	  .more = "Ids call it env.NAME if NAME is also an axis of the benchmark, or is threads, "
-	  "placement or workers. A list such as JAVA_TOOL_OPTIONS is added to." },
+	  "placement or workers. A list such as LD_PRELOAD is added to." },
 	{ "--iter", "N", TB_RUN, tb_parse_shorthand,
 	  "for launch: tasks submitted from outside in each repeat; by default, what fills 2.5 ms",
 	  .axis = "iter", .more = "That default is called auto, and is at most 100000." },

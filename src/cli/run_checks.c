@@ -175,7 +175,7 @@ int tb_limits_status(const struct tb_report *report, int status, struct tb_error
 		return TB_EXIT_JUDGED;
 	}
 	TB_EACH(candidate, &tuning->candidates)
-		if (tb_equal(candidate->limits, tb_keeping_names[TB_KEPT]))
+		if (tb_equal(candidate->limits, tb_limit_status_names[TB_MET]))
 			return status;
 	tb_error_cause(err, "no setting is within the limits with confidence");
 	tb_error_fix(err, "give more --rounds");

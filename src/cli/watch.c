@@ -6,6 +6,7 @@
 #include "advice/advice.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "os/clock.h"
 #include "os/environment.h"
 #include "os/write.h"
 #include "process/pause.h"
@@ -36,6 +37,18 @@ static bool check_options(const struct tb_args *args, struct tb_error *err)
 	return tb_fail_fix(err, "find its id with pgrep NAME");
 }
 
+/* A process shows none while it is in execve(), and its secrets would then go unmasked. */
+static struct tb_strings environment_of(long pid)
+{
+	enum { TRIES = 20, PAUSE_NS = 5000000 };
+	struct tb_strings env = tb_env_of_process(pid);
+	for (int i = 0; env.count == 0 && i < TRIES; i++) {
+		tb_sleep_ns(PAUSE_NS);
+		env = tb_env_of_process(pid);
+	}
+	return env;
+}
+
 /* The budget becomes the target's own. */
 static void take_limits_of(struct tb_machine *machine, long pid)
 {
@@ -43,7 +56,7 @@ static void take_limits_of(struct tb_machine *machine, long pid)
 	tb_strings_free(&machine->env);
 	tb_limits_free(&machine->limits);
 	tb_budget_free(&machine->budget);
-	machine->env = tb_env_of_process(pid);
+	machine->env = environment_of(pid);
 	machine->limits = tb_limits_read("", process);
 	/* OpenMP's binding shrinks the main thread's mask, which then says nothing of the rest. */
 	if (tb_env_get(&machine->env, "OMP_PLACES") || tb_env_get(&machine->env, "OMP_PROC_BIND")) {

@@ -31,7 +31,7 @@ static bool beats(const struct tb_row *row, const struct tb_row *best)
 {
 	if (row->status != best->status)
 		return row->status == TB_OK || best->status == TB_SKIPPED;
-	return tb_row_gain(row, best) > 1;
+	return tb_median_ratio(row, best) > 1;
 }
 
 void tb_keep_best_over(struct tb_report *report, const struct tb_strings *axes)

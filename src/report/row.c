@@ -131,7 +131,7 @@ double tb_row_median(const struct tb_row *row)
 	return tb_median(row->samples.items, row->samples.count);
 }
 
-double tb_row_gain(const struct tb_row *row, const struct tb_row *other)
+double tb_median_ratio(const struct tb_row *row, const struct tb_row *other)
 {
 	double ratio = tb_row_median(row) / tb_row_median(other);
 	return row && row->better == TB_HIGHER ? ratio : 1 / ratio;

@@ -42,8 +42,8 @@ void tb_rows_free(struct tb_rows *rows);
 
 /* These are NAN unless the rows are there and ok. */
 double tb_row_median(const struct tb_row *row);
-/* How many times better `row` is than `other`. */
-double tb_row_gain(const struct tb_row *row, const struct tb_row *other);
+/* Above 1 if `row` has the better median. It draws and sorts rows; gain.h decides. */
+double tb_median_ratio(const struct tb_row *row, const struct tb_row *other);
 /* The wider half of the median's 95% interval, as a share of the median. */
 double tb_row_spread(const struct tb_row *row);
 

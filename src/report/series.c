@@ -46,7 +46,7 @@ const struct tb_row *tb_series_best(const struct tb_series *series)
 {
 	const struct tb_row *best = series->rows.items[0];
 	TB_EACH(row, &series->rows)
-		if (tb_row_gain(*row, best) > 1)
+		if (tb_median_ratio(*row, best) > 1)
 			best = *row;
 	return best;
 }

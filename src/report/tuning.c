@@ -4,7 +4,7 @@
 static const char *const answer_names[] = { "change",	   "keep",	  "unconfirmed",
 					    "over-limits", "cannot-tell", NULL };
 
-const char *const tb_keeping_names[] = { "met", "unsure", "missed", NULL };
+const char *const tb_limit_status_names[] = { "met", "unsure", "missed", NULL };
 
 static const struct tb_type answer_type = TB_ENUM_TYPE(answer_names, TB_CANNOT_TELL);
 

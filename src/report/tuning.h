@@ -24,5 +24,5 @@ const struct tb_row *tb_candidate_row(const struct tb_candidate *candidate, size
 				      const struct tb_rows *results);
 
 /* Whether a setting meets the limits. In the order of how bad they are. */
-enum tb_keeping { TB_KEPT, TB_UNSURE, TB_BROKEN };
-extern const char *const tb_keeping_names[];
+enum tb_limit_status { TB_MET, TB_UNSURE, TB_MISSED };
+extern const char *const tb_limit_status_names[];

@@ -130,26 +130,28 @@ static bool is_well_within(const struct tb_bound *bound, const struct tb_numbers
 }
 
 /* The sign test: 1 round of 10 over the bound has p = 11/1024, so the median is within it. */
-static enum tb_keeping keeping_of(const struct tb_bound *bound, const struct tb_numbers *samples)
+static enum tb_limit_status limit_status_of(const struct tb_bound *bound,
+					    const struct tb_numbers *samples)
 {
 	size_t breaks = 0;
 	TB_EACH(sample, samples)
 		breaks += room(bound, *sample) < 0;
 	if (2 * breaks > samples->count)
-		return TB_BROKEN;
+		return TB_MISSED;
 	if (samples->count < FEWEST_TO_COUNT)
-		return breaks == 0 && is_well_within(bound, samples) ? TB_KEPT : TB_UNSURE;
-	return binomial_tail(breaks, samples->count) <= WRONG_CLAIM ? TB_KEPT : TB_UNSURE;
+		return breaks == 0 && is_well_within(bound, samples) ? TB_MET : TB_UNSURE;
+	return binomial_tail(breaks, samples->count) <= WRONG_CLAIM ? TB_MET : TB_UNSURE;
 }
 
-enum tb_keeping tb_bounds_keeping(const struct tb_bounds *bounds, const struct tb_rows *figures)
+enum tb_limit_status tb_bounds_status(const struct tb_bounds *bounds, const struct tb_rows *figures)
 {
-	enum tb_keeping worst = TB_KEPT;
+	enum tb_limit_status worst = TB_MET;
 	TB_EACH(bound, bounds) {
 		if (bound->place >= figures->count)
 			return TB_UNSURE;
-		enum tb_keeping keeping = keeping_of(bound, &figures->items[bound->place].samples);
-		worst = TB_MAX(worst, keeping);
+		enum tb_limit_status limit_status =
+			limit_status_of(bound, &figures->items[bound->place].samples);
+		worst = TB_MAX(worst, limit_status);
 	}
 	return worst;
 }

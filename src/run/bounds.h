@@ -31,4 +31,5 @@ char *tb_bound_in_words(const struct tb_bound *bound);
 double tb_bounds_excess(const struct tb_bounds *bounds, const struct tb_rows *figures,
 			size_t round);
 /* Kept means that each metric's median is within its bound, with 95% confidence. */
-enum tb_keeping tb_bounds_keeping(const struct tb_bounds *bounds, const struct tb_rows *figures);
+enum tb_limit_status tb_bounds_status(const struct tb_bounds *bounds,
+				      const struct tb_rows *figures);

@@ -17,7 +17,7 @@ struct tb_tally {
 	struct tb_index figure_names;
 	struct tb_counter_rounds counters[TB_COUNTERS];
 	struct tb_numbers pair_values; /* of one round after another */
-	struct tb_work work;
+	struct tb_work_seen work;
 	struct tb_strings code_files; /* that a program was seen to have mapped */
 	unsigned retries;	      /* of runs that failed */
 	bool settled;		      /* it needs no more rounds */

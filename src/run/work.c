@@ -155,7 +155,7 @@ struct tb_work_signs tb_work_signs_of(const struct tb_trial *trial,
 	return signs;
 }
 
-void tb_work_add(struct tb_work *work, const struct tb_work_signs *signs)
+void tb_work_add(struct tb_work_seen *work, const struct tb_work_signs *signs)
 {
 	struct tb_strings steady = { 0 };
 	TB_EACH(line, &signs->result_lines)
@@ -179,7 +179,7 @@ static bool have_fallen(const struct tb_numbers *bytes, const struct tb_numbers 
 	       tb_quantile(bytes->items, bytes->count, 1) < FALLEN_SHARE * least_today;
 }
 
-const char *tb_work_difference(const struct tb_work *work, const struct tb_work *today)
+const char *tb_work_difference(const struct tb_work_seen *work, const struct tb_work_seen *today)
 {
 	if (work->runs < TB_RUNS_TO_KNOW_WORK || today->runs < TB_RUNS_TO_KNOW_WORK)
 		return NULL;
@@ -194,7 +194,7 @@ const char *tb_work_difference(const struct tb_work *work, const struct tb_work 
 	return NULL;
 }
 
-void tb_work_free(struct tb_work *work)
+void tb_work_free(struct tb_work_seen *work)
 {
 	tb_index_free(&work->any_lines);
 	tb_strings_free(&work->steady_lines);

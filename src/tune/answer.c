@@ -10,15 +10,17 @@
 const struct tb_conclusion tb_no_conclusion = { TB_CANNOT_TELL, { NAN, { NAN, NAN } } };
 
 struct tb_conclusion tb_conclude_from(struct tb_gain gain, size_t rounds, double margin,
-				      enum tb_keeping keeping, enum tb_keeping todays_keeping)
+				      enum tb_limit_status limit_status,
+				      enum tb_limit_status todays_limits)
 {
-	struct tb_conclusion conclusion = { TB_CANNOT_TELL, gain, rounds, keeping, todays_keeping };
+	struct tb_conclusion conclusion = { TB_CANNOT_TELL, gain, rounds, limit_status,
+					    todays_limits };
 	bool is_open = isnan(gain.interval.low) || gain.estimate > 1 + margin;
-	if (keeping == TB_KEPT && (gain.decision == TB_BETTER || todays_keeping != TB_KEPT))
+	if (limit_status == TB_MET && (gain.decision == TB_BETTER || todays_limits != TB_MET))
 		conclusion.answer = TB_CHANGE;
-	else if (todays_keeping == TB_KEPT && !(keeping == TB_KEPT && is_open))
+	else if (todays_limits == TB_MET && !(limit_status == TB_MET && is_open))
 		conclusion.answer = TB_KEEP;
-	else if (keeping == TB_BROKEN && todays_keeping == TB_BROKEN)
+	else if (limit_status == TB_MISSED && todays_limits == TB_MISSED)
 		conclusion.answer = TB_OVER_LIMITS;
 	return conclusion;
 }
@@ -112,12 +114,11 @@ static void note_the_best(struct tb_tuning *tuning, const struct tb_grounds *gro
 	char *best = name_of(grounds->best, grounds);
 	if (conclusion->answer == TB_OVER_LIMITS)
 		tb_add_to_note(tuning, "The nearest: %s.", best);
-	else if (conclusion->answer == TB_CHANGE && conclusion->todays_keeping != TB_KEPT)
+	else if (conclusion->answer == TB_CHANGE && conclusion->todays_limits != TB_MET)
 		tb_add_to_note(tuning, "The limits are %s with %s.",
-			       conclusion->todays_keeping == TB_BROKEN ? "missed"
-								       : "not surely met",
+			       conclusion->todays_limits == TB_MISSED ? "missed" : "not surely met",
 			       tb_text_or(tuning->baseline, TB_TODAYS_SETTINGS));
-	else if (conclusion->answer != TB_CHANGE && conclusion->keeping != TB_KEPT)
+	else if (conclusion->answer != TB_CHANGE && conclusion->limit_status != TB_MET)
 		tb_add_to_note(tuning, "No other setting is within the limits with confidence.");
 	else if (conclusion->answer != TB_CHANGE && !isnan(gain->interval.low) &&
 		 !is_same_setting(grounds->best, grounds->today))
@@ -153,7 +154,7 @@ static void add_candidate(struct tb_tuning *tuning, const struct tb_grounds *gro
 		tb_strings_add(&candidate->rows, tally->row.id);
 	if (bounds->count && tally->figures.count && tally->row.status == TB_OK)
 		candidate->limits =
-			tb_strdup(tb_keeping_names[tb_bounds_keeping(bounds, &tally->figures)]);
+			tb_strdup(tb_limit_status_names[tb_bounds_status(bounds, &tally->figures)]);
 }
 
 static void add_gain(struct tb_tuning *tuning, const struct tb_grounds *grounds)

@@ -13,14 +13,15 @@ struct tb_conclusion {
 	enum tb_answer answer;
 	struct tb_gain gain; /* of the best setting over today's */
 	size_t rounds;	     /* that it comes from */
-	enum tb_keeping keeping, todays_keeping;
+	enum tb_limit_status limit_status, todays_limits;
 };
 
 extern const struct tb_conclusion tb_no_conclusion;
 
 /* `margin` is the one that the gain was judged by. */
 struct tb_conclusion tb_conclude_from(struct tb_gain gain, size_t rounds, double margin,
-				      enum tb_keeping keeping, enum tb_keeping todays_keeping);
+				      enum tb_limit_status limit_status,
+				      enum tb_limit_status todays_limits);
 
 /* The runs of one setting, in the search or after it. */
 struct tb_setting_runs {

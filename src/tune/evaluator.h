@@ -24,7 +24,7 @@ struct tb_evaluator {
 	/* Over today's settings, by the `rounds` rounds in which they confirmed it. */
 	struct tb_gain (*gain)(void *context, const struct tb_setting *setting, size_t rounds);
 	/* By its confirming trials alone. */
-	enum tb_keeping (*keeping)(void *context, const struct tb_setting *setting);
+	enum tb_limit_status (*limit_status)(void *context, const struct tb_setting *setting);
 	/* 0 once it has been told to stop. */
 	double (*seconds_left)(void *context);
 	/* Hears of the best so far, and the gain that it seems to have. May be NULL. */

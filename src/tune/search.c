@@ -136,10 +136,12 @@ static size_t rounds_to_confirm(const struct search *search, const struct tb_set
 	return (size_t)fmin(fmax(rounds, 0), MOST_CONFIRMING);
 }
 
-static enum tb_keeping keeping_of(const struct search *search, const struct tb_setting *setting)
+static enum tb_limit_status limit_status_of(const struct search *search,
+					    const struct tb_setting *setting)
 {
 	const struct tb_evaluator *evaluator = search->evaluator;
-	return evaluator->has_limits ? evaluator->keeping(evaluator->context, setting) : TB_KEPT;
+	return evaluator->has_limits ? evaluator->limit_status(evaluator->context, setting)
+				     : TB_MET;
 }
 
 static enum tb_outcome confirm_once(const struct search *search, const struct tb_setting *setting)
@@ -176,17 +178,18 @@ static bool judge(const struct search *search, const struct tb_setting *setting,
 		return rounds >= 0;
 	struct tb_gain gain =
 		search->evaluator->gain(search->evaluator->context, setting, (size_t)rounds);
-	enum tb_keeping keeping = keeping_of(search, setting);
-	struct tb_conclusion conclusion = tb_conclude_from(gain, (size_t)rounds, search->margin,
-							   keeping, keeping_of(search, &tb_today));
+	enum tb_limit_status limit_status = limit_status_of(search, setting);
+	struct tb_conclusion conclusion =
+		tb_conclude_from(gain, (size_t)rounds, search->margin, limit_status,
+				 limit_status_of(search, &tb_today));
 	/* Of finalists that miss the limits, the first is the nearest, unless a later may meet
 	 * them. */
-	if (keeping == TB_KEPT || result->conclusion.rounds == 0 ||
+	if (limit_status == TB_MET || result->conclusion.rounds == 0 ||
 	    conclusion.answer != TB_OVER_LIMITS) {
 		result->best = *setting;
 		result->conclusion = conclusion;
 	}
-	return keeping == TB_KEPT;
+	return limit_status == TB_MET;
 }
 
 static void confirm_finalists(const struct search *search, struct tb_search_result *result)

@@ -19,9 +19,9 @@ static bool is_measured(const struct tb_tally *tally)
 	return tally->row.status == TB_OK && tb_objective_row(tally)->status == TB_OK;
 }
 
-static enum tb_keeping keeping_of(const struct tb_tally *tally)
+static enum tb_limit_status limit_status_of(const struct tb_tally *tally)
 {
-	return tb_bounds_keeping(&tally->of->program->bounds, &tally->figures);
+	return tb_bounds_status(&tally->of->program->bounds, &tally->figures);
 }
 
 static bool inherits(const struct tb_tally *tally)
@@ -49,8 +49,8 @@ static bool is_eligible(const struct sweep *sweep, size_t place)
 static bool comes_before(const struct tb_tally *tally, const struct tb_tally *other)
 {
 	const struct tb_row *row = tb_objective_row(tally), *others = tb_objective_row(other);
-	if (keeping_of(tally) != keeping_of(other))
-		return keeping_of(tally) < keeping_of(other);
+	if (limit_status_of(tally) != limit_status_of(other))
+		return limit_status_of(tally) < limit_status_of(other);
 	return tb_cost_of_work(row, tb_row_median(row)) <
 	       tb_cost_of_work(others, tb_row_median(others));
 }
@@ -62,7 +62,7 @@ static size_t with_fewest_threads(const struct sweep *sweep, size_t best)
 	struct tb_rows rows = { 0 }; /* borrowed */
 	TB_EACH(tally, &sweep->tallies) {
 		*TB_PUSH(&rows) = *tb_objective_row(*tally);
-		if (!is_eligible(sweep, rows.count - 1) || keeping_of(*tally) != TB_KEPT)
+		if (!is_eligible(sweep, rows.count - 1) || limit_status_of(*tally) != TB_MET)
 			rows.items[rows.count - 1].status = TB_SKIPPED;
 	}
 	struct tb_series_list curves = tb_series_along(&rows, TB_THREADS);
@@ -93,8 +93,8 @@ static struct tb_conclusion conclusion_for(const struct sweep *sweep, const stru
 	double margin = sweep->grounds.margin;
 	struct tb_gain gain = tb_judge_gain(tb_objective_row(tally), tb_objective_row(sweep->today),
 					    margin, TB_MAX(sweep->tallies.count - 1, 1));
-	return tb_conclude_from(gain, tally->rounds, margin, keeping_of(tally),
-				keeping_of(sweep->today));
+	return tb_conclude_from(gain, tally->rounds, margin, limit_status_of(tally),
+				limit_status_of(sweep->today));
 }
 
 /* Timed runs keep no output unless it has their figures, so this may take untimed ones. */

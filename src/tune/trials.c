@@ -136,11 +136,11 @@ static struct tb_gain gain_over_today(void *context, const struct tb_setting *se
 	return tb_judge_gain(&row, &todays, trials->margin, 1);
 }
 
-static enum tb_keeping keeping(void *context, const struct tb_setting *setting)
+static enum tb_limit_status limit_status(void *context, const struct tb_setting *setting)
 {
 	struct tb_trials *trials = context;
 	const struct tb_tally *tally = &tb_trials_of(trials, setting, TB_CONFIRMING)->tally;
-	return tb_bounds_keeping(&trials->grid->request->program->bounds, &tally->figures);
+	return tb_bounds_status(&trials->grid->request->program->bounds, &tally->figures);
 }
 
 static double seconds_to_deadline(const struct tb_trials *trials)
@@ -188,8 +188,8 @@ void tb_trials_start(struct tb_trials *trials)
 struct tb_evaluator tb_trials_evaluator(struct tb_trials *trials)
 {
 	bool has_limits = trials->grid->request->program->bounds.count > 0;
-	return (struct tb_evaluator){ trials,  has_limits,   run, gain_over_today,
-				      keeping, seconds_left, lead };
+	return (struct tb_evaluator){ trials,	    has_limits,	  run, gain_over_today,
+				      limit_status, seconds_left, lead };
 }
 
 void tb_trials_free(struct tb_trials *trials)

@@ -62,7 +62,7 @@ def test_smallest_grain_that_pays():
 
 
 def test_what_each_kind_of_core_is_worth():
-    document = advise([*curve("gemm", {8: 800, 24: 700}),
+    document = advise([*curve("gemm", {8: 800, 24: 704}),
                        *curve("gemm/placement=performance", {1: 100}),
                        *curve("gemm/placement=efficiency", {1: 40})], machine=HYBRID)
     message = findings(document)["core-kinds"]["message"]

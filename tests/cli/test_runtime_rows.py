@@ -86,8 +86,8 @@ def extended(tmp_path_factory):
     folder = tmp_path_factory.mktemp("weft")
     (folder / TABLE).parent.mkdir(parents=True)
     (folder / TABLE).write_text((SOURCE / TABLE).read_text() + ROW)
-    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", folder / "libweft.so"],
-                   input=LIBRARY, text=True, check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", "-Wl,-soname,libweft.so", "-xc", "-", "-o",
+                    folder / "libweft.so"], input=LIBRARY, text=True, check=True)
     rebuild("tbench", "runtimes/table.c", folder)
     return folder
 

@@ -61,6 +61,12 @@ def test_the_architecture_lists_the_folders_in_their_order():
     assert re.findall(r"^\| `(\w+)`", table.split("\n\n")[0], re.M) == FOLDERS
 
 
+def test_a_struct_tag_is_defined_once():
+    tags = [tag for path in SOURCE.rglob("*.h")
+            for tag in re.findall(r"^struct (tb_\w+) \{", path.read_text(), re.M)]
+    assert "tb_tally" in tags and {tag for tag in tags if tags.count(tag) > 1} == set()
+
+
 def functions_defined(path):
     return re.findall(r" T (\w+)", subprocess.check_output(["nm", "-g", path], text=True))
 

@@ -19,7 +19,7 @@ def sweep(*args, **options):
 def test_two_axes_and_two_metrics_give_one_line_that_is_what_was_measured():
     document = sweep()
     tuning = document["tuning"]
-    assert (tuning["axes"], tuning["gain"]) == ({"threads": 2, "batch": 8}, 4)
+    assert (tuning["axes"], tuning["gain"]) == ({"threads": 2, "batch": 8}, pytest.approx(4))
     assert output_of(tuning["command_line"]) == "rate 40 p99 80\n"
     assert len(document["recommendations"]) == 4
     text = tbench("run", *GRID, RATE, P99, "--", "./program", "{batch}").stdout

@@ -117,10 +117,10 @@ static struct tb_gain gain(void *context, const struct tb_setting *setting, size
 	return tb_judge_gain(&finalist, &today, NEAR - 1, 1);
 }
 
-static enum tb_keeping keeping(void *context, const struct tb_setting *setting)
+static enum tb_limit_status limit_status(void *context, const struct tb_setting *setting)
 {
 	const struct land *land = context;
-	return land->excess[number_of(setting)] < 0 ? TB_KEPT : TB_BROKEN;
+	return land->excess[number_of(setting)] < 0 ? TB_MET : TB_MISSED;
 }
 
 static double seconds_left(void *context)
@@ -151,9 +151,10 @@ int main(int argc, char **argv)
 	size_t seed = argc > 3 ? strtoul(argv[3], NULL, 10) : 0;
 	for (size_t trial = seed + 1; trial <= seed + trials; trial++) {
 		struct land land = land_of(argv[1], trial);
-		struct tb_evaluator evaluator = {
-			&land, strcmp(argv[1], "limit") == 0, run, gain, keeping, seconds_left, NULL
-		};
+		struct tb_evaluator evaluator = { &land,	strcmp(argv[1], "limit") == 0,
+						  run,		gain,
+						  limit_status, seconds_left,
+						  NULL };
 		struct tb_search_result verdict = tb_search(&knobs, &evaluator, NEAR - 1, trial);
 		size_t chosen =
 			verdict.conclusion.answer == TB_CHANGE ? number_of(&verdict.best) : 0;

@@ -43,7 +43,7 @@ static struct field field_of(const struct tb_report *report, const struct tb_row
 			continue;
 		}
 		*TB_PUSH(&field.queueing) = row;
-		if (!field.best || tb_row_gain(row, field.best) > 1)
+		if (!field.best || tb_median_ratio(row, field.best) > 1)
 			field.best = row;
 	}
 	return field;
@@ -55,7 +55,7 @@ static const struct tb_row *close_second(const struct field *field)
 	const struct tb_row *second = NULL;
 	TB_EACH(row, &field->queueing)
 		if (*row != field->best && !tb_beats(field->best, *row, field->queueing.count) &&
-		    (!second || tb_row_gain(*row, second) > 1))
+		    (!second || tb_median_ratio(*row, second) > 1))
 			second = *row;
 	return second;
 }

@@ -169,7 +169,7 @@ static char *why_gpu_is_full(const struct tb_series *curve)
 				 streams, tb_show_number(tb_row_counter(last, TB_OVERLAP)).text);
 	bool multiplies = tb_row_detail(last, TB_CUBLAS_VERSION) != NULL;
 	if (multiplies && tb_row_counter(first, TB_REAL_STREAMS) == 1 &&
-	    tb_row_gain(tb_series_best(curve), first) < USEFUL_GAIN)
+	    tb_gain_of(tb_series_best(curve), first).estimate < USEFUL_GAIN)
 		return tb_format("the threads were waiting for the GPU, yet %g streams gave %.2f "
 				 "times the rate of one",
 				 streams, tb_gain_of(last, first).estimate);

@@ -27,7 +27,7 @@ static void add_remedy(const struct tb_row *row, const struct tb_row *fault, str
 {
 	tb_fix(out, "%s: %g threads, ", row->traits.remedy, tb_row_counter(row, TB_THREADS_ALIVE));
 	if (tb_beats(row, fault, 1) || tb_beats(fault, row, 1))
-		tb_fix(out, "%.1f times the rate", tb_row_gain(row, fault));
+		tb_fix(out, "%.1f times the rate", tb_gain_of(row, fault).estimate);
 	else if (isnan(tb_gain_of(row, fault).interval.low))
 		tb_fix(out, "with too few rounds to compare the rates");
 	else

@@ -23,7 +23,7 @@ static const struct tb_row *best_of(const struct map *map)
 {
 	const struct tb_row *best = tb_series_best(map->items[0]);
 	TB_EACH(line, map)
-		if (tb_row_gain(tb_series_best(*line), best) > 1)
+		if (tb_median_ratio(tb_series_best(*line), best) > 1)
 			best = tb_series_best(*line);
 	return best;
 }
@@ -32,7 +32,7 @@ static double share_at(const struct tb_series *line, double streams, const struc
 {
 	TB_EACH(row, &line->rows)
 		if (streams_of(*row) == streams)
-			return tb_row_gain(*row, best);
+			return tb_median_ratio(*row, best);
 	return NAN;
 }
 

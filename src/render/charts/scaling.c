@@ -40,10 +40,11 @@ static struct frame frame_for(const struct tb_series *curve)
 	const struct tb_row *first = tb_series_first(curve);
 	struct frame frame = { tb_row_threads(first), tb_row_threads(tb_series_last(curve)),
 			       ROOM_BELOW };
-	frame.most_gain =
-		ROOM_ABOVE * fmax(ideal_gain(&frame), tb_row_gain(tb_series_best(curve), first));
+	frame.most_gain = ROOM_ABOVE *
+			  fmax(ideal_gain(&frame), tb_median_ratio(tb_series_best(curve), first));
 	TB_EACH(row, &curve->rows)
-		frame.least_gain = fmin(frame.least_gain, ROOM_BELOW * tb_row_gain(*row, first));
+		frame.least_gain =
+			fmin(frame.least_gain, ROOM_BELOW * tb_median_ratio(*row, first));
 	return frame;
 }
 
@@ -67,7 +68,7 @@ static void add_point(struct tb_text *out, const struct frame *frame, const stru
 			x - 4, y_of(frame, pow(range.low / start, power)),
 			y_of(frame, pow(range.high / start, power)));
 	tb_text_add(out, "<circle class=\"dot\" cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\"/>", x,
-		    y_of(frame, tb_row_gain(row, first)));
+		    y_of(frame, tb_median_ratio(row, first)));
 }
 
 static void add_points(struct tb_text *out, const struct frame *frame,
@@ -104,7 +105,7 @@ static void add_curve(struct tb_text *out, const struct tb_series *curve)
 	tb_text_add(out, "<polyline class=\"line\" points=\"");
 	TB_EACH(row, &curve->rows)
 		tb_text_add(out, "%.1f,%.1f ", x_of(&frame, tb_row_threads(*row)),
-			    y_of(&frame, tb_row_gain(*row, tb_series_first(curve))));
+			    y_of(&frame, tb_median_ratio(*row, tb_series_first(curve))));
 	tb_text_add(out, "\"/>");
 	add_points(out, &frame, curve);
 	tb_text_add(out, "</svg></figure>\n");

@@ -91,7 +91,7 @@ static void add_point(struct tb_text *out, const struct plot *plot, const struct
 	const struct tb_candidate *candidate = point->candidate;
 	double x = x_of(plot, tb_row_median(point->x));
 	double y = y_of(plot, tb_row_median(point->y));
-	bool misses = tb_equal(candidate->limits, tb_keeping_names[TB_BROKEN]);
+	bool misses = tb_equal(candidate->limits, tb_limit_status_names[TB_MISSED]);
 	bool is_named = candidate->is_chosen || candidate->is_today;
 	tb_text_add(out,
 		    "<circle class=\"%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"%d\" opacity=\"%s\"><title>",

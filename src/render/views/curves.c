@@ -51,7 +51,7 @@ static const struct tb_row *best_of(const struct tb_row_group *curve)
 {
 	const struct tb_row *best = NULL;
 	TB_EACH(row, curve)
-		if ((*row)->status == TB_OK && (!best || tb_row_gain(*row, best) > 1))
+		if ((*row)->status == TB_OK && (!best || tb_median_ratio(*row, best) > 1))
 			best = *row;
 	return best;
 }
@@ -64,7 +64,7 @@ static char *show_point(const struct tb_row_group *curve, double threads, const 
 			continue;
 		if ((*row)->status != TB_OK)
 			return tb_strdup(tb_status_names[(*row)->status]);
-		return tb_strdup(tb_show_share(tb_row_gain(*row, best)).text);
+		return tb_strdup(tb_show_share(tb_median_ratio(*row, best)).text);
 	}
 	return NULL;
 }

@@ -50,7 +50,7 @@ static double *speed_ups(const struct tb_rows *rows)
 		if (curve->rows.count < 2 || tb_row_threads(first) != 1)
 			continue;
 		TB_EACH(row, &curve->rows)
-			gains[*row - rows->items] = tb_row_gain(*row, first);
+			gains[*row - rows->items] = tb_median_ratio(*row, first);
 	}
 	tb_series_list_free(&curves);
 	return gains;
