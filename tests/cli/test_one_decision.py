@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import needs_two_cpus, not_sanitized, report, tbench
+from harness import not_sanitized, report, tbench
 from scripted import COST, script
 
 either = pytest.mark.parametrize("command", ["run", "tune"])
@@ -106,10 +106,9 @@ print("cost", os.environ["OMP_NUM_THREADS"])
 """
 
 
-@needs_two_cpus
 def test_count_that_silently_saves_most_of_the_cpu_time_is_not_advised():
     Path("silent.py").write_text(SILENT)
-    tuning = report("tune", "--time=250", "--no-diagnosis", "--env=OMP_NUM_THREADS=2,1", COST, "--",
+    tuning = report(*WAYS["run"], "--rounds=5", "--env=OMP_NUM_THREADS=2,1", COST, "--",
                     sys.executable, "-SE", "silent.py")["tuning"]
     assert tuning["answer"] == "keep" and "CPU time" in tuning["note"]
 
