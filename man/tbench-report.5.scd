@@ -113,7 +113,7 @@ format version 1. *tbench*(1) explains the terms.
 # THE CARD
 
 These are the ids in *summary*. A figure whose cases were not measured is left out.
-So is a count, unless several counts were measured in at least four rounds.
+So is a count, unless several counts were measured in at least three rounds.
 
 *compute-threads*, *memory-threads*
 	The threads that pay for gemm at its largest f32 size, and for triad.

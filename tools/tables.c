@@ -43,7 +43,7 @@ static cJSON *describe_type(const struct tb_type *type)
 		tb_json_set(json, "item", describe_type(type->item));
 	if (type->ops == &tb_record_ops) {
 		cJSON *fields = cJSON_AddObjectToObject(json, "fields");
-		for (const struct tb_field *field = tb_fields_of(type); field->key; field++)
+		for (const struct tb_field *field = type->fields(); field->key; field++)
 			describe_field(cJSON_AddObjectToObject(fields, field->key), field);
 	}
 	return json;

@@ -26,8 +26,8 @@ static const struct topic rates[] = {
 	{ TB_CARD_UPLOAD, true, "gpu-upload-bandwidth", "Copies to the GPU (pinned)" },
 };
 static const struct topic stream_counts[] = {
-	{ TB_CARD_STREAMS, false, "cpu-streams", "Streams that pay on the CPU" },
-	{ TB_CARD_STREAMS, true, "gpu-streams", "Streams that pay on the GPU" },
+	{ TB_CARD_STREAMS, false, "cpu-streams", "Useful streams on the CPU" },
+	{ TB_CARD_STREAMS, true, "gpu-streams", "Useful streams on the GPU" },
 };
 
 /* The largest work shows best what the machine can do, and one submitter what streams can. */

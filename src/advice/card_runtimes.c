@@ -74,8 +74,7 @@ static void keep_overhead(struct tb_figure *figure, const struct tb_row *row, do
 	figure->interval.high = times * overhead_in(figure->interval.high, row);
 }
 
-/* On n threads, work w takes w / n and the overhead, which is under w from overhead × n / (n - 1).
- */
+/* On n threads, work w takes w / n + overhead, which is under w from overhead × n / (n - 1). */
 static void add_region(struct tb_card *card, const struct tb_row *row)
 {
 	double threads = tb_row_threads(row);

@@ -51,7 +51,8 @@ static double cpus_asked(const struct tb_row *row)
 	return tb_row_threads(row) * fmax(1, tb_dict_number(&row->axes, TB_WORKERS));
 }
 
-bool tb_shows_speedup(const struct tb_series *curve)
+/* Whether its figure is the time or rate of a fixed work, done by just the threads asked for. */
+static bool shows_speedup(const struct tb_series *curve)
 {
 	const struct tb_row *first = tb_series_first(curve);
 	/* The user's own cost may be a latency, which threads do not divide. */
@@ -83,7 +84,7 @@ static bool find_parts(const struct tb_report *report, const struct tb_series *c
 	const struct tb_row *first = tb_series_first(curve), *row = tb_row_to_diagnose(curve);
 	const struct tb_watch_facts *narrow = diagnosis_of(report, first);
 	const struct tb_watch_facts *wide = diagnosis_of(report, row);
-	if (!narrow || !wide || row == first || !tb_shows_speedup(curve))
+	if (!narrow || !wide || row == first || !shows_speedup(curve))
 		return false;
 	*parts = (struct parts){ .ideal = ideal_speedup(curve, row),
 				 .speedup = tb_median_ratio(row, first),
@@ -163,7 +164,7 @@ double tb_serial_fraction(const struct tb_series *curve, double cpus)
 	double workers = fmax(1, tb_dict_number(&one->axes, TB_WORKERS));
 	double products = 0;
 	double squares = 0;
-	if (tb_row_threads(one) != 1 || !tb_shows_speedup(curve))
+	if (tb_row_threads(one) != 1 || !shows_speedup(curve))
 		return NAN;
 	TB_EACH(row, &curve->rows) {
 		double threads = tb_row_threads(*row);

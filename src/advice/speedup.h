@@ -13,9 +13,6 @@ bool tb_scales_poorly(const struct tb_series *curve, const struct tb_row *row);
 const struct tb_row *tb_row_to_diagnose(const struct tb_series *curve);
 /* Whether the program had as many threads at every count. */
 bool tb_ignores_threads(const struct tb_series *curve);
-/* Whether its figure is the time or the rate of a fixed work, done by just the threads asked for.
- */
-bool tb_shows_speedup(const struct tb_series *curve);
 
 /* A new record, which is absent if there is no diagnosis or the curve shows no speed-up. */
 struct tb_speedup_stack tb_speedup_stack_of(const struct tb_report *report,

@@ -262,7 +262,7 @@ static const struct tb_axis axes[] = {
 
 const struct tb_bench tb_bench_triad = {
 	.name = "triad",
-	.title = "a triad on {backend}",
+	.title = "memory-bound work on {backend}",
 	.metric = "memory bandwidth",
 	.unit = "GB/s",
 	.higher_is_better = true,

@@ -17,8 +17,7 @@ bool tb_load_inputs(const struct tb_args *args, const struct tb_strings *paths,
 /* Names on stderr each pattern of --filter and --exclude that matched no row of what was loaded. */
 void tb_warn_of_unmatched_patterns(const struct tb_args *args);
 
-/* --hosts: a file in a form that cli/hosts.h takes, or else such a list itself. Not an empty one.
- */
+/* --hosts: a file in a form that cli/hosts.h takes, or such a list itself. Not an empty one. */
 bool tb_load_hosts(const char *source, struct tb_strings *hosts, struct tb_error *err);
 
 /* Adds `path`, or for a folder the reports in it. */

@@ -65,8 +65,8 @@ static void add_decisive(struct tb_dict *facts, const struct tb_machine_facts *m
 		tb_dict_set_text(facts, "quota", "none");
 	else
 		tb_dict_set_number(facts, "quota", budget->quota);
-	tb_dict_set_number(facts, "budget of threads", budget->threads);
-	tb_dict_set_number(facts, "budget of tasks", budget->max_threads);
+	tb_dict_set_number(facts, "threads for compute", budget->threads);
+	tb_dict_set_number(facts, "threads for independent tasks", budget->max_threads);
 	add_gpus(facts, &machine->cuda);
 }
 

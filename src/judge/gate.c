@@ -29,7 +29,7 @@ char *tb_describe_comparisons(const struct tb_report *report, tb_comparison_test
 	const struct tb_comparison *worst = NULL;
 	size_t count = 0;
 	TB_EACH(comparison, &report->comparisons) {
-		if (!test(comparison, report->judging.margin))
+		if (!test(comparison))
 			continue;
 		count++;
 		if (!worst || comparison->ratio > worst->ratio)
@@ -45,45 +45,38 @@ char *tb_describe_comparisons(const struct tb_report *report, tb_comparison_test
 	return tb_text_take(&text);
 }
 
-static bool is_slower(const struct tb_comparison *comparison, double margin)
+static bool is_slower(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->verdict == TB_SLOWER;
 }
 
-static bool has_failed(const struct tb_comparison *comparison, double margin)
+static bool has_failed(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->verdict == TB_VERDICT_FAILED;
 }
 
-static bool is_missing(const struct tb_comparison *comparison, double margin)
+static bool is_missing(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->verdict == TB_MISSING || comparison->concern == TB_NEWLY_SKIPPED;
 }
 
-static bool looks_much_slower(const struct tb_comparison *comparison, double margin)
+static bool looks_much_slower(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->concern == TB_LOOKS_MUCH_SLOWER;
 }
 
-static bool lacks_common_scale(const struct tb_comparison *comparison, double margin)
+static bool lacks_common_scale(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->concern == TB_NO_COMMON_SCALE;
 }
 
-bool tb_was_on_throttled_gpu(const struct tb_comparison *comparison, double margin)
+bool tb_was_on_throttled_gpu(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->concern == TB_GPU_THROTTLED;
 }
 
-bool tb_was_on_shared_gpu(const struct tb_comparison *comparison, double margin)
+bool tb_was_on_shared_gpu(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->concern == TB_GPU_SHARED;
 }
 
@@ -105,7 +98,7 @@ static void object_to_rows(struct tb_report *report, enum tb_gate_status status,
 		object(&report->gate, status, reason);
 	free(reason);
 	TB_EACH(comparison, &report->comparisons)
-		if (test(comparison, report->judging.margin))
+		if (test(comparison))
 			comparison->blocks = true;
 }
 
@@ -166,6 +159,7 @@ void tb_decide_gate(struct tb_report *report, const struct tb_circumstances *cir
 	bool judged_any = false;
 	bool work_changed = false;
 	TB_EACH(comparison, &report->comparisons) {
+		comparison->exceeds_margin = comparison->ratio > 1 + rules->margin;
 		judged_any |= tb_was_judged(comparison);
 		work_changed |= comparison->concern == TB_WORK_CHANGED;
 	}

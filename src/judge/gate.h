@@ -20,7 +20,7 @@ void tb_decide_gate(struct tb_report *report, const struct tb_circumstances *cir
 /* Whether it has a ratio: both sides were measured, and they compare. */
 bool tb_was_judged(const struct tb_comparison *comparison);
 
-typedef bool tb_comparison_test(const struct tb_comparison *comparison, double margin);
+typedef bool tb_comparison_test(const struct tb_comparison *comparison);
 tb_comparison_test tb_was_on_throttled_gpu, tb_was_on_shared_gpu;
 #define TB_ON_THROTTLED_GPU "worse, but on a GPU that was throttled"
 #define TB_ON_SHARED_GPU "worse, but on a GPU that another process was using"

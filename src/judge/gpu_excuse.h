@@ -3,8 +3,7 @@
 
 #include "judge/pairs.h"
 
-/* nvbench drops samples below this share of the clock. A GPU at its power limit is usually above.
- */
+/* nvbench drops samples below this share of the clock. A GPU at its power limit stays above. */
 #define TB_THROTTLED_CLOCK_SHARE 0.75
 
 /* Both are about most of its rounds. */

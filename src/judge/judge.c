@@ -162,7 +162,7 @@ bool tb_pair_was_tested(const struct tb_pair *pair)
 	return !isnan(pair->shift.estimate);
 }
 
-size_t tb_pairs_tested(const struct tb_pairs *pairs)
+static size_t count_tested(const struct tb_pairs *pairs)
 {
 	size_t tested = 0;
 	TB_EACH(pair, pairs)
@@ -186,7 +186,7 @@ double tb_geometric_mean(const struct tb_pairs *pairs, size_t report)
 
 bool tb_any_could_fail(const struct tb_pairs *pairs, double level)
 {
-	double tested = (double)tb_pairs_tested(pairs);
+	double tested = (double)count_tested(pairs);
 	TB_EACH(pair, pairs)
 		if (pair->shift.least_p * tested <= level)
 			return true;

@@ -11,7 +11,6 @@ void tb_judge(struct tb_pairs *pairs, const struct tb_rules *rules);
 
 /* The rest is for pairs that have been judged. */
 bool tb_pair_was_tested(const struct tb_pair *pair);
-size_t tb_pairs_tested(const struct tb_pairs *pairs);
 /* Of the finite ratios of the report in that position; NAN if it has none. */
 double tb_geometric_mean(const struct tb_pairs *pairs, size_t report);
 /* False when there are too few rounds for even the clearest slowdown to be called one. */

@@ -40,8 +40,7 @@ bool tb_feed_open(const struct tb_feed *feed, int *fd, struct tb_error *err)
 	*fd = TB_DEV_NULL;
 	if (feed->kind == TB_NO_FEED)
 		return true;
-	/* Opened and not duplicated, so that copies which run at once each have their own offset.
-	 */
+	/* Opened and not duplicated, so that each copy of the program has its own offset. */
 	*fd = feed->kind == TB_FILE_FEED ? open("/dev/fd/0", O_RDONLY | O_CLOEXEC)
 					 : fcntl(feed->ends[READING], F_DUPFD_CLOEXEC, 0);
 	if (*fd < 0) {

@@ -4,8 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* While it is deferred, SIGTSTP only wakes tb_signals_fd(). Ending that takes a pause that is due.
- */
+/* While it is deferred, SIGTSTP only wakes tb_signals_fd(). A due pause follows at its end. */
 void tb_defer_pauses(bool defers);
 bool tb_pause_is_due(void);
 

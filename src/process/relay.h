@@ -13,8 +13,7 @@
 
 #define TB_RELAY_COMMAND "__relay"
 
-/* From now on, signals are held for the command. One that was ignored at our start stays ignored.
- */
+/* From now on, signals are held for the command. One that we began by ignoring stays ignored. */
 bool tb_relay_start(pid_t *relay, struct tb_error *err);
 void tb_relay_to(pid_t command);
 

@@ -14,8 +14,7 @@
 /* A change of less than this share is not worth having, unless the user gives a margin. */
 #define TB_USUAL_MARGIN 0.05
 
-/* How many times its figure's work the row did: copies of a program, or threads that each did it.
- */
+/* How many times the row did its figure's work: once for each copy, or for each thread. */
 double tb_work_done(const struct tb_row *row);
 /* What turns the samples of `row` into the unit of `base`. NAN if nothing does. */
 double tb_unit_factor(const struct tb_row *base, const struct tb_row *row);

@@ -35,8 +35,7 @@ struct tb_case {
 
 /* A new string: the id of one of the program's figures, or for NULL the case's own. */
 char *tb_case_id(const struct tb_case *of, const char *figure);
-/* A new dict with the labels that differ from `other`'s, as text. With NULL, all that set anything.
- */
+/* A new dict of the labels that differ from `other`'s, as text. With NULL, all that are set. */
 struct tb_dict tb_case_changes(const struct tb_case *of, const struct tb_case *other);
 void tb_case_free(struct tb_case *of);
 /* How many CPUs its work can keep busy, submitters aside. NAN if it inherits its count. */

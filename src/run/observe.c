@@ -8,8 +8,7 @@
 #include "os/os.h"
 #include "process/signals.h"
 #include "process/usage.h"
-#include "run/metrics.h"
-#include "run/protocol.h"
+#include "run/work.h"
 #include "util/fields.h"
 #include "watch/observer.h"
 

@@ -31,8 +31,7 @@ struct tb_dimension {
 	const struct tb_value *chosen; /* NULL where it does not apply */
 };
 
-/* All axes of one benchmark. A plan walks over it, and a search picks from it. Set the first three.
- */
+/* All axes of a benchmark. A plan walks it, and a search picks from it. Set the first three. */
 struct tb_grid {
 	struct tb_planner *planner;
 	const struct tb_plan_request *request;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/plan.h"
-#include "run/protocol.h"
+#include "run/work.h"
 #include "util/index.h"
 
 struct tb_counter_rounds {

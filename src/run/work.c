@@ -17,8 +17,7 @@ static const char SPEED_WORDS[] =
 static const char THREAD_WORDS[] = "thread worker rank process";
 
 enum { MOST_LINES = 2000 };
-/* Later digits, and a result below this, are rounding errors, which follow the order of the sums.
- */
+/* Later digits, and a result below this, are rounding errors that follow the order of sums. */
 enum { RESULT_DIGITS = 3 };
 static const double TINY = 1e-6;
 /* Bytes have fallen if every run wrote under this share of what every run of today's did. */

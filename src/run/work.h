@@ -5,18 +5,8 @@
 #pragma once
 
 #include "run/metrics.h"
+#include "run/protocol.h"
 #include "util/index.h"
-
-/* Of one run. */
-struct tb_work_signs {
-	struct tb_record record;
-	/* Its lines, without the numbers that speed or a count of threads would explain. */
-	struct tb_strings lines;
-	struct tb_strings result_lines; /* those that do not just echo a setting */
-	bool is_text;			/* if not, or if it is too long, there are no lines */
-	double file_bytes;		/* that it wrote to files on a disk */
-	double other_bytes;		/* that it wrote anywhere, but for those lines */
-};
 
 struct tb_work_signs tb_work_signs_of(const struct tb_trial *trial,
 				      const struct tb_metrics *metrics);

@@ -12,8 +12,7 @@
 
 /* A change is clear when it explains this many standard deviations of the noise that remains. */
 static const double CLEAR_DEVIATIONS = 6;
-/* Where few points are left to measure that noise, it takes a t test at this level, or this many.
- */
+/* With few points left to measure that noise, it takes a t test at this level, or this many. */
 static const double CLEAR_LEVEL = 0.001;
 static const double BEYOND_DOUBT = 14;
 enum { MOST_CHANGES = 12, FEWEST_IN_LEVEL = 2, FEWEST_FOR_TREND = 3 };

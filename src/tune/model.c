@@ -6,8 +6,7 @@
 /* How alike two settings may be that are one step of a knob apart. */
 static const double CORRELATIONS[] = { 0.1, 0.5, 0.8, 0.95, 0.995 };
 static const double FIRST_CORRELATION = 0.8;
-/* The share of the spread that is a setting's own, so that its trials can overrule its neighbours'.
- */
+/* The share of the spread that is a setting's own, so that its trials can overrule others'. */
 static const double OWN_SHARE = 0.005;
 /* However flat the first trials are, a setting unlike them may be this far off. */
 static const double LEAST_DEVIATION = 0.1;
@@ -59,8 +58,7 @@ static void project(const struct tb_model *model, const struct tb_setting *setti
 	}
 }
 
-/* Cholesky's factorisation. Returns the log marginal likelihood, which the correlations maximise.
- */
+/* Cholesky's factorisation. Returns the log marginal likelihood, which the fit maximises. */
 static double factorise(struct tb_model *model)
 {
 	double likelihood = 0;

@@ -46,8 +46,7 @@ static bool is_in_force(const struct tb_strings *env, const struct tb_entry *var
 	return is_same;
 }
 
-/* Takes over `variables`. It leaves out a level that is today's, or that another knob would undo.
- */
+/* Takes over `variables`. Leaves out a level that is today's, or that another knob would undo. */
 static void add_level(const struct chooser *chooser, struct tb_knob *knob, struct tb_dict variables,
 		      double position)
 {
@@ -137,8 +136,7 @@ static void add_count_knob(const struct chooser *chooser, const struct tb_runtim
 	struct tb_prediction today = tb_predict(runtime, machine, &machine->env);
 	double sharers = fmax(1, (double)processes_with(chooser->watch, runtime->name));
 	double share = fmax(1, floor(machine->budget.threads / sharers));
-	/* Such a BLAS follows OpenMP's variable, so its present count is a change once that moves.
-	 */
+	/* Such a BLAS follows OpenMP's variable, so once that moves, its count is a change. */
 	bool may_follow = runtime->is_blas && tb_any_has_openmp(chooser->watch);
 	struct tb_numbers counts = counts_from(machine, share == today.threads ? 1 : share);
 	struct tb_knob knob = new_knob(log2(fmax(1, today.threads)));

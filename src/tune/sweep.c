@@ -55,8 +55,7 @@ static bool comes_before(const struct tb_tally *tally, const struct tb_tally *ot
 	       tb_cost_of_work(others, tb_row_median(others));
 }
 
-/* Of the fewest threads that do as well as those at `best`, as its curve's recommendation has it.
- */
+/* The place of the fewest threads that do as well as `best`, by its curve's recommendation. */
 static size_t with_fewest_threads(const struct sweep *sweep, size_t best)
 {
 	struct tb_rows rows = { 0 }; /* borrowed */
@@ -130,8 +129,7 @@ static void conclude(struct sweep *sweep)
 
 static bool has_question(const struct sweep *sweep)
 {
-	/* The benchmarks of a Google Benchmark suite are peers, and none of them is the objective.
-	 */
+	/* The benchmarks of a Google Benchmark suite are peers: none is the objective. */
 	const struct tb_program *program = sweep->today ? sweep->today->of->program : NULL;
 	return program && !program->metrics.from_gbench &&
 	       (sweep->tallies.count > 1 || program->bounds.count > 0);

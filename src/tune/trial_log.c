@@ -10,8 +10,7 @@ static const double COST_OF_A_CHANGE = 0.015;
  * that one very slow setting does not distort the model: 5 above the best counts as 1.9.
  */
 static const double MOST_BEHIND = 1.1;
-/* The noise that is assumed before any setting has run twice, and for how many trials that counts.
- */
+/* The noise that is assumed until a setting has run twice, and how many trials it counts as. */
 static const double FIRST_NOISE = 0.05;
 static const double FIRST_NOISE_TRIALS = 2;
 /* A round is assumed as fast as any other, with the weight of this many trials. */
@@ -60,8 +59,7 @@ void tb_trial_log_add(struct tb_trial_log *history, const struct tb_setting *set
 	*TB_PUSH(&history->trials) = (struct tb_logged_trial){ place, history->rounds, *trial };
 }
 
-/* A new array with each trial's cost or excess. One that was not measured is as bad as the worst.
- */
+/* A new array with each trial's cost or excess. An unmeasured one is as bad as the worst. */
 static double *figures_of(const struct tb_trial_log *history, bool of_excess)
 {
 	double *figures = tb_alloc(history->trials.count, sizeof(*figures));

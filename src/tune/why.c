@@ -13,8 +13,7 @@ static const double NOTABLE_SHARE = 0.08;
 /* And by this many standard errors of a share that comes from so few samples. */
 static const double SHARE_ERRORS = 2;
 
-/* A counter is worth a word if it moves by this share; a count of events, if it halves from many.
- */
+/* A counter is quoted if it moves by this share; a count of events, if it halves from many. */
 static const double NOTABLE_CHANGE = 0.2, HALVING = 1;
 static const double FEWEST_EVENTS = 1000;
 /* Below this, CPU time is no large part of the wall time. */

@@ -31,21 +31,21 @@ static void *member_of(const void *record, const struct tb_field *field)
 
 static uint64_t bit_of(const struct tb_type *type, const struct tb_field *field)
 {
-	assert(field - tb_fields_of(type) < MOST_FIELDS);
-	return UINT64_C(1) << (field - tb_fields_of(type));
+	assert(field - type->fields() < MOST_FIELDS);
+	return UINT64_C(1) << (field - type->fields());
 }
 
 static void init_record(const struct tb_type *type, void *value)
 {
 	struct tb_record *record = value;
 	record->absent = true;
-	for (const struct tb_field *field = tb_fields_of(type); field->key; field++)
+	for (const struct tb_field *field = type->fields(); field->key; field++)
 		init_value(field->type, member_of(record, field));
 }
 
 static const struct tb_field *field_named(const struct tb_type *type, const char *key)
 {
-	for (const struct tb_field *field = tb_fields_of(type); field->key; field++)
+	for (const struct tb_field *field = type->fields(); field->key; field++)
 		if (tb_equal(field->key, key))
 			return field;
 	return NULL;
@@ -94,7 +94,7 @@ cJSON *tb_record_write(const struct tb_type *type, const void *record)
 	if (header->absent)
 		return cJSON_CreateNull();
 	cJSON *json = cJSON_CreateObject();
-	for (const struct tb_field *field = tb_fields_of(type); field->key; field++) {
+	for (const struct tb_field *field = type->fields(); field->key; field++) {
 		if (!is_stated(type, field, header))
 			continue;
 		cJSON *value = field->type->ops->write(field->type, member_of(record, field));
@@ -119,14 +119,14 @@ static void unshare_record(const struct tb_type *type, void *value)
 {
 	struct tb_record *record = value;
 	record->unknown_keys = cJSON_Duplicate(record->unknown_keys, true);
-	for (const struct tb_field *field = tb_fields_of(type); field->key; field++)
+	for (const struct tb_field *field = type->fields(); field->key; field++)
 		unshare_value(field->type, member_of(record, field));
 }
 
 void tb_record_free(const struct tb_type *type, void *record)
 {
 	tb_record_forget_file(record);
-	for (const struct tb_field *field = tb_fields_of(type); field->key; field++)
+	for (const struct tb_field *field = type->fields(); field->key; field++)
 		free_value(field->type, member_of(record, field));
 }
 
@@ -163,7 +163,7 @@ bool tb_record_states(const struct tb_type *type, const void *record, const void
 {
 	if (!record_is_known(type, record))
 		return false;
-	for (const struct tb_field *field = tb_fields_of(type); field->key; field++)
+	for (const struct tb_field *field = type->fields(); field->key; field++)
 		if (member_of(record, field) == member)
 			return is_stated(type, field, record);
 	return false;
@@ -269,7 +269,7 @@ void tb_edit_texts(const struct tb_type *type, void *value, tb_text_editor *edit
 		for (size_t i = 0; i < ((struct list *)value)->count; i++)
 			tb_edit_texts(type->item, item_at(type, value, i), edit, context);
 	} else if (type->ops == &tb_record_ops) {
-		for (const struct tb_field *field = tb_fields_of(type); field->key; field++)
+		for (const struct tb_field *field = type->fields(); field->key; field++)
 			tb_edit_texts(field->type, member_of(value, field), edit, context);
 		edit_json(((struct tb_record *)value)->unknown_keys, edit, context);
 	}

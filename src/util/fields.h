@@ -1,8 +1,4 @@
-/*
- * The tables that map records to JSON. A field's key is its member's name and its type follows
- * from the member's, so the compiler catches a mistake in either. The report's tables come from
- * .def files, through record_rows.h.
- */
+/* The tables that map records to JSON. They come from .def files, through record_rows.h. */
 #pragma once
 
 #include <stddef.h>
@@ -19,8 +15,7 @@ struct tb_type_ops {
 	bool (*read)(const struct tb_type *type, const cJSON *json, void *value);
 	cJSON *(*write)(const struct tb_type *type, const void *value);
 	bool (*is_known)(const struct tb_type *type, const void *value);
-	/* After a shallow copy, gives the value its own memory. NULL, like `free`, if it has none.
-	 */
+	/* After a shallow copy, gives it its own memory. NULL, like `free`, if it has none. */
 	void (*unshare)(const struct tb_type *type, void *value);
 	void (*free)(const struct tb_type *type, void *value);
 };
@@ -28,10 +23,9 @@ struct tb_type_ops {
 struct tb_type {
 	const struct tb_type_ops *ops;
 	size_t size;
-	const struct tb_field *fields; /* of a record: at most 64, then a row with no key */
-	const struct tb_field *(*get_fields)(void); /* instead, for one from a .def file */
-	const struct tb_type *item;		    /* of a list */
-	const char *const *words;		    /* of an enum: in its order, then NULL */
+	const struct tb_field *(*fields)(void); /* of a record: at most 64, then one with no key */
+	const struct tb_type *item;		/* of a list */
+	const char *const *words;		/* of an enum: in its order, then NULL */
 	int fallback; /* of an enum or a bool: its value where a file gives none */
 };
 
@@ -39,8 +33,7 @@ struct tb_field {
 	const char *key;
 	size_t offset;
 	const struct tb_type *type;
-	/* An unknown value is written as null or as empty, unless this says to leave the key out.
-	 */
+	/* An unknown value is written as null or as empty, unless this leaves the key out. */
 	bool (*left_out)(const void *record);
 
 	/* The rest is for the schema and the manual. */
@@ -58,31 +51,11 @@ extern const struct tb_type tb_usually_true_type;
 extern const struct tb_type tb_strings_type, tb_optional_strings_type, tb_numbers_type;
 
 /* clang-format off */
-#define TB_TYPE_OF(value) _Generic((value), \
-	double: &tb_number_type, \
-	char *: &tb_text_type, \
-	bool: &tb_bool_type, \
-	struct tb_dict: &tb_dict_type, \
-	struct tb_strings: &tb_strings_type, \
-	struct tb_numbers: &tb_numbers_type)
-
-/* These fill the start of a table's row. `tag` is that of the record's struct. */
-#define TB_FIELD(tag, member) TB_FIELD_AS(tag, member, TB_TYPE_OF(((struct tag *)0)->member))
-#define TB_FIELD_AS(tag, member, type) #member, offsetof(struct tag, member), (type)
-
-#define TB_RECORD_TYPE(tag, table) { &tb_record_ops, sizeof(struct tag), .fields = (table) }
 /* For a TB_VECTOR. */
 #define TB_LIST_TYPE(item_type) { &tb_list_ops, sizeof(struct tb_numbers), .item = (item_type) }
 #define TB_ENUM_TYPE(names, otherwise) \
 	{ &tb_enum_ops, sizeof(int), .words = (names), .fallback = (otherwise) }
-/* The type of a row whose member is an enum. */
-#define TB_ENUM_OF(names, otherwise) (&(const struct tb_type)TB_ENUM_TYPE(names, otherwise))
 /* clang-format on */
-
-static inline const struct tb_field *tb_fields_of(const struct tb_type *type)
-{
-	return type->get_fields ? type->get_fields() : type->fields;
-}
 
 /* A `left_out` for a key that is only written with a value. */
 bool tb_when_unknown(const void *record);

@@ -28,7 +28,7 @@
 #define RECORD(tag, type) \
 	static const struct tb_field *tag##_fields(void); \
 	const struct tb_type type = \
-		{ &tb_record_ops, sizeof(struct tag), .get_fields = tag##_fields }; \
+		{ &tb_record_ops, sizeof(struct tag), .fields = tag##_fields }; \
 	const struct tb_type tag##_list_type = TB_LIST_TYPE(&type); \
 	static const struct tb_field *tag##_fields(void) { \
 		typedef struct tag self; \
@@ -64,6 +64,7 @@
 #endif
 
 #undef TB_STRUCTS_OF
+#undef TB_TABLES_OF
 #undef RECORD
 #undef MEMBER
 #undef KEY

@@ -133,7 +133,6 @@ def compiles(statement):
     ("report->run.{} = 0", "steal_share", "stael_share"),
     ("tb_row_counter(row, {})", "TB_CPU_WAIT_SHARE", "TB_CPU_WAIT_SHAR"),
     ("tb_row_detail(row, {})", "TB_BLAS_NAME", "TB_BLAS"),
-    ("struct tb_field field = {{ TB_FIELD(tb_machine_facts, {}) }}", "memory_bytes", "mem"),
 ])
 def test_a_mistyped_field_or_counter_does_not_compile(statement, right, typo):
     assert compiles(statement.format(right)) and not compiles(statement.format(typo))

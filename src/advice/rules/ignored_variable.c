@@ -41,8 +41,7 @@ static const char *unread_variable(const struct tb_process_facts *process,
 {
 	TB_EACH_NAME(name, runtime->ignores) {
 		double asked = tb_variable_number(process, *name);
-		/* A program with OpenMP as well, such as PyTorch, may only have loaded the other.
-		 */
+		/* A program with OpenMP too, as PyTorch, may only have loaded the other. */
 		bool has_a_reader = tb_equal(*name, TB_OPENMP_THREADS) && tb_has_openmp(process);
 		if (asked >= 1 && process->peak_running > asked && !has_a_reader)
 			return *name;

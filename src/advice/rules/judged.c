@@ -16,10 +16,10 @@ static void warn_of(const struct tb_report *report, tb_comparison_test *test, co
 	free(rows);
 }
 
-static bool is_unresolved_slowdown(const struct tb_comparison *comparison, double margin)
+static bool is_unresolved_slowdown(const struct tb_comparison *comparison)
 {
 	return comparison->verdict == TB_UNRESOLVED &&
-	       (comparison->ratio > 1 + margin || comparison->concern == TB_LOOKS_MUCH_SLOWER);
+	       (comparison->exceeds_margin || comparison->concern == TB_LOOKS_MUCH_SLOWER);
 }
 
 void tb_rule_unresolved_slowdown(const struct tb_report *report, struct tb_finder *out)
@@ -30,9 +30,9 @@ void tb_rule_unresolved_slowdown(const struct tb_report *report, struct tb_finde
 	warn_of(report, is_unresolved_slowdown, "unresolved, but beyond the margin", fix, out);
 }
 
-static bool is_excused_slowdown(const struct tb_comparison *comparison, double margin)
+static bool is_excused_slowdown(const struct tb_comparison *comparison)
 {
-	return comparison->verdict == TB_DRIFTED && comparison->ratio > 1 + margin;
+	return comparison->verdict == TB_DRIFTED && comparison->exceeds_margin;
 }
 
 void tb_rule_machine_drifted(const struct tb_report *report, struct tb_finder *out)
@@ -42,9 +42,8 @@ void tb_rule_machine_drifted(const struct tb_report *report, struct tb_finder *o
 }
 
 /* One that has a ratio was withheld for its machine, which the gate itself objects to. */
-static bool is_incomparable(const struct tb_comparison *comparison, double margin)
+static bool is_incomparable(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->verdict == TB_INCOMPARABLE && !tb_was_judged(comparison);
 }
 
@@ -86,9 +85,8 @@ void tb_rule_few_baselines(const struct tb_report *report, struct tb_finder *out
 	       TB_ENOUGH_BASELINES);
 }
 
-static bool has_risen(const struct tb_comparison *comparison, double margin)
+static bool has_risen(const struct tb_comparison *comparison)
 {
-	(void)margin;
 	return comparison->since != NULL;
 }
 

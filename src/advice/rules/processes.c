@@ -3,8 +3,7 @@
 #include "advice/rule.h"
 
 static const double LEAST_STUCK_SECONDS = 0.3;
-/* Freed memory counts from this much, in this many arenas, and as this share of what is resident.
- */
+/* Freed memory counts from this much, in this many arenas, and as this share of the resident. */
 static const double LEAST_KEPT_BYTES = 96 << 20;
 static const double LEAST_ARENAS = 4;
 static const double LEAST_KEPT_SHARE = 1.0 / 3;
@@ -46,8 +45,7 @@ void tb_rule_malloc_arenas(const struct tb_report *report, struct tb_finder *out
 			 tb_process_name(process), tb_show_bytes(process->arena_free_bytes).text,
 			 tb_show_bytes(process->peak_rss_bytes).text, process->arenas);
 		tb_costs(out, process->arena_free_bytes / process->peak_rss_bytes);
-		/* Trimming only shortens a heap, so a block in use at its end keeps all before it.
-		 */
+		/* Trimming only shortens a heap, so a live block at its end keeps the rest. */
 		if (process->arena_top_bytes > process->arena_free_bytes / 2)
 			tb_fix(out,
 			       "export MALLOC_TRIM_THRESHOLD_=131072  # saves memory, but makes "

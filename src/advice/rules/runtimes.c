@@ -1,5 +1,4 @@
-/* Findings that say what the suite shows of the task runtimes: the fastest, and when threads pay.
- */
+/* Findings about the task runtimes in the suite: the fastest, and when threads pay. */
 #include <math.h>
 
 #include "advice/lookups.h"

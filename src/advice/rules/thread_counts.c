@@ -1,5 +1,4 @@
-/* Findings about more threads than there is room for: in runtimes' defaults, or in a run's cases.
- */
+/* Findings about too many threads, in runtimes' defaults or in a run's cases. */
 #include <math.h>
 
 #include "advice/lookups.h"

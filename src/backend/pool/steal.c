@@ -194,8 +194,7 @@ static bool take_waiting_task(struct pool_thread *self, struct tb_task *task)
 	return self->may_hold_batch && tb_deque_steal(&self->deque, task);
 }
 
-/* Runs up to `most` of its own tasks, and returns how many. A loop this small stays in registers.
- */
+/* Runs up to `most` of its own tasks, and returns how many. The loop stays in registers. */
 __attribute__((noinline)) static unsigned run_own_tasks(struct pool_thread *self, unsigned most)
 {
 	struct tb_idlers *idlers = &self->pool->idlers;

@@ -12,50 +12,8 @@
 enum tb_capture { TB_CAPTURE_NOTHING, TB_CAPTURE_TEXT, TB_CAPTURE_GBENCH };
 enum { TB_TEXT_KEPT = 1 << 20 };
 
-/* With a server, the program is its load. */
-struct tb_server_request {
-	struct tb_record record;
-	char *line;  /* NULL if there is no server */
-	char *ready; /* a pattern, or NULL */
-	double ready_seconds, stop_seconds;
-	bool needs_port;
-	struct tb_strings load_env;
-	char *load_cpus;
-};
-
-struct tb_program_request {
-	struct tb_record record;
-	struct tb_strings argv; /* with its placeholders */
-	char *prepare;		/* a shell line, or NULL */
-	double copies, warmup, timeout_seconds;
-	double cut_off_seconds;	   /* above 0, a shorter limit for the program alone */
-	struct tb_strings metrics; /* as the user wrote them */
-	struct tb_server_request server;
-	bool echo, deep;
-	double watched_cpus; /* above 0 for a diagnosis: the CPUs that it accounts for */
-	enum tb_capture capture;
-};
-
-/* The numbers are those under which the process sees the GPUs. */
-struct tb_gpu_request {
-	struct tb_record record;
-	double index, peer_index; /* the second is NAN if the case has no other GPU */
-	char *nearby_cpus;	  /* or NULL */
-	bool has_cudnn;		  /* another process has loaded it, and survived */
-};
-
-struct tb_request {
-	struct tb_record record;
-	char *benchmark;
-	struct tb_dict axes;
-	double round; /* from 0 */
-	/* The budget's two counts, the last caches of the case's CPUs together, and the memory. */
-	double threads, max_threads, last_cache_bytes, memory_bytes;
-	struct tb_numbers cpu_order; /* for benchmarks that bind each thread */
-	char *bound_cpus;	     /* NULL where the operating system places the threads */
-	struct tb_program_request program;
-	struct tb_gpu_request gpu;
-};
+#define TB_STRUCTS_OF "bench/support/trial.def"
+#include "util/record_rows.h"
 
 /* What one copy of a program printed. */
 struct tb_printed {

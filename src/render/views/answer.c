@@ -48,8 +48,7 @@ static char *headline(const struct tb_tuning *tuning)
 		add_gain(&text, tuning);
 		add_limits(&text, ", within ", tuning);
 	} else if (tuning->answer == TB_KEEP) {
-		/* A count that was set for the run need not be the one that the program has today.
-		 */
+		/* A count that was set for the run need not be the program's own today. */
 		bool has_count = !isnan(tb_dict_number(&tuning->axes, TB_THREADS));
 		tb_text_add(&text, "%s %s: nothing that was tried is clearly better",
 			    has_count ? "Of these, use" : "Keep", today);

@@ -112,7 +112,7 @@ static void explain_missing_counts(struct tb_document *document, const struct tb
 	TB_EACH(figure, &report->summary)
 		if (tb_equal(figure->unit, TB_THREADS))
 			return;
-	const char *why = "that takes several counts, with at least 4 rounds of each";
+	const char *why = "that takes several counts, with at least 3 rounds of each";
 	if (report->machine.budget.max_threads == 1)
 		why = "this process may use only one CPU";
 	else if (!report->run.default_threads && report->run.rounds >= TB_FEWEST_FOR_INTERVAL)

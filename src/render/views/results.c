@@ -1,5 +1,4 @@
-/* A table for each benchmark: a column for each axis, then the median, the speed-up and counters.
- */
+/* A table for each benchmark: its axes, then the median, the speed-up and counters. */
 #include <math.h>
 
 #include "render/views/groups.h"
