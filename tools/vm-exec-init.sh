@@ -20,8 +20,8 @@ measure() {
 
 echo
 echo BEGIN
-measure 2 1 joblib_solve sklearn_search torch_train gofmt variables
+measure 2 1 joblib_solve sklearn_search torch_train gofmt
 echo 0 | tee /sys/devices/system/cpu/cpu2/online >/sys/devices/system/cpu/cpu3/online
-measure 1 2 joblib_solve gofmt mask
+measure 1 2 gofmt mask
 echo END
 poweroff -f
