@@ -1,8 +1,8 @@
 """Times real programs alone, under exec, and under the two caps that exec does not use.
 
 Usage: measure_exec.py TBENCH CONDA_FOLDER PROGRAMS_FOLDER SCALE ROUNDS COPIES NAME...
-Each NAME is a program or a cap. COPIES run at once, each in the cgroup /sys/fs/cgroup/podN, which it
-sees as a container would; with 0, one runs as it is.
+Each NAME is a program or a cap. COPIES run at once, each in the cgroup /sys/fs/cgroup/podN, which
+it sees as a container would; with 0, one runs as it is.
 """
 import statistics
 import subprocess

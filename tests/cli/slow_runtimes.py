@@ -99,7 +99,8 @@ def count():
 """
 POOLS = {
     "joblib": "import joblib; print(*joblib.Parallel(2)(joblib.delayed(count)() for _ in 'ab'))",
-    "ray": "import ray; ray.init(num_cpus=2, include_dashboard=False, _node_ip_address='127.0.0.1'); "
+    "ray": "import ray; ray.init(num_cpus=2, include_dashboard=False, "
+           "_node_ip_address='127.0.0.1'); "
            "print(*ray.get([ray.remote(count).remote() for _ in 'ab']))",
     "dask": "import distributed as d; c = d.Client(n_workers=2, dashboard_address=None); "
             "print(*c.run(count).values())"}

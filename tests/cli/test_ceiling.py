@@ -1,4 +1,4 @@
-"""The preloaded ceiling, on real runtimes. It is set to one CPU, so that two are enough to see it."""
+"""The preloaded ceiling, on real runtimes. It is set to one CPU, so two are enough to see it."""
 import subprocess
 import sys
 from pathlib import Path
@@ -58,9 +58,11 @@ def compile_c(name, code, *flags):
 
 @pytest.mark.parametrize("name, count", [("libtorch_cpu.so", "1"), ("libother.so", "0")])
 def test_default_variable_reaches_only_runtimes_that_ignore_the_mask(name, count):
-    path = compile_c("link.so", '#include <stdlib.h>\nint count(void) { char *n = getenv("OMP_NUM_THREADS"); '
+    path = compile_c("link.so",
+                     '#include <stdlib.h>\nint count(void) { char *n = getenv("OMP_NUM_THREADS"); '
                      "return n ? atoi(n) : 0; }", "-shared", "-fPIC", f"-Wl,-soname,{name}")
-    assert output_of(sys.executable, "-c", f"import ctypes; print(ctypes.CDLL('{path}').count())") == count
+    program = f"import ctypes; print(ctypes.CDLL('{path}').count())"
+    assert output_of(sys.executable, "-c", program) == count
 
 
 def test_calls_of_a_sanitized_program_work_as_without_it():

@@ -98,7 +98,8 @@ def test_second_interruption_ends_the_wait_for_a_server():
 
 
 def test_server_that_has_to_be_killed_is_named():
-    assert "server was killed" in tbench("run", *ONCE, "--timeout=2", *server(""), "--", "true").stderr
+    done = tbench("run", *ONCE, "--timeout=2", *server(""), "--", "true")
+    assert "server was killed" in done.stderr
 
 
 @pytest.mark.parametrize("command", [["run", *ONCE], ["tune"]])

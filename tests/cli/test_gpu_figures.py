@@ -17,7 +17,8 @@ def test_timed_products_have_no_check_kernel_and_no_wait_between_batches():
 
 def test_gemm_waits_as_often_for_many_products_as_for_few():
     document = on_fake("gemm", "--axis=size=8", "--axis=dtype=f32", "--rounds=1", env=LOGGED)
-    assert calls_per_observation(document, "cuStreamSynchronize") < 50 and calls("cuEventElapsedTime")
+    assert calls_per_observation(document, "cuStreamSynchronize") < 50
+    assert calls("cuEventElapsedTime")
 
 
 def test_slow_gpu_does_few_products_and_its_rate_is_that_of_one():

@@ -145,7 +145,8 @@ def test_count_from_the_user_settles_it():
 
 @pytest.mark.parametrize("line, env", [
     ("srun a", {}), ("a", {}), ("a", {"SLURM_CPUS_PER_TASK": 9999}),
-    ("a", {"TBENCH_CPU_LIMIT": 1, "TOKIO_WORKER_THREADS": 0}), ("a", {**mpi(0, 2), "GOMAXPROCS": 2})])
+    ("a", {"TBENCH_CPU_LIMIT": 1, "TOKIO_WORKER_THREADS": 0}),
+    ("a", {**mpi(0, 2), "GOMAXPROCS": 2})])
 def test_strict_exec_fails_exactly_when_it_prints_a_warning(line, env):
     warned = "warning:" in before_launcher(line, env=env).stderr
     before_launcher(line, "--strict", env=env, status=int(warned))

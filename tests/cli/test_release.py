@@ -40,7 +40,8 @@ def test_gate_passes_on_a_baseline_from_the_release():
     ("launch/pool=fifo/threads=2", 1, 3, False), ("launch/pool=steal/threads=2", 2, 3, False),
     ("wake/pool=openmp/threads=1", 1, 2, True), ("wake/pool=openmp/threads=2", 1, 2, False),
     ("forkjoin/pool=tbb/threads=2", 1, 2, True), ("forkjoin/pool=steal/threads=2", 1, 2, False),
-    ("workspace/backend=cpu/threads=2", 2, 3, True), ("workspace/backend=cpu/threads=2", 1, 3, False),
+    ("workspace/backend=cpu/threads=2", 2, 3, True),
+    ("workspace/backend=cpu/threads=2", 1, 3, False),
     ("gemm/backend=cpu/threads=2", 1, 2, True), ("gemm/backend=cuda/threads=1", 1, 2, False),
     ("command/metric=p99/workers=1", 1, 2, True), ("command/workers=2", 1, 2, True),
     ("command/metric=p99/workers=2", 1, 2, False)])

@@ -10,7 +10,8 @@ from scripted import COST, script
 
 SECRET = "Zq7wX9vKpL3m"
 ONCE = ("--threads=1,2", "--rounds=1", "--no-diagnosis")
-OUTPUTS = [f"-o={name}:out.{name}" for name in "json html markdown csv junit gbench bencher".split()]
+OUTPUTS = [f"-o={name}:out.{name}"
+           for name in "json html markdown csv junit gbench bencher".split()]
 
 
 def published(*args, env=None, **options):

@@ -32,7 +32,8 @@ def test_settings_cure_a_quota_and_leave_what_pools_divide():
     document = probe("root", env=env)
     assert predicted(document, "libgomp", "openblas", "pytorch-no-mkl", "go-1.24") == [5] * 4
     assert not warnings(document) and not document["settings"]
-    assert not set(env) & {"GOTO_NUM_THREADS", "JAVA_TOOL_OPTIONS", "PYTHON_CPU_COUNT", *POOLS_PASS_ON}
+    assert not set(env) & {"GOTO_NUM_THREADS", "JAVA_TOOL_OPTIONS", "PYTHON_CPU_COUNT",
+                           *POOLS_PASS_ON}
 
 
 @pytest.mark.parametrize("machine", [
@@ -72,7 +73,8 @@ def test_bound_threads_get_no_ceiling_but_a_fix_that_works():
     env = {"OMP_PROC_BIND": "true"}
     document = probe(tree(40, QUOTA), env=env)
     assert "TBENCH_CEILING_CPUS" not in document["settings"]
-    assert findings(document)["threads-exceed-quota"]["fix"].startswith("export TBENCH_NUM_THREADS=4;")
+    fix = findings(document)["threads-exceed-quota"]["fix"]
+    assert fix.startswith("export TBENCH_NUM_THREADS=4;")
     assert after_eval("root", {**env, "TBENCH_NUM_THREADS": "4"})["OMP_NUM_THREADS"] == "4"
 
 
