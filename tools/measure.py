@@ -270,7 +270,7 @@ def trace() -> None:
         write_trace(file.name, 50)
         for _ in range(3):
             print(f"50 MB: {cost_of('show', file.name)}; "
-                  f"json.load: {cost_of('-c', load, file.name, program=sys.executable)}")
+                  f"json.load: {cost_of('-c', load, file.name, program='/usr/bin/python3')}")
         write_trace(file.name, 500)
         for _ in range(3):
             print(f"500 MB: {cost_of('show', file.name)}")

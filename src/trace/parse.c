@@ -6,6 +6,7 @@
 #include "trace/parse.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 
 #include "util/json.h"
@@ -166,7 +167,7 @@ static bool end_event(struct parser *parser, struct tb_error *err)
 {
 	const char *start = parser->text.data + parser->event, *parsed = start;
 	const char *end = parser->text.data + parser->at;
-	cJSON *json = cJSON_ParseWithLengthOpts(start, (size_t)(end - start), &parsed, false);
+	cJSON *json = tb_json_parse_next(start, (size_t)(end - start), &parsed);
 	bool is_empty_list = *end == ']' && parser->events->seen == 0;
 	bool is_valid = json ? parsed + strspn(parsed, SPACE) == end
 			     : is_empty_list && start + strspn(start, SPACE) == end;
@@ -231,11 +232,29 @@ static bool follow(struct parser *parser, const char *mark, struct tb_error *err
 	}
 }
 
+/* As strcspn() would find it, which is slower on such short runs. */
+static const char *next_mark(const char *text, bool in_string)
+{
+	static const bool is_mark[2][UCHAR_MAX + 1] = {
+		{ [0] = 1,
+		  ['"'] = 1,
+		  ['['] = 1,
+		  [']'] = 1,
+		  ['{'] = 1,
+		  ['}'] = 1,
+		  [','] = 1,
+		  [':'] = 1 },
+		{ [0] = 1, ['"'] = 1, ['\\'] = 1 },
+	};
+	while (!is_mark[in_string][(unsigned char)*text])
+		text++;
+	return text;
+}
+
 static bool scan(struct parser *parser, struct tb_error *err)
 {
 	for (;; parser->at++) {
-		const char *mark = parser->text.data + parser->at;
-		mark += strcspn(mark, parser->in_string ? "\"\\" : "\"[]{},:");
+		const char *mark = next_mark(parser->text.data + parser->at, parser->in_string);
 		parser->at = (size_t)(mark - parser->text.data);
 		if (!*mark)
 			return parser->at == parser->text.length ||

@@ -1,20 +1,48 @@
 #include "util/json.h"
 
 #include <math.h>
+#include <stdalign.h>
+#include <stdint.h>
 
 #include "util/number.h"
 #include "util/unicode.h"
 
-enum { INDENT = 2 };
+enum { INDENT = 2, SCRATCH_BYTES = 16 << 10 };
 
-static void *must_malloc(size_t size)
+/* A fifth of the time for a stream of small values would otherwise go to malloc() and free(). */
+static struct {
+	alignas(max_align_t) char bytes[SCRATCH_BYTES];
+	size_t used;
+	bool is_open;
+} scratch;
+
+static void *allocate(size_t size)
 {
-	return tb_must(malloc(size));
+	if (!scratch.is_open || size >= SCRATCH_BYTES - scratch.used)
+		return tb_must(malloc(size));
+	void *block = scratch.bytes + scratch.used;
+	scratch.used += (size | (alignof(max_align_t) - 1)) + 1;
+	return block;
+}
+
+static void release(void *block)
+{
+	if ((uintptr_t)block - (uintptr_t)scratch.bytes >= SCRATCH_BYTES)
+		free(block);
 }
 
 void tb_json_init(void)
 {
-	cJSON_InitHooks(&(cJSON_Hooks){ .malloc_fn = must_malloc, .free_fn = free });
+	cJSON_InitHooks(&(cJSON_Hooks){ .malloc_fn = allocate, .free_fn = release });
+}
+
+cJSON *tb_json_parse_next(const char *text, size_t length, const char **end)
+{
+	scratch.used = 0;
+	scratch.is_open = true;
+	cJSON *json = cJSON_ParseWithLengthOpts(text, length, end, false);
+	scratch.is_open = false;
+	return json;
 }
 
 cJSON *tb_json_parse(const char *text, struct tb_error *err)

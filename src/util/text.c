@@ -90,11 +90,6 @@ void tb_strings_free(struct tb_strings *list)
 	*list = (struct tb_strings){ 0 };
 }
 
-bool tb_equal(const char *a, const char *b)
-{
-	return a && b && strcmp(a, b) == 0;
-}
-
 const char *tb_after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);

@@ -53,7 +53,10 @@ static inline void tb_free_at(char **text)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* False when either is NULL. */
-bool tb_equal(const char *a, const char *b);
+static inline bool tb_equal(const char *a, const char *b)
+{
+	return a && b && *a == *b && strcmp(a, b) == 0;
+}
 /* What follows `prefix`, or NULL when `text` is NULL or starts otherwise. */
 const char *tb_after(const char *text, const char *prefix);
 bool tb_ends_with(const char *text, const char *suffix);
