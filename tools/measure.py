@@ -268,12 +268,15 @@ def trace() -> None:
     load = "import json, sys; json.load(open(sys.argv[1]))"
     with tempfile.NamedTemporaryFile() as file:
         write_trace(file.name, 50)
-        for _ in range(3):
-            print(f"50 MB: {cost_of('show', file.name)}; "
-                  f"json.load: {cost_of('-c', load, file.name, program='/usr/bin/python3')}")
+        turns = [medians_of_hyperfine(f"{TBENCH} show {file.name}",
+                                      f"/usr/bin/python3 -c '{load}' {file.name}", runs=1)
+                 for _ in range(15)]
+        print(f"50 MB: {cost_of('show', file.name)}; json.load: "
+              f"{cost_of('-c', load, file.name, program='/usr/bin/python3')}; times as fast, by "
+              "quartile:", *(f"{each:.2f}" for each in
+                             statistics.quantiles(theirs / ours for ours, theirs in turns)))
         write_trace(file.name, 500)
-        for _ in range(3):
-            print(f"500 MB: {cost_of('show', file.name)}")
+        print(f"500 MB: {cost_of('show', file.name)}")
 
 
 MEASUREMENTS: dict[str, Callable[[], None]] = {
