@@ -129,6 +129,11 @@ to measure it, is only info, and the text of the whole suite shows it only with
 	In a sweep, the same work took more CPU time with more threads: they share
 	cache lines, memory bandwidth or cores.
 
+*machine-states*
+	The machine changed under the run: its CPUs shared a cache for only part of it,
+	other guests used the cores' other threads, or the clock moved. The message
+	says what that cost.
+
 *ranks-share-node*
 	Several ranks measured on one node at once, and disturbed each other.
 

@@ -192,6 +192,10 @@ So is a count, unless several counts were measured in at least three rounds.
 	One value for each round. tbench recomputes the median and its interval from
 	these whenever it reads a report.
 
+*readings*
+	What the machine was doing: for each kind of reading, one number for each
+	sample. The samples stay raw, and comparisons adjust them.
+
 *median*
 	The samples' median, for scripts.
 
@@ -471,7 +475,8 @@ has those that its benchmark measures. Brackets give its column in the tables.
 
 *ratio*
 	The new cost over the base's. The cost is a time or the inverse of a rate, so
-	above 1 is always worse. Null for a change from or to zero.
+	above 1 is always worse. It is adjusted for the machine's readings, where the
+	medians are not. Null for a change from or to zero.
 
 *interval*
 	The ratio's 95% confidence interval.
@@ -491,6 +496,10 @@ has those that its benchmark measures. Brackets give its column in the tables.
 
 *p*
 	The p-value of a slowdown beyond the margin, before Holm's correction.
+
+*detectable*
+	The smallest ratio that would have been called slower nine times in ten. Null
+	if none would.
 
 *rounds_needed*
 	About how many rounds would settle it.

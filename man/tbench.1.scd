@@ -132,8 +132,8 @@ has the options that choose their values, and those for a command.
 	only with this.
 
 *--max-rounds* _N_
-	With *--by*: the most rounds for a pair that is still unresolved (default:
-	160).
+	With *--by* or *--baseline*: the most rounds for a row that is still open
+	(default: 160).
 ; end
 
 ## tune
@@ -177,11 +177,6 @@ Judges each report against the first, which is the base. A folder stands for the
 JSON files in it.
 
 ; begin options of compare: ./dev generate writes this list
-*--baseline* _FILE_|_DIR_...
-	Stored reports; those from the same kind of machine are the base. They take the
-	place of the first REPORT. Each row is held to its oldest level since its last
-	speed-up. Keep five or more.
-
 *--best-over* _LIST_
 	Take each report at its own best along these axes. For example, each machine at
 	its own best thread count.
@@ -305,21 +300,34 @@ Brackets say which commands take an option, unless all do.
 
 *--gate* (run, compare)
 	Exit with 1 for a slowdown, and 3 if that cannot be judged. In run, it needs
-	*--by*.
+	*--by* or *--baseline*.
 
 *--margin* _PERCENT_ (run, tune, compare)
 	The largest change that counts as no change (default: 5%).
 
 *--allow* _LIST_ (run, compare)
 	What the gate lets pass. Choose from: missing, incomplete, machine,
-	no-baseline, unresolved, incomparable. In that order, they mean that rows or
-	nodes are missing, a run was interrupted, the machines differ, no baseline is
-	of this work on a matching machine, a row looks twice as slow without proof,
-	and a row's unit or direction changed.
+	no-baseline, unresolved, incomparable, drifted. In that order, they mean that
+	rows or nodes are missing, a run was interrupted, the machines differ, no
+	baseline is of this work on a matching machine, a row looks twice as slow
+	without proof, a row's unit or direction changed, and the machine or its load
+	can explain a slowdown.
 
 *--by* _AXIS_ (run, compare)
 	Compare a report's rows along this axis, with its first value as the base. For
 	hyperfine's results, command is an axis too.
+
+*--baseline* _FILE_|_DIR_... (run, compare)
+	Stored reports; those from the same kind of machine are the base. In compare,
+	they take the place of the first REPORT. Each row is held to its oldest level
+	since its last speed-up. run adds rounds to the rows that look slower, and so
+	may take twice as long. Keep five or more.
+
+*--keep* (run, compare)
+	If the gate passes, add the report to the folder of *--baseline*. It creates
+	the folder, and with no baseline the gate passes. Of the reports that it has
+	kept for these rows on this kind of machine, the oldest 8 and the newest 24
+	stay.
 
 *--filter* _REGEX_... (run, compare, show)
 	Keep only the ids that match. They match as stored (build%2Fapp) or as typed

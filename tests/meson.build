@@ -65,13 +65,13 @@ cli_tests = [
   'formats', 'import', 'manual', 'structure', 'extending', 'skips', 'card', 'planning',
   'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
   'tune', 'server', 'metrics', 'sweep_answer', 'one_decision', 'files', 'processes', 'release', 'ceiling',
-  'secrets', 'given', 'runtime_rows',
+  'secrets', 'given', 'runtime_rows', 'readings', 'keeping', 'real_runs',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch', 'account']
 # These start few processes, which is what sanitizers slow most, so CI has time for them.
 quick_tests = [
   'probe', 'budget', 'settings', 'advice', 'compare', 'gate', 'import', 'traces', 'odd_trees',
-  'speedup', 'files', 'streams', 'secrets',
+  'speedup', 'files', 'streams', 'secrets', 'readings',
 ]
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.
 threaded_tests = ['run', 'streams', 'cuda']

@@ -98,6 +98,13 @@ build() {
 	return $status
 }
 
+# Release 0.2.0, which the steadiness of this build is measured against.
+build_old_release() {
+	mkdir -p "$root/build-0.2.0"
+	git -C "$root" archive badde2e | tar -x -C "$root/build-0.2.0"
+	"$root/build-0.2.0/dev" build
+}
+
 # What the bundle and the package are made from. Sets $version.
 build_release() {
 	build build-release --prefix=/ --libdir=lib --buildtype=plain -Doptimization=2 -Dstrip=true \

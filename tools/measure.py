@@ -5,6 +5,7 @@ import os
 import random
 import re
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -203,6 +204,14 @@ def gate() -> None:
               f"{statuses.count(1)}, passed {statuses.count(0)}, of 20", flush=True)
 
 
+def steadiness() -> None:
+    """20 CI jobs in turn with 20 of release 0.2.0: spread, false alarms, catches and time"""
+    root = Path(__file__).resolve().parents[1]
+    shutil.rmtree(root / "build-steadiness", ignore_errors=True)
+    subprocess.run([sys.executable, root / "tools/measure_steadiness.py", BUILD,
+                    root / "build-0.2.0/build/tbench", root / "build-steadiness"], check=True)
+
+
 def simulate() -> None:
     """false alarms and catches of the gate on made-up runs, in 1000 trials each"""
     print(output_of(str(BUILD / "tests/helpers/simulate")), end="")
@@ -282,7 +291,7 @@ def trace() -> None:
 MEASUREMENTS: dict[str, Callable[[], None]] = {
     each.__name__.removeprefix("under_"): each
     for each in (gemm, chase, mutex, pools, suite, probe, under_exec, sweep, watch, slowdown, gate,
-                 simulate, scale, trace)}
+                 steadiness, simulate, scale, trace)}
 
 
 def main() -> int:
@@ -291,7 +300,7 @@ def main() -> int:
         each()
     if not chosen:
         for name, each in MEASUREMENTS.items():
-            print(f"{name:8} {each.__doc__}")
+            print(f"{name:10} {each.__doc__}")
     return 0 if chosen or len(sys.argv) == 2 else 2
 
 

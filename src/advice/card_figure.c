@@ -14,6 +14,7 @@ void tb_take_median(struct tb_figure *figure, const struct tb_row *row)
 	figure->value = tb_row_median(row);
 	figure->unit = tb_strdup(row->unit);
 	figure->interval = tb_row_interval(row);
+	figure->peaks = tb_two_peaks(row->samples.items, row->samples.count);
 	tb_strings_add(&figure->rows, row->id);
 }
 

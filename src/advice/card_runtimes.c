@@ -69,9 +69,10 @@ static double overhead_in(double region_ns, const struct tb_row *row)
 /* Makes it that multiple of what the row's regions took beyond their work. */
 static void keep_overhead(struct tb_figure *figure, const struct tb_row *row, double times)
 {
-	figure->value = times * overhead_in(figure->value, row);
-	figure->interval.low = times * overhead_in(figure->interval.low, row);
-	figure->interval.high = times * overhead_in(figure->interval.high, row);
+	double *values[] = { &figure->value, &figure->interval.low, &figure->interval.high,
+			     &figure->peaks.low, &figure->peaks.high };
+	for (size_t i = 0; i < TB_COUNT(values); i++)
+		*values[i] = times * overhead_in(*values[i], row);
 }
 
 /* On n threads, work w takes w / n + overhead, which is under w from overhead × n / (n - 1). */

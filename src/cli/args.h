@@ -23,7 +23,7 @@ struct tb_args {
 	double duration, interval, time;
 	const struct tb_format *format;
 	TB_VECTOR(struct tb_output) outputs;
-	bool github_summary, fleet;
+	bool github_summary, fleet, keep;
 	struct tb_filter filter;
 	struct tb_rules rules;
 	struct tb_strings baselines, best_over;

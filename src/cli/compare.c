@@ -7,6 +7,7 @@
 #include "advice/card.h"
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/keep.h"
 #include "cli/output.h"
 #include "judge/fleet.h"
 #include "report/id.h"
@@ -176,6 +177,9 @@ static int compare(const struct tb_args *args, const struct inputs *inputs, stru
 		status = tb_gate_status(report, status, err);
 	if (status != TB_EXIT_FAILED && !check_judged(args, inputs, &report->gate, err))
 		status = TB_EXIT_FAILED;
+	TB_EACH(judged, &inputs->reports)
+		if (!tb_keep(args, &report->gate, *judged, &inputs->baselines, err))
+			status = TB_EXIT_FAILED;
 	tb_report_free(report);
 	return status;
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/keep.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "os/environment.h"
@@ -57,6 +58,8 @@ static int check_and_run(const struct tb_command *command, const struct tb_args 
 	tb_never_say_secrets_of(&args->typed, &env);
 	tb_strings_free(&env);
 	int status = tb_check_outputs(command, args, err);
+	if (status == TB_EXIT_OK)
+		status = tb_prepare_keeping(args, err);
 	if (status != TB_EXIT_OK)
 		return status;
 	return command->run(args, err);

@@ -290,6 +290,14 @@ bool tb_parse_metric_source(const struct tb_option *option, const char *value, s
 }
 
 /* Each choice is a bit, in the order in which the option lists them. */
+bool tb_parse_keep(const struct tb_option *option, const char *value, struct tb_args *args,
+		   struct tb_error *err)
+{
+	/* A history has to start somewhere. */
+	args->rules.allow |= TB_ALLOW_NO_BASELINE;
+	return tb_parse_flag(option, value, args, err);
+}
+
 bool tb_parse_allow(const struct tb_option *option, const char *value, struct tb_args *args,
 		    struct tb_error *err)
 {

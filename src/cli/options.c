@@ -159,7 +159,7 @@ const struct tb_option tb_options[] = {
 
 	{ "--gate", NULL, JUDGING, tb_parse_flag,
 	  "exit with 1 for a slowdown, and 3 if that cannot be judged", FIELD(rules.gate),
-	  .more = "In run, it needs --by." },
+	  .more = "In run, it needs --by or --baseline." },
 	{ "--margin", "PERCENT", JUDGING | TB_TUNE, tb_parse_percent,
 	  "the largest change that counts as no change", FIELD(rules.margin),
 	  .fallback = "5", .unit = "%", .max = 10000 },
@@ -167,17 +167,23 @@ const struct tb_option tb_options[] = {
 	  "what the gate lets pass", .choices = TB_ALLOW_WORDS,
 	  .more = "In that order, they mean that rows or nodes are missing, a run was interrupted, "
 	  "the machines differ, no baseline is of this work on a matching machine, a row looks "
-	  "twice as slow without proof, and a row's unit or direction changed." },
+	  "twice as slow without proof, a row's unit or direction changed, and the machine or its "
+	  "load can explain a slowdown." },
 	{ "--by", "AXIS", JUDGING, tb_parse_text,
 	  "compare a report's rows along this axis, with its first value as the base",
 	  FIELD(rules.by), .more = "For hyperfine's results, command is an axis too." },
 	{ "--max-rounds", "N", TB_RUN, tb_parse_count,
-	  "with --by: the most rounds for a pair that is still unresolved",
+	  "with --by or --baseline: the most rounds for a row that is still open",
 	  FIELD(max_rounds), .fallback = "160", .min = 1, .max = 100000 },
-	{ "--baseline", "FILE|DIR", TB_COMPARE, tb_parse_path,
+	{ "--baseline", "FILE|DIR", JUDGING, tb_parse_path,
 	  "stored reports; those from the same kind of machine are the base", FIELD(baselines),
-	  .repeats = true, .more = "They take the place of the first REPORT. Each row is held to "
-	  "its oldest level since its last speed-up. Keep five or more." },
+	  .repeats = true, .more = "In compare, they take the place of the first REPORT. Each "
+	  "row is held to its oldest level since its last speed-up. run adds rounds to the rows that "
+	  "look slower, and so may take twice as long. Keep five or more." },
+	{ "--keep", NULL, JUDGING, tb_parse_keep,
+	  "if the gate passes, add the report to the folder of --baseline", FIELD(keep),
+	  .more = "It creates the folder, and with no baseline the gate passes. Of the reports that "
+	  "it has kept for these rows on this kind of machine, the oldest 8 and the newest 24 stay." },
 	{ "--best-over", "LIST", TB_COMPARE, tb_parse_list,
 	  "take each report at its own best along these axes", FIELD(best_over),
 	  .more = "For example, each machine at its own best thread count." },

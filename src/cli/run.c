@@ -5,12 +5,15 @@
 #include "advice/card.h"
 #include "advice/recommend.h"
 #include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/keep.h"
 #include "cli/output.h"
 #include "cli/run_checks.h"
 #include "cli/setup.h"
 #include "judge/compare.h"
 #include "process/signals.h"
 #include "process/tree.h"
+#include "run/against_baselines.h"
 #include "run/diagnose.h"
 #include "run/forecast.h"
 #include "run/quick.h"
@@ -32,7 +35,7 @@ static bool is_whole_suite(const struct tb_args *args, const struct tb_plan *pla
 {
 	static const char *const on_card[] = { TB_THREADS, TB_STREAMS, TB_BACKEND, NULL };
 	if (args->operands.count || args->program.argv.count || args->rules.by ||
-	    args->filter.wanted.count)
+	    args->baselines.count || args->filter.wanted.count)
 		return false;
 	TB_EACH(sweep, &args->plan.sweeps)
 		if (tb_index_of(on_card, sweep->name) < 0 && tb_plan_varies(plan, sweep->name))
@@ -66,7 +69,8 @@ static size_t rounds_of(const struct tb_args *args)
 
 static bool has_spare_time(const struct tb_args *args)
 {
-	return args->plan.quick && !args->rules.by && !tb_was_given(args, &args->rounds);
+	return args->plan.quick && !args->rules.by && !args->baselines.count &&
+	       !tb_was_given(args, &args->rounds);
 }
 
 /* Returns the seconds that it gave, or 0. A program's time is known only once it has run. */
@@ -83,7 +87,8 @@ static double say_expected_time(const struct tb_args *args, const struct tb_plan
 		return 0;
 	char *duration = tb_show_duration(seconds);
 	bool could_be_quicker = whole_suite && !args->plan.quick && seconds >= LONG_SECONDS;
-	tb_say("This will take about %s%s.%s", duration, args->rules.by ? " or more" : "",
+	tb_say("This will take about %s%s.%s", duration,
+	       args->rules.by || args->baselines.count ? " or more" : "",
 	       could_be_quicker ? " For the machine's card alone, use --quick." : "");
 	free(duration);
 	return seconds;
@@ -106,8 +111,8 @@ static int list_cases(const struct tb_args *args, const struct tb_machine *machi
 	return TB_EXIT_OK;
 }
 
-static void fill_report(const struct tb_args *args, struct tb_runner *runner,
-			struct tb_report *report)
+static void fill_report(const struct tb_args *args, const struct tb_reports *baselines,
+			struct tb_runner *runner, struct tb_report *report)
 {
 	struct tb_rules rules = args->rules;
 	size_t rounds = rounds_of(args);
@@ -115,23 +120,26 @@ static void fill_report(const struct tb_args *args, struct tb_runner *runner,
 		report->complete =
 			tb_measure_until_settled(runner, report, rounds, args->max_rounds, &rules);
 		tb_compare_by(report, &rules, report);
+	} else if (args->baselines.count) {
+		tb_measure_against(baselines, runner, report, rounds, args->max_rounds, &rules);
 	} else if (has_spare_time(args)) {
 		report->complete = tb_measure_quickly(runner, report, rounds);
 	} else {
 		report->complete = tb_runner_measure(runner, rounds, report);
 	}
-	if (args->program.argv.count && report->complete && !rules.by && !args->no_diagnosis &&
+	bool is_judged = TB_PRESENT(report->gate);
+	if (args->program.argv.count && report->complete && !is_judged && !args->no_diagnosis &&
 	    tb_tree_is_supported())
 		tb_diagnose_curves(runner, args->deep, report);
-	tb_advise(report, rules.by ? TB_ON_RUN | TB_ON_JUDGED : TB_ON_RUN);
+	tb_advise(report, is_judged ? TB_ON_RUN | TB_ON_JUDGED : TB_ON_RUN);
 	tb_recommend(report, rules.margin);
-	if (report->complete && !rules.by)
+	if (report->complete && !is_judged)
 		tb_answer_sweep(runner, rules.margin, report);
 	tb_make_card(report, &report->summary);
 }
 
-static int deliver(const struct tb_args *args, const struct tb_runner *runner,
-		   struct tb_report *report, struct tb_error *err)
+static int deliver(const struct tb_args *args, const struct tb_reports *baselines,
+		   const struct tb_runner *runner, struct tb_report *report, struct tb_error *err)
 {
 	int status = tb_deliver(args, report, err);
 	if (status == TB_EXIT_FAILED || !report->complete)
@@ -140,11 +148,13 @@ static int deliver(const struct tb_args *args, const struct tb_runner *runner,
 	bool found_slowdown = report->gate.enforced && report->gate.status == TB_GATE_FAIL;
 	if (!found_slowdown && !tb_check_all_measured(args, runner, report, err))
 		return TB_EXIT_FAILED;
+	if (!tb_keep(args, &report->gate, report, baselines, err))
+		return TB_EXIT_FAILED;
 	return tb_gate_status(report, tb_limits_status(report, status, err), err);
 }
 
 static int measure(const struct tb_args *args, const struct tb_machine *machine,
-		   struct tb_plan *plan, struct tb_error *err)
+		   const struct tb_reports *baselines, struct tb_plan *plan, struct tb_error *err)
 {
 	struct tb_runner_options options = { .timeout_seconds = args->timeout,
 					     .quiet = args->quiet,
@@ -157,8 +167,8 @@ static int measure(const struct tb_args *args, const struct tb_machine *machine,
 	tb_plan_add_references(plan, machine);
 	tb_runner_init(&runner, plan, machine, &options);
 	runner.said_seconds = say_expected_time(args, plan, machine, report->run.whole_suite);
-	fill_report(args, &runner, report);
-	int status = deliver(args, &runner, report, err);
+	fill_report(args, baselines, &runner, report);
+	int status = deliver(args, baselines, &runner, report, err);
 	tb_runner_free(&runner);
 	tb_report_free(report);
 	return status;
@@ -169,17 +179,20 @@ static int plan_and_measure(const struct tb_args *args, struct tb_machine *machi
 {
 	struct tb_plan_request request = request_of(args);
 	struct tb_plan plan = { 0 };
+	struct tb_reports baselines = { 0 };
 	int status;
 	/* A --timeout that the user gives also holds for the GPU driver. */
 	tb_machine_find_gpus(machine, tb_was_given(args, &args->timeout) ? args->timeout
 									 : args->driver_timeout);
 	if (!tb_plan_make(&request, &args->filter, machine, &plan, err) ||
-	    !tb_check_plan(args, &plan, err))
+	    !tb_check_plan(args, &plan, err) ||
+	    (!args->list && !tb_load_inputs(args, &args->baselines, &baselines, err)))
 		status = TB_EXIT_USAGE;
 	else if (args->list)
 		status = list_cases(args, machine, &plan, err);
 	else
-		status = measure(args, machine, &plan, err);
+		status = measure(args, machine, &baselines, &plan, err);
+	tb_reports_free(&baselines);
 	tb_plan_free(&plan);
 	return status;
 }

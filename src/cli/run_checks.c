@@ -95,16 +95,21 @@ bool tb_check_run_options(const struct tb_args *args, struct tb_error *err)
 		tb_error_cause(err, "a saved machine can be planned for, but not measured");
 		return tb_fail_fix(err, "add --list");
 	}
-	if (!args->rules.by && (args->rules.gate || limits_rounds)) {
+	if (args->rules.by && args->baselines.count) {
+		tb_error_cause(err, "--by and --baseline each choose the base");
+		return tb_fail_fix(err, "give only one of them");
+	}
+	if (!args->rules.by && !args->baselines.count && (args->rules.gate || limits_rounds)) {
 		tb_error_cause(err, "--gate and --max-rounds need two sides to compare");
-		return tb_fail_fix(err, "add --by AXIS, or write a report and use tbench compare");
+		return tb_fail_fix(err, "add --baseline DIR, or --by AXIS");
 	}
 	if (limits_rounds && tb_was_given(args, &args->rounds) && args->max_rounds < args->rounds) {
 		tb_error_cause(err, "--max-rounds is less than --rounds");
 		return tb_fail_fix(err, "raise the first or lower the second");
 	}
-	if (args->rules.by && args->program.bounds.count) {
-		tb_error_cause(err, "--limit chooses a setting, and --by compares two sides");
+	if ((args->rules.by || args->baselines.count) && args->program.bounds.count) {
+		tb_error_cause(err, "--limit chooses a setting, and %s compares two sides",
+			       args->rules.by ? "--by" : "--baseline");
 		return tb_fail_fix(err, "leave one of them out");
 	}
 	return check_program(args, err) && check_pipes(&args->program.argv, err) &&

@@ -2,12 +2,13 @@
 
 #include <math.h>
 
+#include "judge/between_runs.h"
 #include "judge/history.h"
 #include "judge/normalise.h"
 #include "judge/pairs.h"
 
-/* Choosing the base from the same runs that measure its noise uses up some of the level. */
-static const double SHARE_OF_LEVEL = 0.3;
+/* Samples of zero would make a run's deviation all but infinite. */
+static const double MOST_WITHIN = 1;
 
 struct source {
 	const struct tb_row *row;
@@ -74,52 +75,70 @@ static void add_runs(struct pools *pools, const struct tb_rows *into, const stru
 			continue;
 		struct pool *pool = &pools->items[pair->base - into->items];
 		*TB_PUSH(&pool->sources) = (struct source){ pair->other, when };
-		TB_PUSH(&pool->history.runs)->value = tb_log_cost(pair->base, pair->other, median);
 	}
 	tb_pairs_free(&pairs);
+}
+
+/* Gives the history a point for each run, and the row what those say of one run. */
+static void measure_runs(struct pool *pool, struct tb_row_origin *origin)
+{
+	TB_VECTOR(struct tb_costs) runs = { 0 };
+	struct tb_numbers rounds = { 0 };
+	double squares = 0;
+	TB_EACH(source, &pool->sources)
+		*TB_PUSH(&runs) = tb_costs_of(pool->row, source->row);
+	tb_adjust_runs(runs.items, runs.count);
+	TB_EACH(run, &runs) {
+		TB_PUSH(&pool->history.runs)->value = tb_median(run->logs.items, run->logs.count);
+		squares += pow(fmin(tb_winsorized_deviation(run->logs.items, run->logs.count),
+				    MOST_WITHIN),
+			       2);
+		*TB_PUSH(&rounds) = (double)run->logs.count;
+		free(run->logs.items);
+	}
+	/* Not the median: one run with two speeds shows that the others could have had either. */
+	origin->within_runs = sqrt(squares / (double)runs.count);
+	origin->rounds = tb_median(rounds.items, rounds.count);
+	free(rounds.items);
+	free(runs.items);
 }
 
 static void pool_samples(struct pool *pool)
 {
 	const struct tb_history *history = &pool->history;
-	struct tb_numbers samples = { 0 };
+	struct tb_row *row = pool->row;
+	double squares = 0;
+	row->samples.count = 0;
+	tb_readings_free(&row->readings);
 	for (size_t i = history->first; i < history->end; i++) {
 		if (history->runs.items[i].is_wild)
 			continue;
 		const struct source *source = &pool->sources.items[i];
-		if (history->has_risen && !pool->row->origin.since)
-			pool->row->origin.since = source->when;
+		size_t count = source->row->samples.count;
+		if (history->has_risen && !row->origin.since)
+			row->origin.since = source->when;
 		TB_EACH(sample, &source->row->samples)
-			*TB_PUSH(&samples) = tb_unit_factor(pool->row, source->row) * *sample;
+			*TB_PUSH(&row->samples) = tb_unit_factor(row, source->row) * *sample;
+		tb_readings_extend(&row->readings, &source->row->readings, 0, count);
+		squares += pow((double)count, 2);
 	}
-	free(pool->row->samples.items);
-	pool->row->samples = samples;
+	/* Kish's effective count, since a run with more rounds weighs more. */
+	row->origin.runs = pow((double)row->samples.count, 2) / squares;
 }
 
 static void pool_each(struct pools *pools, const struct tb_rules *rules)
 {
 	TB_EACH(pool, pools) {
-		if (pool->sources.count) {
-			tb_read_history(&pool->history, rules);
-			pool_samples(pool);
-		}
+		struct tb_row_origin *origin = &pool->row->origin;
+		if (pool->sources.count == 0)
+			continue;
+		measure_runs(pool, origin);
+		tb_read_history(&pool->history,
+				fmax(TB_USUAL_SPREAD, TB_BETWEEN_PER_WITHIN * origin->within_runs),
+				rules);
+		origin->between_runs = pool->history.noise;
+		pool_samples(pool);
 	}
-}
-
-static void set_least_changes(const struct pools *pools, const struct tb_rules *rules)
-{
-	struct tb_numbers deviations = { 0 };
-	TB_EACH(pool, pools)
-		if (pool->sources.count)
-			*TB_PUSH(&deviations) = pool->history.noise.deviation;
-	struct tb_noise usual = { tb_median(deviations.items, deviations.count),
-				  deviations.count - 1 };
-	double level = SHARE_OF_LEVEL * rules->level / (double)deviations.count;
-	TB_EACH(pool, pools)
-		if (pool->sources.count)
-			pool->row->origin.least_change =
-				tb_least_change(&pool->history, usual, level, rules);
-	free(deviations.items);
 }
 
 static void free_pools(struct pools *pools)
@@ -134,22 +153,23 @@ static void free_pools(struct pools *pools)
 struct tb_report *tb_pool_baselines(struct tb_reports *baselines, const struct tb_rules *rules)
 {
 	sort_by_date(baselines);
-	struct tb_report *newest = newest_of(baselines);
-	struct pools results = pools_for(&newest->results);
-	struct pools references = pools_for(&newest->references);
+	struct tb_report *base = tb_alloc(1, sizeof(*base));
+	tb_record_copy(&tb_report_type, base, newest_of(baselines));
+	base->path = tb_strdup(base->path);
+	struct pools results = pools_for(&base->results);
+	struct pools references = pools_for(&base->references);
 	TB_EACH(each, baselines) {
 		const struct tb_report *report = *each;
 		/* Several tools write no date, so their files go by name. */
 		const char *when = report->is_imported ? report->path : report->created;
-		add_runs(&results, &newest->results, &report->results, when);
-		add_runs(&references, &newest->references, &report->references, when);
+		add_runs(&results, &base->results, &report->results, when);
+		add_runs(&references, &base->references, &report->references, when);
 	}
 	pool_each(&results, rules);
 	pool_each(&references, rules);
-	set_least_changes(&results, rules);
 	free_pools(&references);
 	free_pools(&results);
 	if (baselines->count > 1)
-		tb_replace(&newest->label, tb_format("%zu baselines", baselines->count));
-	return newest;
+		tb_replace(&base->label, tb_format("%zu baselines", baselines->count));
+	return base;
 }

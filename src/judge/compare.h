@@ -10,7 +10,7 @@
 /* Each of the others against the first. */
 void tb_compare(const struct tb_reports *reports, const struct tb_rules *rules,
 		struct tb_report *into);
-/* Each report against those baselines that are from its kind of machine. Alters the baselines. */
+/* Each report against those baselines that are from its kind of machine. */
 void tb_compare_with_baselines(const struct tb_reports *baselines, const struct tb_reports *reports,
 			       const struct tb_rules *rules, struct tb_report *into);
 /* Along the rules' axis. `into` may be the report itself. */

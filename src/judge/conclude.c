@@ -7,6 +7,9 @@
 #include "judge/normalise.h"
 #include "judge/summaries.h"
 
+/* From here on, a reader would wonder why the ratio is not that of the medians. */
+static const double NOTABLE_ADJUSTMENT = 0.1;
+
 /* A gate must not pass a change of hardware off as one of code, nor blame the code for it. */
 static void withhold_verdicts(struct tb_pairs *pairs)
 {
@@ -15,8 +18,22 @@ static void withhold_verdicts(struct tb_pairs *pairs)
 			continue;
 		pair->verdict = TB_INCOMPARABLE;
 		pair->concern = TB_NO_CONCERN;
-		pair->rounds_needed = NAN;
+		pair->rounds_needed = pair->detectable = NAN;
 		tb_replace(&pair->reason, tb_strdup("another machine"));
+	}
+}
+
+/* Other work can cause any change, and hide any. */
+static void blame_load(struct tb_pairs *pairs)
+{
+	TB_EACH(pair, pairs) {
+		if (!tb_pair_was_tested(pair))
+			continue;
+		pair->detectable = NAN;
+		if (pair->verdict == TB_SLOWER || pair->verdict == TB_FASTER) {
+			pair->verdict = TB_DRIFTED;
+			tb_replace(&pair->reason, tb_strdup("one side ran beside other work"));
+		}
 	}
 }
 
@@ -31,6 +48,12 @@ static void remark_on_test(struct tb_text *remark, const struct tb_pair *pair)
 		tb_text_add(remark, "it has risen since %s", pair->base->origin.since);
 	else if (base_at && other_at)
 		tb_text_add(remark, "at %s, against %s", other_at, base_at);
+	double raw = tb_median_shift(pair->base, pair->other);
+	if (tb_has_readings(&pair->base->readings) && tb_has_readings(&pair->other->readings) &&
+	    pair->is_on_one_machine && fabs(raw - pair->shift.estimate) > NOTABLE_ADJUSTMENT) {
+		tb_text_separate(remark, "; ");
+		tb_text_add(remark, "%.2f before adjusting for the machine", exp(raw));
+	}
 	if (pair->design != TB_AGAINST_FLEET && tb_needs_summary_test(pair)) {
 		tb_text_separate(remark, "; ");
 		tb_text_add(remark, "judged from a summary, without the samples");
@@ -79,6 +102,7 @@ void tb_add_comparison(struct tb_comparisons *into, const struct tb_pair *pair, 
 	if (pair->verdict == TB_SLOWER && pair->base)
 		comparison->since = tb_strdup(pair->base->origin.since);
 	comparison->concern = pair->concern;
+	comparison->detectable = exp(pair->detectable);
 	if (!tb_pair_was_tested(pair) || pair->design == TB_AGAINST_FLEET)
 		return;
 	comparison->base_spread = tb_row_spread(pair->base);
@@ -91,6 +115,8 @@ void tb_conclude(struct tb_report *into, struct tb_pairs *pairs,
 		 struct tb_circumstances circumstances, const struct tb_rules *rules)
 {
 	tb_judge(pairs, rules);
+	if (circumstances.load && !(rules->allow & TB_ALLOW_DRIFTED))
+		blame_load(pairs);
 	if (circumstances.other_machine && rules->gate && !(rules->allow & TB_ALLOW_MACHINE))
 		withhold_verdicts(pairs);
 	TB_EACH(pair, pairs)

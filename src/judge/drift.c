@@ -4,11 +4,12 @@
 
 #include "judge/evidence.h"
 #include "judge/normalise.h"
+#include "stats/student.h"
 
 /* Stricter than a verdict's level, since any one of three references can excuse a slowdown. */
 static const double MOVED_LEVEL = 0.01;
-/* A machine that moved takes at least this share of a row's neighbours along. */
-static const double LEAST_SHARE_FOLLOWING = 0.25;
+/* Without evidence from its own rounds, a row follows if most others do, and at least this many. */
+enum { FEWEST_WITNESSES = 3 };
 /* A period counts as throttled however late in it that began: on average, half way. */
 static const double LOST_IN_THROTTLED_PERIOD = 0.5;
 /* Keeps the logarithm finite when nearly all the time was taken. */
@@ -16,10 +17,12 @@ static const double LEAST_SHARE_LEFT = 0.01;
 /* 2000 a second. With fewer, wake-ups of some microseconds are about 1% of the time at most. */
 static const double SLEEPY_SWITCHES_PER_NS = 2e-6;
 
-/* Logs of costs; 0 where nothing is known. */
-struct drift {
-	double compute, memory, wake;
-	double taken; /* by the hypervisor, or by throttling that the cases did not cause */
+/* One of the reference workloads. */
+struct measure {
+	const struct tb_row *row; /* of the new run */
+	double moved;		  /* the log of its cost's ratio; 0 if it has not moved */
+	bool is_for_sleepers;
+	bool moved_most_rows;
 };
 
 static const struct tb_row *reference(const struct tb_report *report, const char *work)
@@ -36,11 +39,10 @@ static bool has_ratio(const struct tb_pair *pair)
 	       tb_rows_compare(pair->base, pair->other);
 }
 
-/* A reference that only jitters has not moved. */
-static double movement(const struct tb_report *base, const struct tb_report *other,
-		       const char *work)
+/* Its shift, adjusted for the readings. A reference that only jitters has not moved. */
+static double movement(const struct tb_row *base, const struct tb_row *other)
 {
-	struct tb_pair pair = { .base = reference(base, work), .other = reference(other, work) };
+	struct tb_pair pair = { .base = base, .other = other, .is_on_one_machine = true };
 	if (!has_ratio(&pair))
 		return 0;
 	struct tb_shift shift = tb_measure_shift(&pair, 0);
@@ -66,63 +68,74 @@ static bool sleeps_often(const struct tb_row *row)
 	       SLEEPY_SWITCHES_PER_NS;
 }
 
-/* The shifts of the rows that a reference speaks for. */
-static struct tb_numbers shifts_of(const struct tb_pairs *pairs, bool only_sleepers)
+static bool speaks_for(const struct measure *measure, const struct tb_pair *pair)
 {
-	struct tb_numbers shifts = { 0 };
-	TB_EACH(pair, pairs)
-		if (has_ratio(pair) && (!only_sleepers || sleeps_often(pair->other)))
-			*TB_PUSH(&shifts) = tb_median_shift(pair->base, pair->other);
-	return shifts;
+	return measure->moved != 0 && has_ratio(pair) &&
+	       (!measure->is_for_sleepers || sleeps_often(pair->other));
 }
 
-/* A reference's movement if the rows followed it, and else 0. A lone row has nobody to ask. */
-static double if_followed(double moved, const struct tb_numbers *shifts, double log_margin)
+static bool has_moved_most_rows(const struct measure *measure, const struct tb_pairs *pairs,
+				double log_margin)
 {
-	double far_enough = fmin(fabs(moved) / 2, log_margin);
-	double following = 0;
-	TB_EACH(shift, shifts)
-		if (*shift * copysign(1, moved) > far_enough)
-			following++;
+	double far_enough = fmax(fabs(measure->moved) / 2, log_margin);
+	size_t rows = 0, following = 0;
+	TB_EACH(pair, pairs) {
+		if (!speaks_for(measure, pair))
+			continue;
+		rows++;
+		following +=
+			tb_median_shift(pair->base, pair->other) * copysign(1, measure->moved) >
+			far_enough;
+	}
 	/* The row that is to be excused is among them, and is no witness for itself. */
-	double neighbours = (double)shifts->count - 1;
-	return following - 1 >= LEAST_SHARE_FOLLOWING * neighbours ? moved : 0;
+	return following > FEWEST_WITNESSES && 2 * (following - 1) > rows - 1;
 }
 
-static struct drift drift_between(const struct tb_pairs *pairs, const struct tb_report *base,
-				  const struct tb_report *other, double log_margin)
+/*
+ * The slope of the row's log cost on the reference's, round by round, if it is clear; else 0. Those
+ * rounds must span half of the movement, or the slope says nothing of it.
+ */
+static double slope_on(const struct measure *measure, const struct tb_row *row)
 {
-	struct tb_numbers all = shifts_of(pairs, false);
-	struct tb_numbers sleepers = shifts_of(pairs, true);
-	struct drift drift = {
-		.compute =
-			if_followed(movement(base, other, TB_COMPUTE_REFERENCE), &all, log_margin),
-		.memory = if_followed(movement(base, other, TB_MEMORY_REFERENCE), &all, log_margin),
-		.wake = if_followed(movement(base, other, TB_WAKE_REFERENCE), &sleepers,
-				    log_margin),
-		.taken = log_share_left(base) - log_share_left(other),
-	};
-	free(sleepers.items);
-	free(all.items);
-	return drift;
+	struct tb_costs x = tb_costs_of(measure->row, measure->row), y = tb_costs_of(row, row);
+	size_t rounds = TB_MIN(x.logs.count, y.logs.count);
+	struct tb_trend line = tb_fit_line(x.logs.items, y.logs.items, rounds);
+	double span = tb_quantile(x.logs.items, rounds, 1) - tb_quantile(x.logs.items, rounds, 0);
+	free(x.logs.items);
+	free(y.logs.items);
+	bool is_clear = 2 * span >= fabs(measure->moved) && line.noise.freedom > 0 && line.t > 0 &&
+			tb_student_tail(line.t, line.noise.freedom) <= MOVED_LEVEL;
+	return is_clear ? fmin(line.slope, 1) : 0;
 }
 
-/* The largest of the changes that point the way in which the pair moved; else 0. */
-static double drift_for(const struct drift *drift, const struct tb_pair *pair)
+static void allow_for(double moved, struct tb_pair *pair)
 {
 	double direction = copysign(1, tb_median_shift(pair->base, pair->other));
-	double most = fmax(direction * drift->compute, direction * drift->memory);
-	most = fmax(most, direction * drift->taken);
-	if (sleeps_often(pair->other))
-		most = fmax(most, direction * drift->wake);
-	return direction * fmax(most, 0);
+	pair->drift = direction * fmax(direction * pair->drift, direction * moved);
 }
 
 void tb_allow_for_drift(struct tb_pairs *pairs, const struct tb_report *base,
 			const struct tb_report *other, double log_margin)
 {
-	struct drift drift = drift_between(pairs, base, other, log_margin);
+	static const char *const works[] = { TB_COMPUTE_REFERENCE, TB_MEMORY_REFERENCE,
+					     TB_WAKE_REFERENCE };
+	for (size_t i = 0; i < TB_COUNT(works); i++) {
+		struct measure measure = { reference(other, works[i]),
+					   .is_for_sleepers =
+						   tb_equal(works[i], TB_WAKE_REFERENCE) };
+		measure.moved = movement(reference(base, works[i]), measure.row);
+		measure.moved_most_rows = has_moved_most_rows(&measure, pairs, log_margin);
+		TB_EACH(pair, pairs)
+			if (speaks_for(&measure, pair))
+				allow_for(measure.moved *
+						  (measure.moved_most_rows
+							   ? 1
+							   : slope_on(&measure, pair->other)),
+					  pair);
+	}
+	/* Time that others took is lost to every row. */
+	double taken = log_share_left(base) - log_share_left(other);
 	TB_EACH(pair, pairs)
 		if (has_ratio(pair))
-			pair->drift = drift_for(&drift, pair);
+			allow_for(taken, pair);
 }

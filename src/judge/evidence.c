@@ -4,9 +4,12 @@
 
 #include "judge/normalise.h"
 #include "judge/summaries.h"
+#include "stats/student.h"
 
 /* The normal quantile that bounds a two-sided 95% interval. */
 static const double Z_95 = 1.96;
+/* And the one that a tenth of the values exceed. */
+static const double Z_90 = 1.28;
 /* The square root of 2 pi, rounded: a normal tail beyond z is about exp(-z * z / 2) / this. */
 static const double ROOT_TWO_PI = 2.5;
 /*
@@ -18,9 +21,13 @@ static const double MOST_ROUNDS = 1e6;
 /* The log of 1e30. A shift beyond it comes from a sample of zero, and is no ratio. */
 static const double LARGEST_SHIFT = 69;
 
-static struct tb_shift shift_by_ranks(const struct tb_pair *pair, double log_margin)
+static struct tb_shift shift_by_ranks(struct tb_pair *pair, double log_margin)
 {
-	struct tb_test test = { .is_paired = pair->design == TB_SAME_ROUNDS, .beyond = log_margin };
+	bool is_paired = pair->design == TB_SAME_ROUNDS;
+	struct tb_test test = { .is_adjusted = is_paired || pair->is_on_one_machine,
+				.is_paired = is_paired,
+				.beyond = log_margin,
+				.scatter = &pair->scatter };
 	return tb_shift_between(pair->base, pair->other, test);
 }
 
@@ -45,7 +52,7 @@ static bool base_reaches(const struct tb_pair *pair, double figure)
  * Exactly one of the medians is zero. That needs no test, unless the base's own samples go there
  * too, as those of a count that flickers between 0 and 1 do.
  */
-static struct tb_shift shift_at_zero(const struct tb_pair *pair, double log_margin)
+static struct tb_shift shift_at_zero(struct tb_pair *pair, double log_margin)
 {
 	double other = tb_row_median(pair->other) * tb_unit_factor(pair->base, pair->other);
 	struct tb_shift shift = shift_by_ranks(pair, log_margin);
@@ -94,17 +101,31 @@ static struct tb_shift shift_from_fleet(const struct tb_pair *pair, double log_m
 	return shift;
 }
 
-struct tb_shift tb_measure_shift(const struct tb_pair *pair, double log_margin)
+struct tb_shift tb_measure_shift(struct tb_pair *pair, double log_margin)
 {
 	if ((tb_row_median(pair->base) == 0) != (tb_row_median(pair->other) == 0))
 		return shift_at_zero(pair, log_margin);
 	if (pair->design == TB_AGAINST_FLEET)
 		return without_ratios_to_zero(pair, shift_from_fleet(pair, log_margin));
-	/* A change that the base's own runs show among themselves is no change. */
-	double least_change = fmax(log_margin, pair->base->origin.least_change);
 	if (tb_needs_summary_test(pair))
-		return tb_shift_of_summaries(pair, least_change);
-	return without_ratios_to_zero(pair, shift_by_ranks(pair, least_change));
+		return tb_shift_of_summaries(pair, log_margin);
+	return without_ratios_to_zero(pair, shift_by_ranks(pair, log_margin));
+}
+
+double tb_standard_error(const struct tb_shift *shift)
+{
+	return (shift->interval.high - shift->interval.low) / (2 * Z_95);
+}
+
+/* Nine times in ten, an estimate is no more than 1.28 standard errors below the truth. */
+double tb_detectable_shift(const struct tb_pair *pair, double log_margin, double level)
+{
+	if (pair->shift.least_p > level || !isfinite(pair->shift.estimate + pair->standard_error))
+		return NAN;
+	double z = pair->design == TB_AGAINST_FLEET ? Z_95
+						    : tb_student_bound(level, TB_NORMAL_FREEDOM);
+	double least = fmax(pair->least_change, log_margin + z * fmax(pair->error_of_rounds, 0));
+	return least + Z_90 * pair->standard_error;
 }
 
 double tb_base_range(const struct tb_pair *pair)

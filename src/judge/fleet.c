@@ -158,10 +158,43 @@ static void list_odd_nodes(struct tb_fleet *fleet, const struct tb_reports *node
 	tb_differences_free(&differences);
 }
 
+static struct tb_state usual_state(const struct tb_reports *nodes)
+{
+	struct tb_readings all = { 0 };
+	TB_EACH(node, nodes) {
+		TB_EACH(row, &(*node)->results) {
+			struct tb_state state = tb_usual_state(&row->readings);
+			tb_readings_add(&all, &state);
+		}
+	}
+	struct tb_state usual = tb_usual_state(&all);
+	tb_readings_free(&all);
+	return usual;
+}
+
+/* In place: a fleet's report keeps no samples. */
+static void adjust_nodes(const struct tb_reports *nodes)
+{
+	struct tb_state usual = usual_state(nodes);
+	TB_EACH(node, nodes) {
+		TB_EACH(row, &(*node)->results) {
+			if (!tb_has_readings(&row->readings) || !(tb_row_median(row) > 0))
+				continue;
+			struct tb_costs costs = tb_costs_of(row, row);
+			tb_adjust_towards(&costs, &usual);
+			for (size_t i = 0; i < costs.logs.count; i++)
+				row->samples.items[i] = exp(costs.logs.items[i] *
+							    (row->better == TB_HIGHER ? -1 : 1));
+			free(costs.logs.items);
+		}
+	}
+}
+
 void tb_compare_fleet(const struct tb_reports *nodes, const struct tb_strings *hosts,
 		      const struct tb_rules *rules, struct tb_report *into)
 {
 	struct tb_strings names = name_nodes(nodes);
+	adjust_nodes(nodes);
 	struct tb_rows usual = tb_usual_rows(nodes, rules);
 	struct tb_pairs pairs = { 0 };
 	for (size_t i = 0; i < names.count; i++) {

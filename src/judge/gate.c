@@ -70,6 +70,11 @@ static bool lacks_common_scale(const struct tb_comparison *comparison)
 	return comparison->concern == TB_NO_COMMON_SCALE;
 }
 
+bool tb_is_excused_slowdown(const struct tb_comparison *comparison)
+{
+	return comparison->verdict == TB_DRIFTED && comparison->exceeds_margin;
+}
+
 bool tb_was_on_throttled_gpu(const struct tb_comparison *comparison)
 {
 	return comparison->concern == TB_GPU_THROTTLED;
@@ -112,6 +117,9 @@ static void object_to_each_kind_of_row(struct tb_report *report, unsigned allow)
 	if (!(allow & TB_ALLOW_UNRESOLVED))
 		object_to_rows(report, TB_GATE_ERROR, looks_much_slower,
 			       "unresolved, but at least twice as slow (--allow unresolved)");
+	if (!(allow & TB_ALLOW_DRIFTED))
+		object_to_rows(report, TB_GATE_ERROR, tb_is_excused_slowdown,
+			       TB_EXCUSED " (--allow drifted)");
 	if (allow & TB_ALLOW_INCOMPARABLE)
 		return;
 	object_to_rows(report, TB_GATE_ERROR, lacks_common_scale,
@@ -135,6 +143,11 @@ static void raise_objections(struct tb_report *report, const struct tb_circumsta
 	if (given->other_machine && !(allow & TB_ALLOW_MACHINE))
 		object(gate, TB_GATE_ERROR,
 		       "the machines differ, so the results are not comparable (--allow machine)");
+	if (given->load && !(allow & TB_ALLOW_DRIFTED)) {
+		char *reason = tb_format("%s (--allow drifted)", given->load);
+		object(gate, TB_GATE_ERROR, reason);
+		free(reason);
+	}
 	object_to_each_kind_of_row(report, allow);
 	if (given->silent_nodes && !(allow & TB_ALLOW_MISSING)) {
 		char *reason = tb_format("%zu of the hosts wrote no report (--allow missing)",

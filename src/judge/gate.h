@@ -11,6 +11,7 @@
 struct tb_circumstances {
 	bool other_machine, incomplete, no_baseline, too_few_rounds;
 	size_t silent_nodes;
+	const char *load; /* says which side ran beside other work; or NULL */
 };
 
 /* Sets the report's "gate" and "judging". */
@@ -21,7 +22,8 @@ void tb_decide_gate(struct tb_report *report, const struct tb_circumstances *cir
 bool tb_was_judged(const struct tb_comparison *comparison);
 
 typedef bool tb_comparison_test(const struct tb_comparison *comparison);
-tb_comparison_test tb_was_on_throttled_gpu, tb_was_on_shared_gpu;
+tb_comparison_test tb_is_excused_slowdown, tb_was_on_throttled_gpu, tb_was_on_shared_gpu;
+#define TB_EXCUSED "worse by no more than the machine drifted"
 #define TB_ON_THROTTLED_GPU "worse, but on a GPU that was throttled"
 #define TB_ON_SHARED_GPU "worse, but on a GPU that another process was using"
 /*

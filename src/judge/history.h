@@ -20,12 +20,6 @@ struct tb_history {
 	struct tb_noise noise;
 };
 
-/* Needs at least one run. */
-void tb_read_history(struct tb_history *history, const struct tb_rules *rules);
-/*
- * The least change, as a log, that stands out from the runs' own differences. `usual` is the
- * noise of the report's other rows, with one degree of freedom for each, and `level` the chance of
- * a false alarm left for this one.
- */
-double tb_least_change(const struct tb_history *history, struct tb_noise usual, double level,
-		       const struct tb_rules *rules);
+/* Needs at least one run. Runs are assumed to differ by `least_deviation` or more. */
+void tb_read_history(struct tb_history *history, double least_deviation,
+		     const struct tb_rules *rules);

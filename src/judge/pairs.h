@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "report/gain.h"
 #include "report/report.h"
-#include "stats/rank.h"
 
 /* How the samples of the two rows relate, which decides the test. */
 enum tb_design {
@@ -19,14 +19,21 @@ struct tb_pair {
 	enum tb_design design;
 	double report;	  /* the position of the other's report among the compared ones, or NAN */
 	const char *node; /* the other's, in a fleet */
-	double drift;	  /* how far the machine itself moved, as the log of a cost */
+	bool is_on_one_machine; /* or on two of one kind, so that their readings compare */
+	bool is_in_guest;	/* of a hypervisor */
+	double drift;		/* how far the machine itself moved, as the log of a cost */
 
 	/* The judge sets the rest. */
 	enum tb_verdict verdict;
 	enum tb_concern concern;
-	char *reason;	       /* may be NULL */
-	struct tb_shift shift; /* of the log of the cost; all NAN if the rows were not tested */
-	double rounds_needed;  /* to settle an unresolved pair; else NAN */
+	char *reason;		   /* may be NULL */
+	struct tb_shift shift;	   /* of the log of the cost; all NAN if the rows were not tested */
+	struct tb_scatter scatter; /* of separate runs */
+	double error_of_rounds;	   /* the shift's standard error, by the samples alone */
+	double standard_error;	   /* the same, with the differences between runs */
+	double least_change;	   /* that stands out from the differences between runs or nodes */
+	double detectable;    /* the shift that would be called slower nine times in ten; or NAN */
+	double rounds_needed; /* to settle an unresolved pair; else NAN */
 };
 
 struct tb_pairs {

@@ -10,7 +10,7 @@
 #define TB_USUAL_SPREAD 0.02
 
 /* The words of --allow, in the order of these bits. */
-#define TB_ALLOW_WORDS "missing,incomplete,machine,no-baseline,unresolved,incomparable"
+#define TB_ALLOW_WORDS "missing,incomplete,machine,no-baseline,unresolved,incomparable,drifted"
 enum {
 	TB_ALLOW_MISSING = 1 << 0,
 	TB_ALLOW_INCOMPLETE = 1 << 1,
@@ -18,6 +18,7 @@ enum {
 	TB_ALLOW_NO_BASELINE = 1 << 3,
 	TB_ALLOW_UNRESOLVED = 1 << 4,
 	TB_ALLOW_INCOMPARABLE = 1 << 5,
+	TB_ALLOW_DRIFTED = 1 << 6,
 };
 
 struct tb_rules {

@@ -1,6 +1,7 @@
 #include "judge/usable.h"
 
 #include "judge/differences.h"
+#include "judge/load.h"
 #include "judge/rules.h"
 
 static bool is_same_file(const struct tb_report *a, const struct tb_report *b)
@@ -62,6 +63,25 @@ static bool is_under_judgement(const struct tb_report *baseline, const struct tb
 	return false;
 }
 
+bool tb_is_among(const struct tb_report *report, const struct tb_reports *stored)
+{
+	TB_EACH(baseline, stored)
+		if (is_same_file(*baseline, report) || is_copy(*baseline, report, stored))
+			return true;
+	return false;
+}
+
+/* Unless that would leave none, and the gate must say why it cannot judge. */
+static void drop_other_loads(struct tb_reports *usable, const struct tb_report *report)
+{
+	size_t kept = 0;
+	TB_EACH(baseline, usable)
+		if (!tb_loads_differ(*baseline, report))
+			usable->items[kept++] = *baseline;
+	if (kept > 0)
+		usable->count = kept;
+}
+
 struct tb_reports tb_usable_baselines(const struct tb_reports *stored,
 				      const struct tb_reports *reports, unsigned allow)
 {
@@ -75,6 +95,7 @@ struct tb_reports tb_usable_baselines(const struct tb_reports *stored,
 		else
 			foreign = *baseline;
 	}
+	drop_other_loads(&usable, reports->items[0]);
 	/* With none that matches, another machine's still shows what differs. */
 	bool wants_any = !(allow & TB_ALLOW_NO_BASELINE) || (allow & TB_ALLOW_MACHINE);
 	if (usable.count == 0 && foreign && wants_any)

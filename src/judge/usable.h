@@ -9,3 +9,5 @@
  */
 struct tb_reports tb_usable_baselines(const struct tb_reports *stored,
 				      const struct tb_reports *reports, unsigned allow);
+/* Whether one of them is that report, or a copy of it. */
+bool tb_is_among(const struct tb_report *report, const struct tb_reports *stored);

@@ -7,6 +7,7 @@
 
 /* A sample of zero, which hyperfine can write, keeps its rank as this. */
 static const double SMALLEST_FIGURE = 1e-300;
+static const double TENTH = 0.1;
 /* The chance of advising a needless change. Rivals divide it among them (Bonferroni's method). */
 static const double WRONG_ADVICE = 0.03;
 
@@ -38,13 +39,11 @@ double tb_cost_of_work(const struct tb_row *row, double figure)
 	return tb_log_cost(row, row, figure) - log(tb_work_done(row));
 }
 
-/* A new array. This is the one place where a test reads samples, and so where to adjust them. */
-static double *log_costs(const struct tb_row *base, const struct tb_row *row, bool is_per_work)
+struct tb_costs tb_costs_of(const struct tb_row *base, const struct tb_row *row)
 {
-	double *costs = tb_alloc(row->samples.count, sizeof(*costs));
-	double log_work = is_per_work ? log(tb_work_done(row)) : 0;
-	for (size_t i = 0; i < row->samples.count; i++)
-		costs[i] = tb_log_cost(base, row, row->samples.items[i]) - log_work;
+	struct tb_costs costs = { row };
+	TB_EACH(sample, &row->samples)
+		*TB_PUSH(&costs.logs) = tb_log_cost(base, row, *sample);
 	return costs;
 }
 
@@ -62,21 +61,46 @@ static struct tb_shift paired_shift(const double *differences, size_t rounds, st
 	return ranks;
 }
 
+static struct tb_shift shift_by_rounds(struct tb_costs *base, struct tb_costs *other,
+				       struct tb_test test)
+{
+	struct tb_numbers *differences = &other->logs;
+	/* Only the rounds that both were in, since the machine's speed drifts. */
+	differences->count = TB_MIN(differences->count, base->logs.count);
+	for (size_t i = 0; i < differences->count; i++)
+		differences->items[i] -= base->logs.items[i];
+	if (test.is_adjusted)
+		tb_adjust_differences(other, base->row);
+	return paired_shift(differences->items, differences->count, test);
+}
+
+static struct tb_shift shift_of_runs(struct tb_costs sides[2], struct tb_test test)
+{
+	const struct tb_numbers *base = &sides[0].logs, *other = &sides[1].logs;
+	double error = test.is_adjusted ? tb_adjust_sides(sides) : 0;
+	double middle = tb_median(base->items, base->count);
+	if (test.scatter)
+		*test.scatter = (struct tb_scatter){
+			.base = tb_winsorized_deviation(base->items, base->count),
+			.row = tb_winsorized_deviation(other->items, other->count),
+			.base_above = tb_quantile(base->items, base->count, 1 - TENTH) - middle,
+			.base_below = middle - tb_quantile(base->items, base->count, TENTH),
+			.adjustment = error,
+		};
+	return tb_shift_unpaired(base->items, base->count, other->items, other->count, test.beyond);
+}
+
 struct tb_shift tb_shift_between(const struct tb_row *base, const struct tb_row *row,
 				 struct tb_test test)
 {
-	double *base_costs = log_costs(base, base, test.is_per_work);
-	double *costs = log_costs(base, row, test.is_per_work);
-	/* Only the rounds that both were in, since the machine's speed drifts. */
-	size_t rounds = TB_MIN(base->samples.count, row->samples.count);
-	for (size_t i = 0; test.is_paired && i < rounds; i++)
-		costs[i] -= base_costs[i];
-	struct tb_shift shift = test.is_paired
-					? paired_shift(costs, rounds, test)
-					: tb_shift_unpaired(base_costs, base->samples.count, costs,
-							    row->samples.count, test.beyond);
-	free(costs);
-	free(base_costs);
+	struct tb_costs sides[] = { tb_costs_of(base, base), tb_costs_of(base, row) };
+	for (size_t i = 0; test.is_per_work && i < TB_COUNT(sides); i++)
+		TB_EACH(cost, &sides[i].logs)
+			*cost -= log(tb_work_done(sides[i].row));
+	struct tb_shift shift = test.is_paired ? shift_by_rounds(&sides[0], &sides[1], test)
+					       : shift_of_runs(sides, test);
+	free(sides[0].logs.items);
+	free(sides[1].logs.items);
 	return shift;
 }
 
@@ -97,9 +121,11 @@ struct tb_gain tb_judge_gain(const struct tb_row *row, const struct tb_row *othe
 		return (struct tb_gain){ NAN, { NAN, NAN } };
 	/* No gain counts whose own interval includes 1. */
 	double level = fmin(WRONG_ADVICE / (double)rivals, TB_INTERVAL_TAIL);
-	struct tb_shift shift = tb_shift_between(
-		other, row,
-		(struct tb_test){ .is_paired = true, .is_per_work = true, .level = level });
+	struct tb_shift shift = tb_shift_between(other, row,
+						 (struct tb_test){ .is_adjusted = true,
+								   .is_paired = true,
+								   .is_per_work = true,
+								   .level = level });
 	return (struct tb_gain){ exp(-shift.estimate),
 				 { exp(-shift.interval.high), exp(-shift.interval.low) },
 				 tb_decide(&shift, log1p(margin), level) };

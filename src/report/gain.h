@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "report/row.h"
+#include "report/adjust.h"
 #include "stats/rank.h"
 
 /* A change of less than this share is not worth having, unless the user gives a margin. */
@@ -23,13 +23,27 @@ double tb_log_cost(const struct tb_row *base, const struct tb_row *row, double f
 /* The log cost of one figure of the row, for a unit of work. It orders the rows of one run. */
 double tb_cost_of_work(const struct tb_row *row, double figure);
 
+/* Of its samples, in the unit of `base`. The caller frees `logs.items`. */
+struct tb_costs tb_costs_of(const struct tb_row *base, const struct tb_row *row);
+
+/* What two separate runs show besides their shift, as standard deviations of the log cost. */
+struct tb_scatter {
+	double base, row; /* of the samples, once they are adjusted */
+	/* From the base's median up to the slowest tenth of its samples, and down to the fastest.
+	 */
+	double base_above, base_below;
+	double adjustment; /* the standard error that adjusting leaves in the shift */
+};
+
 struct tb_test {
+	bool is_adjusted; /* for the machine's readings, which takes both from one kind of machine
+			   */
 	bool is_paired;	  /* sample i of each row is from the same round */
 	bool is_per_work; /* and not of the figures as they stand */
 	double beyond;	  /* the log of the change that the p-values are for */
-	/* Above 0, a p-value that must be within reach. Student's t steps in if ranks cannot give
-	 * it. */
+	/* Above 0, a p-value that must be within reach. Student's t steps in if ranks fail that. */
 	double level;
+	struct tb_scatter *scatter; /* if not NULL, a test without pairs fills it in */
 };
 
 /* Of the log cost, from `base` to `row`. Both are ok, and in units that convert. */

@@ -78,7 +78,7 @@ const char *tb_report_name(const struct tb_report *report)
 {
 	if (report->label && *report->label)
 		return report->label;
-	return tb_text_or(report->path, "");
+	return tb_text_or(report->path, "this run");
 }
 
 /* Returns how many it dropped. */
@@ -105,6 +105,7 @@ void tb_report_filter(struct tb_report *report, const struct tb_filter *filter)
 		else
 			tb_row_free(row);
 	}
+	report->filtered_rows += report->results.count - kept;
 	report->results.count = kept;
 
 	filter_comparisons(&report->own_best, filter);

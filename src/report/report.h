@@ -44,7 +44,7 @@ void tb_report_free(struct tb_report *report);
 /* Frees the reports too. */
 void tb_reports_free(struct tb_reports *reports);
 
-/* Its label, else its path. */
+/* Its label, else its path, else "this run". */
 const char *tb_report_name(const struct tb_report *report);
 /* Drops the results and comparisons whose ids do not pass. */
 void tb_report_filter(struct tb_report *report, const struct tb_filter *filter);

@@ -54,6 +54,12 @@ static bool when_ok(const void *row)
 	return ((const struct tb_row *)row)->status == TB_OK;
 }
 
+static bool without_readings(const void *record)
+{
+	const struct tb_row *row = record;
+	return row->status != TB_OK || !tb_has_readings(&row->readings);
+}
+
 static const struct tb_type status_type = TB_ENUM_TYPE(tb_status_names, TB_BAD_STATUS);
 static const struct tb_type better_type = TB_ENUM_TYPE(tb_better_names, TB_BAD_BETTER);
 

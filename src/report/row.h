@@ -8,6 +8,8 @@
 #include "backend/traits.h"
 #include "report/counters.h"
 #include "report/details.h"
+#include "report/readings.h"
+#include "stats/levels.h"
 #include "stats/summary.h"
 #include "util/record.h"
 
@@ -19,7 +21,11 @@ extern const char *const tb_status_names[], *const tb_better_names[];
 
 /* What a base that was made from several reports knows of them. All zeros for any other row. */
 struct tb_row_origin {
-	double least_change; /* that stands out from their own differences, as a log */
+	double least_change; /* of a fleet: that stands out from its nodes' differences, as a log */
+	/* Of baselines. The two deviations are those of the adjusted log cost. */
+	struct tb_noise between_runs;
+	double within_runs;
+	double runs, rounds; /* how many are in the base, and the rounds that one usually has */
 	const char *since;   /* when the first of them ran, if later ones were slower; borrowed */
 	bool is_split;	     /* the nodes fall into two groups, and this is the faster one's */
 };

@@ -68,6 +68,7 @@ void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
 				      .deadline_ns = INFINITY,
 				      .progress = tb_progress_new(options->quiet),
 				      .at_start = tb_conditions_now(machine),
+				      .sensor = tb_sensor_for(machine),
 				      .random = (uint64_t)tb_now_ns() };
 	runner->tick = show_progress;
 	runner->tick_context = runner;

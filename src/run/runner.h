@@ -6,6 +6,7 @@
 
 #include "probe/conditions.h"
 #include "probe/machine.h"
+#include "probe/sensor.h"
 #include "run/progress.h"
 #include "run/tally.h"
 
@@ -21,6 +22,7 @@ struct tb_runner {
 	TB_VECTOR(struct tb_tally) tallies;
 	struct tb_progress progress;
 	struct tb_conditions at_start;
+	struct tb_sensor sensor;
 	uint64_t random;
 	double said_seconds; /* how long it has said that it will take; 0 if it has not */
 	size_t rounds_done, rounds_wanted;

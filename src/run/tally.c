@@ -106,6 +106,9 @@ void tb_tally_add(struct tb_tally *tally, const struct tb_reply *reply)
 		tb_strings_add_once(&tally->code_files, *file);
 	tally->rounds++;
 	*TB_PUSH(&tally->row.samples) = reply->value;
+	tb_readings_add(&tally->row.readings, &reply->state);
+	TB_EACH(row, &tally->figures)
+		tb_readings_add(&row->readings, &reply->state);
 	add_counters(tally, &reply->counters);
 	TB_EACH(value, &reply->pair_values)
 		*TB_PUSH(&tally->pair_values) = *value;

@@ -137,30 +137,34 @@ struct tb_noise tb_find_levels(struct tb_point *points, size_t count, double lea
 	return noise_of(points, count);
 }
 
-struct tb_trend tb_fit_trend(const struct tb_point *points, size_t count)
+struct tb_trend tb_fit_line(const double *x, const double *y, size_t count)
 {
-	struct tally all = tally_of(points, count);
-	if (all.count < FEWEST_FOR_TREND)
+	if (count < FEWEST_FOR_TREND)
 		return (struct tb_trend){ 0 };
-	double middle = 0;
-	for (size_t i = 0; i < count; i++)
-		if (!points[i].is_wild)
-			middle += (double)i / all.count;
-
-	double xx = 0;
-	double xy = 0;
-	double yy = 0;
+	double mean_x = tb_mean_of(x, count).value, mean_y = tb_mean_of(y, count).value;
+	double xx = 0, xy = 0, yy = 0;
 	for (size_t i = 0; i < count; i++) {
-		if (points[i].is_wild)
-			continue;
-		double x = (double)i - middle;
-		double y = points[i].value - all.sum / all.count;
-		xx += x * x;
-		xy += x * y;
-		yy += y * y;
+		xx += (x[i] - mean_x) * (x[i] - mean_x);
+		xy += (x[i] - mean_x) * (y[i] - mean_y);
+		yy += (y[i] - mean_y) * (y[i] - mean_y);
 	}
-	struct tb_trend trend = { .slope = xy / xx, .noise.freedom = (size_t)all.count - 2 };
+	struct tb_trend trend = { .slope = xy / xx, .noise.freedom = count - 2 };
 	trend.noise.deviation = sqrt(fmax(yy - trend.slope * xy, 0) / (double)trend.noise.freedom);
 	trend.t = trend.slope * sqrt(xx) / trend.noise.deviation;
+	return trend;
+}
+
+struct tb_trend tb_fit_trend(const struct tb_point *points, size_t count)
+{
+	struct tb_numbers places = { 0 }, values = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		if (!points[i].is_wild) {
+			*TB_PUSH(&places) = (double)i;
+			*TB_PUSH(&values) = points[i].value;
+		}
+	}
+	struct tb_trend trend = tb_fit_line(places.items, values.items, places.count);
+	free(places.items);
+	free(values.items);
 	return trend;
 }

@@ -20,7 +20,7 @@ struct tb_noise {
 };
 
 struct tb_trend {
-	double slope; /* for each place in the series */
+	double slope; /* of a series, for each place in it */
 	double t;     /* the slope in standard errors */
 	struct tb_noise noise;
 };
@@ -35,3 +35,5 @@ size_t tb_level_end(const struct tb_point *points, size_t count, size_t start);
 /* These two leave out wild points. A trend needs three others, and has no freedom otherwise. */
 double tb_level_mean(const struct tb_point *points, size_t count);
 struct tb_trend tb_fit_trend(const struct tb_point *points, size_t count);
+/* Least squares, for y on x. It too needs three points. */
+struct tb_trend tb_fit_line(const double *x, const double *y, size_t count);

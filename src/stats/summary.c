@@ -66,6 +66,22 @@ double tb_robust_deviation(const double *samples, size_t count)
 	return deviation;
 }
 
+double tb_winsorized_deviation(const double *samples, size_t count)
+{
+	enum { TENTH = 10 };
+	double *sorted = tb_sorted_copy(samples, count);
+	size_t cut = (count + TENTH / 2) / TENTH;
+	double mean = 0, squares = 0;
+	for (size_t i = 0; i < count; i++) {
+		sorted[i] = sorted[TB_MIN(TB_MAX(i, cut), count - 1 - cut)];
+		mean += sorted[i] / (double)count;
+	}
+	for (size_t i = 0; i < count; i++)
+		squares += pow(sorted[i] - mean, 2);
+	free(sorted);
+	return count > 1 ? sqrt(squares / (double)(count - 1)) : 0;
+}
+
 /*
  * Each sample lies below the true median with a chance of one half, like a coin's toss. Returns
  * the largest k for which fewer than k heads in `count` tosses has at most the tail's chance.

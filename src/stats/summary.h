@@ -29,6 +29,11 @@ double tb_quantile(const double *samples, size_t count, double fraction);
 double tb_median(const double *samples, size_t count);
 /* The median absolute deviation, scaled to estimate a normal standard deviation. */
 double tb_robust_deviation(const double *samples, size_t count);
+/*
+ * The standard deviation once the lowest and the highest tenth are pulled in to the rest. One spike
+ * in ten samples leaves it alone; a second speed that two of them show does not. 0 for one sample.
+ */
+double tb_winsorized_deviation(const double *samples, size_t count);
 /* The medians of two clusters of positive samples, if there clearly are two; else NAN. */
 struct tb_interval tb_two_peaks(const double *samples, size_t count);
 /* The distribution-free 95% interval of the median. NAN below TB_FEWEST_FOR_INTERVAL samples. */

@@ -117,11 +117,14 @@ static struct tb_trial_result run(void *context, const struct tb_setting *settin
 	return trial;
 }
 
-/* It borrows the samples. */
+/* It borrows all but its readings. */
 static struct tb_row rounds_of(const struct tb_setting_trials *group, size_t first, size_t rounds)
 {
 	struct tb_row row = *tb_objective_row(&group->tally);
 	row.samples = (struct tb_numbers){ row.samples.items + first, rounds };
+	row.readings = (struct tb_readings){ 0 };
+	tb_readings_extend(&row.readings, &tb_objective_row(&group->tally)->readings, first,
+			   rounds);
 	return row;
 }
 
@@ -133,7 +136,10 @@ static struct tb_gain gain_over_today(void *context, const struct tb_setting *se
 	const struct tb_setting_trials *today = tb_trials_of(trials, &tb_today, TB_CONFIRMING);
 	struct tb_row row = rounds_of(group, 0, rounds);
 	struct tb_row todays = rounds_of(today, group->todays_first_round, rounds);
-	return tb_judge_gain(&row, &todays, trials->margin, 1);
+	struct tb_gain gain = tb_judge_gain(&row, &todays, trials->margin, 1);
+	tb_readings_free(&row.readings);
+	tb_readings_free(&todays.readings);
+	return gain;
 }
 
 static enum tb_limit_status limit_status(void *context, const struct tb_setting *setting)

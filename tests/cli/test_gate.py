@@ -85,28 +85,75 @@ def test_software_differences_are_shown_and_an_unknown_is_none():
         "BLAS kernel": ["Prescott", "Zen"], "OMP_NUM_THREADS": ["(unset)", "2"]}
 
 
-def test_drift_excuses_only_as_much_as_the_machine_moved():
-    before = {"references": references()}
-    document = gate([row("A", 130), row("B", 100), row("C", 200)], base_changes=before,
-                    references=references(compute=130), status=1)
-    assert verdicts(document) == ["drifted", "same", "slower"]
-    assert "machine-drifted" in warnings(document)
-    gate([row("A", 130), *ABC[1:]], run={"steal_share": 0.25}, status=0)
+def test_drift_excuses_only_as_much_as_the_machine_moved_and_is_no_pass():
+    base = [row(name, 100) for name in "ABCDEF"]
+    moved = [*(row(name, 130) for name in "ABCD"), base[4]]
+    sides = {"base": base, "base_changes": {"references": references()},
+             "references": references(compute=130)}
+    document = gate([*moved, row("F", 200)], status=1, **sides)
+    assert verdicts(document) == ["drifted"] * 4 + ["same", "slower"]
+    assert "machine-drifted" in warnings(gate([*moved, base[5]], status=3, **sides))
+    gate([*moved, base[5]], "--allow=drifted", status=0, **sides)
+    gate([row("A", 130), *ABC[1:]], run={"steal_share": 0.25}, status=3)
 
 
-@pytest.mark.parametrize("switches, status", [(3, 1), (3000, 0)])
-def test_slow_wake_ups_excuse_only_work_that_sleeps(switches, status):
-    gate([row("A", 150, counters={"context_switches": switches, "wall_ns": 1e8}), *ABC[1:]],
-         base_changes={"references": references()}, references=references(wake=200), status=status)
+@pytest.mark.parametrize("switches, follows, status", [(3, True, 1), (3000, False, 1),
+                                                       (3000, True, 3)])
+def test_slow_wake_ups_excuse_only_work_that_sleeps_and_follows_them(switches, follows, status):
+    wake = [150, 155, 145, 160, 150, 190, 140, 152, 148, 158]
+    sleeper = row("A", wake if follows else sorted(wake),
+                  counters={"context_switches": switches, "wall_ns": 1e8})
+    gate([sleeper, *ABC[1:]], base_changes={"references": references()},
+         references=references(wake=wake), status=status)
 
 
-def test_unresolved_row_passes_with_a_warning_and_the_rounds_it_needs():
-    noisy = [70, 80, 90, 95, 100, 100, 105, 110, 120, 130]
+@pytest.mark.parametrize("loaded", ["base", "new"])
+def test_report_that_was_taken_under_load_gives_no_plain_verdict(loaded):
+    runs = {side: {"run": {"other_cpus": 5 if side == loaded else 0}} for side in ("base", "new")}
+    sides = {"base": [row("A/threads=4", 100)], "base_changes": runs["base"], **runs["new"]}
+    document = gate([row("A/threads=4", 150)], status=3, **sides)
+    assert verdicts(document) == ["drifted"] and "under load" in document["gate"]["reasons"][0]
+    gate(sides["base"], status=3, **sides)
+    gate([row("A/threads=4", 150)], "--allow=drifted", status=1, **sides)
+
+
+def test_baseline_that_was_taken_under_load_is_left_out():
+    paths = [write(f"{i}.json", [row("A/threads=4", 100 + 50 * i)], run={"other_cpus": 5 * i})
+             for i in range(2)]
+    report("compare", *(f"--baseline={path}" for path in paths), "--gate",
+           write("new.json", [row("A/threads=4", 130)], run={"other_cpus": 0}), status=1)
+
+
+def test_pass_says_what_it_would_have_caught_and_that_is_true():
+    noisy = [94, 96, 98, 99, 100, 100, 101, 102, 104, 106]
+    base = [row("A", noisy)]
+    [result] = gate(base, "-o", "out.txt", base=base, status=0)["comparisons"]
+    assert f"caught a slowdown of {result['detectable'] - 1:.0%}" in Path("out.txt").read_text()
+    gate([row("A", [result["detectable"] * x for x in noisy])], base=base, status=1)
+    gate([row("A", [result["detectable"] ** 0.5 * x for x in noisy])], base=base, status=0)
+
+
+def test_one_baseline_with_noisy_rounds_proves_no_small_change():
+    noisy = [70, 80, 90, 95, 100, 100, 105, 110, 120, 130] * 20
     document = gate([row("A", [1.15 * x for x in noisy])], base=[row("A", noisy)], status=0)
-    [needed] = [each["rounds_needed"] for each in document["comparisons"]]
-    assert "unresolved-slowdown" in warnings(document) and 15 < needed < 200
-    more = noisy * (int(needed) // 10 + 1)
-    gate([row("A", [1.15 * x for x in more])], base=[row("A", more)], status=1)
+    assert "unresolved-slowdown" in warnings(document)
+    assert "runs can vary" in document["comparisons"][0]["reason"]
+
+
+def test_unresolved_pair_of_one_run_says_how_many_rounds_would_settle_it():
+    def result(rounds):
+        ratios = [0.85, 1.0, 1.05, 1.1, 1.15, 1.15, 1.2, 1.25, 1.3, 1.45] * (rounds // 10)
+        sides = [row("A/build=a", [100] * len(ratios)), row("A/build=b", [100 * x for x in ratios])]
+        return report("compare", "--by=build", write("run", sides))["comparisons"][0]
+    assert 10 < result(10)["rounds_needed"] < 200
+    assert result(result(10)["rounds_needed"] + 10)["verdict"] == "slower"
+
+
+@pytest.mark.parametrize("cost, status", [(101, 0), (300, 1)])
+def test_runs_of_one_sample_are_judged_by_the_spread_of_their_baselines(cost, status):
+    paths = [write(f"{i}.json", [row(name, [100 + i % 3]) for name in "ABC"]) for i in range(6)]
+    report("compare", *(f"--baseline={path}" for path in paths), "--gate",
+           write("new.json", [row("A", [cost]), row("B", [100.5]), row("C", [102])]), status=status)
 
 
 def test_baselines_from_a_matching_machine_show_the_variation_between_runs():
@@ -115,7 +162,7 @@ def test_baselines_from_a_matching_machine_show_the_variation_between_runs():
         write(f"kept/{i}.json", [row("A", cost)])
     write("kept/other.json", [row("A", 10)], machine=machine(model="Other CPU"))
     Path("kept/cut.partial.json").write_text("{")
-    for cost, status in ((115, 0), (150, 1)):
+    for cost, status in ((115, 0), (250, 1)):
         document = report("compare", "--gate", "--baseline=kept",
                           write("new.json", [row("A", cost)]),
                           status=status)
@@ -277,7 +324,7 @@ def test_reference_that_only_jitters_excuses_nothing():
 
 def test_throttling_that_others_caused_is_drift():
     throttled = [row("reference/work=compute", 100, counters={"throttled_share": 0.6})]
-    document = gate([row(name, 130) for name in "ABC"], references=throttled, status=0)
+    document = gate([row(name, 130) for name in "ABC"], references=throttled, status=3)
     assert set(verdicts(document)) == {"drifted"}
 
 

@@ -186,7 +186,7 @@ def test_copies_of_a_run_are_known_by_its_duration():
     tbench("compare", "--gate", "--baseline=kept", "new.json", status=3)
 
 
-@pytest.mark.parametrize("followers, status", [(0, 1), (1, 1), (4, 0), (13, 0)])
+@pytest.mark.parametrize("followers, status", [(0, 1), (4, 1), (7, 3), (13, 3)])
 def test_moved_reference_excuses_a_row_only_if_its_neighbours_moved_too(followers, status):
     def run(name, cost):
         moved = [row(f"moved-{i}", cost) for i in range(1 + followers)]

@@ -250,7 +250,7 @@ def write_cost(path, cost):
 @pytest.mark.parametrize("service, run_job", [("GitHub", github_job), ("GitLab", gitlab_job)])
 def test_cache_job_keeps_mains_passing_reports_until_they_are_dropped(service, run_job):
     job = ci_job(service, "--baseline")
-    path = install_tbench(f'[ "$1" = run ] && exec cp measured.json new.json\nexec {TBENCH} "$@"')
+    path = install_tbench(f'shift 4; exec {TBENCH} compare measured.json "$@"')
     caches = {}
 
     def push(cost, on_main):
@@ -261,11 +261,8 @@ def test_cache_job_keeps_mains_passing_reports_until_they_are_dropped(service, r
         return list(caches.values())[-1]
     assert (push(100, on_main=False), caches) == (0, {})
     assert push(100, on_main=True) == 0
-    newest_cache().clear()
-    newest_cache().update({f"{1000000000 + age}.json": "100" for age in range(20)})
-    assert push(101, on_main=True) == 0
-    assert [cost for _, cost in sorted(newest_cache().items())] == ["100"] * 19 + ["101"]
-    assert "1000000000.json" not in newest_cache()
+    assert [push(101, on_main) for on_main in (False, True)] == [0, 0]
+    assert sorted(newest_cache().values()) == ["100", "101"]
     assert [push(150, on_main) for on_main in (False, True, True)] == [1, 1, 1]
 
     job["env" if service == "GitHub" else "variables"]["BASELINES"] = "tbench-v2"

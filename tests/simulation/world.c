@@ -8,6 +8,7 @@ enum { UNEVEN_EVERY = 4, UNEVEN_FACTOR = 4, MANTISSA_BITS = 53, WORD_BITS = 64 }
 /* Now and then a round is disturbed, and takes up to this much longer. */
 static const double SPIKE_CHANCE = 0.05;
 static const double LARGEST_SPIKE = 0.5;
+static const double JITTER = 0.05, SLOW_LINE = 5;
 
 /* Above 0, and at most 1. */
 static double uniform(struct world *world)
@@ -23,10 +24,24 @@ static double normal(struct world *world)
 	return radius * cos(2 * M_PI * uniform(world));
 }
 
-static double sample_of(struct world *world, double cost)
+/* Returns the factor of the cost. The other readings only jitter. */
+static double add_readings(struct world *world, struct tb_row *row)
 {
+	bool is_slow = uniform(world) < world->slow_share;
+	struct tb_state state;
+	for (size_t kind = 0; kind < TB_READINGS; kind++)
+		state.of[kind] = exp(JITTER * normal(world));
+	state.of[TB_LINE_NS] *= is_slow ? SLOW_LINE : 1;
+	tb_readings_add(&row->readings, &state);
+	return is_slow ? world->slow_state : 1;
+}
+
+static void add_sample(struct world *world, struct tb_row *row, double cost)
+{
+	if (world->slow_state > 0)
+		cost *= add_readings(world, row);
 	double spike = uniform(world) < SPIKE_CHANCE ? LARGEST_SPIKE * uniform(world) : 0;
-	return cost * exp(world->within * normal(world)) * (1 + spike);
+	*TB_PUSH(&row->samples) = cost * exp(world->within * normal(world)) * (1 + spike);
 }
 
 /* Takes `id`. */
@@ -45,7 +60,7 @@ static struct tb_row *add_row(struct tb_rows *rows, char *id)
 static void measure(struct world *world, struct tb_row *row, double cost)
 {
 	for (size_t round = 0; round < world->rounds; round++)
-		*TB_PUSH(&row->samples) = sample_of(world, cost);
+		add_sample(world, row, cost);
 }
 
 static double cost_of(struct truth truth, size_t row)
@@ -74,6 +89,8 @@ struct tb_report *make_run(struct world *world, size_t number, struct truth trut
 	tb_replace(&run->created, tb_format("%06zu", number));
 	run->path = tb_format("run %zu", number);
 	double shared = world->shared * normal(world);
+	if (world->slow_state > 0)
+		world->slow_share = uniform(world);
 	for (size_t i = 0; i < world->rows; i++) {
 		double between = world->between;
 		if (world->is_uneven && i % UNEVEN_EVERY == UNEVEN_EVERY - 1)
@@ -103,8 +120,8 @@ struct tb_report *make_paired_run(struct world *world, struct truth head)
 		double machine = exp(world->shared * normal(world));
 		for (size_t i = 0; i < world->rows; i++) {
 			struct tb_row *sides = &run->results.items[2 * i];
-			*TB_PUSH(&sides[0].samples) = sample_of(world, machine);
-			*TB_PUSH(&sides[1].samples) = sample_of(world, machine * cost_of(head, i));
+			add_sample(world, &sides[0], machine);
+			add_sample(world, &sides[1], machine * cost_of(head, i));
 		}
 	}
 	return run;

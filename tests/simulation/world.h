@@ -14,6 +14,9 @@ struct world {
 	double references; /* between their rounds; 0 for a run without them */
 	double wander;	   /* between runs, for each reference apart */
 	bool is_uneven;	   /* every fourth row is much noisier between runs */
+	/* Above 0, the rows have readings, and cost this many times as much in a slow state. */
+	double slow_state;
+	double slow_share; /* of the current run's samples */
 	uint64_t random;
 };
 

@@ -30,14 +30,9 @@ void tb_rule_unresolved_slowdown(const struct tb_report *report, struct tb_finde
 	warn_of(report, is_unresolved_slowdown, "unresolved, but beyond the margin", fix, out);
 }
 
-static bool is_excused_slowdown(const struct tb_comparison *comparison)
-{
-	return comparison->verdict == TB_DRIFTED && comparison->exceeds_margin;
-}
-
 void tb_rule_machine_drifted(const struct tb_report *report, struct tb_finder *out)
 {
-	warn_of(report, is_excused_slowdown, "worse by no more than the machine drifted",
+	warn_of(report, tb_is_excused_slowdown, TB_EXCUSED,
 		"measure both sides in one run, with --by", out);
 }
 
@@ -60,7 +55,7 @@ void tb_rule_no_baseline(const struct tb_report *report, struct tb_finder *out)
 	tb_found(out, TB_WARNING, "no baseline is %s, so nothing was judged",
 		 report->comparisons.count ? "for this version of the work"
 					   : "an earlier run on this kind of machine");
-	tb_fix(out, "keep this report among the baselines");
+	tb_fix(out, "start the rows' history with this report, as --keep does");
 }
 
 /* A plain base is one baseline too, which is worth saying once it blames the code. */

@@ -4,12 +4,13 @@
 #include "advice/lookups.h"
 #include "advice/losses.h"
 #include "advice/rule.h"
+#include "judge/load.h"
 
 /* Twice the usual margin: a median this uncertain cannot show a change of that size. */
 static const double NOISY_SPREAD = 0.1;
 /* Four times the rounds halve an interval. */
 enum { MORE_ROUNDS = 4 };
-/* Other work counts from this many CPUs, and from this share of the allowed ones. */
+/* In a watch, other work counts from this many CPUs; in a run, steal time from this share. */
 static const double LEAST_OTHER_CPUS = 0.3;
 static const double NOTICEABLE_SHARE = 0.05;
 
@@ -57,11 +58,6 @@ void tb_rule_two_peaked_samples(const struct tb_report *report, struct tb_finder
 	tb_fix(out, "read the samples in the JSON, and try --axis placement=compact,spread");
 }
 
-static double cpus_wanted(const struct tb_row *row)
-{
-	return fmax(tb_row_threads(row), tb_row_counter(row, TB_CPUS_USED));
-}
-
 static void find_load_in_watch(const struct tb_watch_facts *watch, struct tb_finder *out)
 {
 	const struct tb_account_facts *account = &watch->account;
@@ -86,18 +82,14 @@ void tb_rule_other_load(const struct tb_report *report, struct tb_finder *out)
 		find_load_in_watch(&report->watch, out);
 		return;
 	}
-	const struct tb_row *widest = tb_top_row(report, cpus_wanted, 0);
-	double others = report->run.other_cpus;
-	double cpus = report->machine.budget.allowed_cpus;
-	bool is_noticeable = others >= fmax(LEAST_OTHER_CPUS, NOTICEABLE_SHARE * cpus);
 	const char *remedy = report->kind == TB_TUNE_REPORT
 				     ? "and tune again: the best settings beside other work may "
 				       "not be the best alone"
 				     : "or compare within one run, with --by";
-	if (widest && is_noticeable && others + cpus_wanted(widest) > cpus) {
+	if (tb_was_under_load(report)) {
 		tb_found(out, TB_WARNING,
-			 "other processes kept %.1f of the %g CPUs busy during the run", others,
-			 cpus);
+			 "other processes kept %.1f of the %g CPUs busy during the run",
+			 report->run.other_cpus, report->machine.budget.allowed_cpus);
 		tb_fix(out, "stop them, %s", remedy);
 	} else if (report->run.steal_share >= NOTICEABLE_SHARE) {
 		tb_found(out, TB_WARNING,

@@ -5,18 +5,23 @@
 #include "util/index.h"
 #include "util/number.h"
 
-static struct tb_shown show_value(const struct tb_figure *figure)
+/* A new string. */
+static char *show_value(const struct tb_figure *figure)
 {
+	if (figure->peaks.low > 0)
+		return tb_format("%s or %s", tb_show_quantity(figure->peaks.low, figure->unit).text,
+				 tb_show_quantity(figure->peaks.high, figure->unit).text);
 	bool is_count = tb_equal(figure->unit, TB_THREADS) || tb_equal(figure->unit, TB_STREAMS);
-	return is_count ? tb_show_exact(figure->value)
-			: tb_show_quantity(figure->value, figure->unit);
+	return tb_strdup(is_count ? tb_show_exact(figure->value).text
+				  : tb_show_quantity(figure->value, figure->unit).text);
 }
 
 static struct tb_shown show_spread(const struct tb_figure *figure)
 {
 	double reach =
 		fmax(figure->interval.high - figure->value, figure->value - figure->interval.low);
-	return tb_show_spread(figure->value > 0 ? reach / figure->value : NAN);
+	return tb_show_spread(figure->value > 0 && !(figure->peaks.low > 0) ? reach / figure->value
+									    : NAN);
 }
 
 /* A new string, or NULL for no figure. */
@@ -24,7 +29,9 @@ static char *show_figure(const struct tb_figure *figure)
 {
 	if (!figure)
 		return NULL;
-	return tb_trim(tb_format("%s %s", show_value(figure).text, show_spread(figure).text));
+	char *text = show_value(figure);
+	tb_replace(&text, tb_format("%s %s", text, show_spread(figure).text));
+	return tb_trim(text);
 }
 
 static bool is_of_runtime(const struct tb_figure *figure)
@@ -43,7 +50,7 @@ static void add_machine_figures(struct tb_document *document, const struct tb_ca
 		if (is_of_runtime(figure))
 			continue;
 		tb_table_cell(table, figure->title);
-		tb_table_cell(table, show_value(figure).text);
+		tb_table_take(table, show_value(figure));
 		tb_table_cell(table, show_spread(figure).text);
 		tb_table_cell(table, figure->note);
 	}

@@ -8,6 +8,8 @@
 
 /* Beyond this an estimate of the rounds needed is too rough to print. */
 enum { MOST_ROUNDS_SHOWN = 1000 };
+/* A row in which the gate could miss this ratio is not counted as judged. */
+static const double BLIND_RATIO = 2;
 
 static void add_differences(struct tb_document *document, const struct tb_report *report)
 {
@@ -60,6 +62,34 @@ static const char *outcome_of(const struct tb_gate *gate)
 	return "The gate cannot pass";
 }
 
+static void add_reach(struct tb_document *document, const struct tb_report *report)
+{
+	struct tb_numbers shares = { 0 };
+	size_t judged = 0;
+	TB_EACH(comparison, &report->comparisons) {
+		judged += isfinite(comparison->ratio);
+		if (comparison->detectable < BLIND_RATIO)
+			*TB_PUSH(&shares) = comparison->detectable - 1;
+	}
+	struct tb_shown most = tb_show_share(tb_quantile(shares.items, shares.count, 1));
+	if (shares.count == 1)
+		tb_document_add(document, TB_PARAGRAPH,
+				"Nine times in ten, it would have caught a slowdown of %s.",
+				most.text);
+	else if (shares.count > 1)
+		tb_document_add(
+			document, TB_PARAGRAPH,
+			"Nine times in ten, it would have caught a slowdown of %s in half of %zu "
+			"rows, and of %s in each.",
+			tb_show_share(tb_median(shares.items, shares.count)).text, shares.count,
+			most.text);
+	if (shares.count > 0 && judged > shares.count)
+		tb_document_add(document, TB_PARAGRAPH,
+				"It does not judge %zu more, in which noise can hide a doubling.",
+				judged - shares.count);
+	free(shares.items);
+}
+
 static void add_verdict(struct tb_document *document, const struct tb_report *report)
 {
 	const struct tb_gate *gate = &report->gate;
@@ -81,6 +111,8 @@ static void add_verdict(struct tb_document *document, const struct tb_report *re
 		return;
 	TB_EACH(reason, &gate->reasons)
 		tb_document_add(document, TB_PARAGRAPH, "%s", *reason);
+	if (gate->status == TB_GATE_PASS)
+		add_reach(document, report);
 }
 
 static void add_machines(struct tb_document *document, const struct tb_report *report)
@@ -133,6 +165,9 @@ static void add_row(struct tb_table *table, const struct tb_report *report,
 	tb_table_take(table, isnan(interval->low)
 				     ? NULL
 				     : tb_format("%.2f-%.2f", interval->low, interval->high));
+	tb_table_cell(table, isfinite(comparison->detectable)
+				     ? tb_show_share(comparison->detectable - 1).text
+				     : NULL);
 	tb_table_take(table, show_verdict(comparison));
 }
 
@@ -161,7 +196,7 @@ static void add_rows(struct tb_document *document, const struct tb_report *repor
 {
 	struct tb_comparison_list sorted = tb_sorted_comparisons(report);
 	struct tb_table *table = tb_document_table(document);
-	tb_table_columns(table, "case|on|>base|>new|>ratio|>95%|verdict");
+	tb_table_columns(table, "case|on|>base|>new|>ratio|>95%|>detectable|verdict");
 	TB_EACH(comparison, &sorted)
 		if (!is_skipped_on_both_sides(*comparison))
 			add_row(table, report, *comparison);

@@ -1,0 +1,190 @@
+#include "judge/between_runs.h"
+
+#include <math.h>
+
+#include "judge/history.h"
+#include "stats/student.h"
+
+/* What a row's rounds say about its runs weighs as much as this many more baselines. */
+static const double LEAST_PRIOR_FREEDOM = 2, MOST_PRIOR_FREEDOM = 10;
+/* Real runs have heavier tails than Student's t, so the test gets only this share of the level. */
+static const double SHARE_OF_LEVEL = 0.4;
+/* The least deviation of a row's rounds. It also stands in where a run has only one. */
+static const double LEAST_WITHIN = 0.002;
+/* The variance of a median, over that of a mean: pi / 2. */
+static const double MEDIAN_VARIANCE_FACTOR = M_PI_2;
+/* Sampling alone gives about this ratio with ten rounds. */
+static const double RATIO_OF_SAMPLING = 0.35;
+/* Keeps the logarithm finite where the baselines agree exactly. */
+static const double LEAST_RATIO = 0.01;
+/* However many rounds a run has, it keeps this share of the variance between runs. */
+static const double LASTING_SHARE = 0.4;
+/* Other guests move the bandwidth of memory by this much for minutes, and no reading shows it. */
+static const double MEMORY_OF_GUESTS = 0.1;
+/* Shifts that are spread more widely than this are taken for changes, and not for noise. */
+static const double MOST_SPREAD_OF_SHIFTS = 0.08;
+/* A deviation from the MAD is as sure as an ordinary one from this share of the values. */
+static const double EFFICIENCY_OF_MAD = 0.37;
+enum { FEWEST_ROWS_FOR_RATIO = 5, FEWEST_ROWS_FOR_SPREAD = 10, FEWEST_RUNS_ALONE = 3, SOURCES = 3 };
+
+static bool is_of_two_runs(const struct tb_pair *pair)
+{
+	return pair->design == TB_SEPARATE_RUNS && isfinite(pair->shift.estimate);
+}
+
+/* That the deviation between its baselines rests on. */
+static size_t runs_of(const struct tb_pair *pair)
+{
+	return pair->base->origin.between_runs.freedom + 1;
+}
+
+static double within_base(const struct tb_pair *pair)
+{
+	const struct tb_row_origin *origin = &pair->base->origin;
+	return fmax(origin->runs > 0 ? origin->within_runs : pair->scatter.base, LEAST_WITHIN);
+}
+
+/* A row's deviation between runs, as a multiple of that between its rounds. */
+struct prior {
+	double ratio, freedom;
+};
+
+/*
+ * From the rows that have several baselines, by Smyth's empirical Bayes method. The log of a
+ * variance with f degrees of freedom has a variance of about 2 / (f - 1). The more the rows' ratios
+ * scatter beyond that, the less the prior weighs.
+ */
+static struct prior prior_of(const struct tb_pairs *pairs)
+{
+	struct prior prior = { TB_BETWEEN_PER_WITHIN, MOST_PRIOR_FREEDOM };
+	struct tb_numbers logs = { 0 };
+	double by_chance = 0;
+	TB_EACH(pair, pairs) {
+		if (!is_of_two_runs(pair) || runs_of(pair) < FEWEST_RUNS_ALONE)
+			continue;
+		const struct tb_noise *own = &pair->base->origin.between_runs;
+		*TB_PUSH(&logs) = 2 * log(fmax(own->deviation / within_base(pair), LEAST_RATIO));
+		by_chance += 2 / ((double)own->freedom - 1);
+	}
+	if (logs.count >= FEWEST_ROWS_FOR_RATIO) {
+		double count = (double)logs.count;
+		double variance = count * pow(tb_mean_of(logs.items, logs.count).standard_error, 2);
+		double freedom = 2 / fmax(variance - by_chance / count, 0);
+		prior.ratio = fmax(exp(tb_median(logs.items, logs.count) / 2), RATIO_OF_SAMPLING);
+		prior.freedom = fmin(fmax(freedom, LEAST_PRIOR_FREEDOM), MOST_PRIOR_FREEDOM);
+	}
+	free(logs.items);
+	return prior;
+}
+
+/* Most rows have not changed, so their shifts show the noise. Noise makes some rows faster too. */
+static struct tb_noise spread_of_shifts(const struct tb_pairs *pairs)
+{
+	struct tb_numbers shifts = { 0 };
+	struct tb_noise noise = { 0, 1 };
+	TB_EACH(pair, pairs)
+		if (is_of_two_runs(pair) && pair->is_on_one_machine)
+			*TB_PUSH(&shifts) = pair->shift.estimate;
+	if (shifts.count >= FEWEST_ROWS_FOR_SPREAD) {
+		double largest_gain = fmax(-tb_quantile(shifts.items, shifts.count, 0), 0);
+		noise.deviation = fmin(tb_robust_deviation(shifts.items, shifts.count),
+				       fmin(largest_gain, MOST_SPREAD_OF_SHIFTS));
+		noise.freedom = (size_t)ceil(EFFICIENCY_OF_MAD * (double)shifts.count);
+	}
+	free(shifts.items);
+	return noise;
+}
+
+/* A few baselines can agree closely by chance, so what their rounds suggest is mixed in. */
+static struct tb_noise noise_of_shift(const struct tb_pair *pair, struct prior prior)
+{
+	const struct tb_row_origin *origin = &pair->base->origin;
+	double within =
+		fmax(within_base(pair), hypot(within_base(pair), pair->scatter.row) / M_SQRT2);
+	double assumed = pow(prior.ratio * within, 2), own = pow(origin->between_runs.deviation, 2);
+	double freedom = (double)origin->between_runs.freedom;
+	double variance =
+		fmax(own, (prior.freedom * assumed + freedom * own) / (prior.freedom + freedom));
+	/* The prior counts only as far as the baselines bear it out. */
+	freedom += prior.freedom * fmin(1, assumed / own);
+	if (pair->is_in_guest && pair->other->traits.is_memory_bound)
+		variance = fmax(variance, pow(MEMORY_OF_GUESTS, 2));
+
+	double usual_rounds = origin->runs > 0 ? origin->rounds : (double)pair->base->samples.count;
+	double saved = MEDIAN_VARIANCE_FACTOR * within * within *
+		       (1 / usual_rounds - 1 / (double)pair->other->samples.count);
+	double of_shift =
+		variance / fmax(origin->runs, 1) + fmax(variance - saved, LASTING_SHARE * variance);
+	return (struct tb_noise){ hypot(sqrt(of_shift), pair->scatter.adjustment),
+				  (size_t)fmax(round(freedom), 1) };
+}
+
+/* The chance that noise alone gives more than `shift`. */
+static double tail_of(double shift, struct tb_noise noise)
+{
+	if (!(noise.deviation > 0))
+		return 0;
+	return fmin(tb_student_tail(shift / noise.deviation, noise.freedom) / SHARE_OF_LEVEL, 1);
+}
+
+/* A run with one sample has no ranks to test, so it is judged by its baselines' spread alone. */
+static void replace_weak_ranks(struct tb_pair *pair, struct tb_noise noise, double log_margin,
+			       double level)
+{
+	if (pair->shift.least_p > level && runs_of(pair) >= FEWEST_RUNS_ALONE)
+		pair->shift = tb_shift_by_t(
+			(struct tb_mean){ pair->shift.estimate, noise.deviation, noise.freedom },
+			log_margin);
+}
+
+static void weaken(struct tb_pair *pair, const struct tb_noise *sources, size_t count, double level)
+{
+	struct tb_shift *shift = &pair->shift;
+	for (const struct tb_noise *noise = sources; noise < sources + count; noise++) {
+		shift->p_above = fmax(shift->p_above, tail_of(shift->estimate, *noise));
+		shift->p_below = fmax(shift->p_below, tail_of(-shift->estimate, *noise));
+		pair->least_change =
+			fmax(pair->least_change,
+			     noise->deviation *
+				     tb_student_bound(SHARE_OF_LEVEL * level, noise->freedom));
+	}
+	pair->standard_error = fmax(pair->standard_error, sources[0].deviation);
+	double reach =
+		sources[0].deviation * tb_student_bound(TB_INTERVAL_TAIL, sources[0].freedom);
+	if (!isnan(shift->interval.low)) {
+		shift->interval.low = fmin(shift->interval.low, shift->estimate - reach);
+		shift->interval.high = fmax(shift->interval.high, shift->estimate + reach);
+	}
+}
+
+/* A whole run can sit at a speed that the base had in only some of its rounds. */
+static void excuse_familiar_speeds(struct tb_pair *pair)
+{
+	if (pair->shift.estimate <= pair->scatter.base_above)
+		pair->shift.p_above = 1;
+	if (-pair->shift.estimate <= pair->scatter.base_below)
+		pair->shift.p_below = 1;
+	pair->least_change = fmax(pair->least_change, pair->scatter.base_above);
+}
+
+void tb_allow_for_runs(struct tb_pairs *pairs, double log_margin, double level)
+{
+	struct prior prior = prior_of(pairs);
+	struct tb_noise of_rows = spread_of_shifts(pairs);
+	TB_EACH(pair, pairs) {
+		if (!is_of_two_runs(pair))
+			continue;
+		const struct tb_row_origin *origin = &pair->base->origin;
+		/* The last two stand in for baselines that are not there yet. */
+		struct tb_noise sources[SOURCES] = {
+			noise_of_shift(pair, prior),
+			{ TB_USUAL_SPREAD * sqrt(1 + 1 / fmax(origin->runs, 1)),
+			  TB_NORMAL_FREEDOM },
+			of_rows,
+		};
+		bool has_enough = runs_of(pair) >= TB_ENOUGH_BASELINES;
+		replace_weak_ranks(pair, sources[0], log_margin, level);
+		weaken(pair, sources, has_enough ? 1 : SOURCES, level);
+		excuse_familiar_speeds(pair);
+	}
+}
