@@ -75,7 +75,7 @@ def spread(tbench: Path, prefix: str) -> float:
         for row in judged(tbench, f"{prefix}-{job}.json", others)["comparisons"]:
             if row["ratio"]:
                 ratios.setdefault(row["id"], []).append(math.log(row["ratio"]))
-    return statistics.median(map(statistics.stdev, ratios.values()))
+    return statistics.median([statistics.stdev(each) for each in ratios.values()])
 
 
 def planted_caught(tbench: Path, prefix: str) -> float:

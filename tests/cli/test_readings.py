@@ -73,8 +73,8 @@ def test_baselines_in_any_state_give_one_level(cost, status):
     os.mkdir("kept")
     for i, far in enumerate((9, 10, 8, 1, 0, 0, 2, 1)):
         write(f"kept/{i}.json", [following("A", 100, far, seed=i)])
-    [result] = report("compare", "--baseline=kept", "--gate",
-                      write("new", [following("A", cost, 10, seed=9)]), status=status)["comparisons"]
+    new = write("new", [following("A", cost, 10, seed=9)])
+    [result] = report("compare", "--baseline=kept", "--gate", new, status=status)["comparisons"]
     assert result["detectable"] < 1.15
 
 
