@@ -66,7 +66,7 @@ static bool spares_inputs(const struct written *output, const struct tb_strings 
 {
 	if (is_in_saved_machine(output->path, args->source.sysroot))
 		return refuse_input(output->path, args->source.sysroot, err);
-	for (size_t i = 0; i + output->may_replace_last < inputs->count; i++)
+	for (size_t i = 0; inputs->items && i + output->may_replace_last < inputs->count; i++)
 		if (access(inputs->items[i], F_OK) == 0 &&
 		    tb_same_file(inputs->items[i], output->path))
 			return refuse_input(output->path, inputs->items[i], err);

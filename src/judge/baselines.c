@@ -83,23 +83,24 @@ static void add_runs(struct pools *pools, const struct tb_rows *into, const stru
 static void measure_runs(struct pool *pool, struct tb_row_origin *origin)
 {
 	TB_VECTOR(struct tb_costs) runs = { 0 };
-	struct tb_numbers rounds = { 0 };
+	struct tb_numbers deviations = { 0 }, rounds = { 0 };
 	double squares = 0;
 	TB_EACH(source, &pool->sources)
 		*TB_PUSH(&runs) = tb_costs_of(pool->row, source->row);
 	tb_adjust_runs(runs.items, runs.count);
 	TB_EACH(run, &runs) {
+		double deviation = tb_winsorized_deviation(run->logs.items, run->logs.count);
 		TB_PUSH(&pool->history.runs)->value = tb_median(run->logs.items, run->logs.count);
-		squares += pow(fmin(tb_winsorized_deviation(run->logs.items, run->logs.count),
-				    MOST_WITHIN),
-			       2);
+		*TB_PUSH(&deviations) = deviation;
 		*TB_PUSH(&rounds) = (double)run->logs.count;
+		squares += pow(fmin(deviation, MOST_WITHIN), 2) / (double)runs.count;
 		free(run->logs.items);
 	}
-	/* Not the median: one run with two speeds shows that the others could have had either. */
-	origin->within_runs = sqrt(squares / (double)runs.count);
+	origin->within_runs = tb_median(deviations.items, deviations.count);
+	origin->widest_within = sqrt(squares);
 	origin->rounds = tb_median(rounds.items, rounds.count);
 	free(rounds.items);
+	free(deviations.items);
 	free(runs.items);
 }
 
@@ -133,9 +134,11 @@ static void pool_each(struct pools *pools, const struct tb_rules *rules)
 		if (pool->sources.count == 0)
 			continue;
 		measure_runs(pool, origin);
-		tb_read_history(&pool->history,
-				fmax(TB_USUAL_SPREAD, TB_BETWEEN_PER_WITHIN * origin->within_runs),
-				rules);
+		tb_read_history(
+			&pool->history,
+			fmax(TB_USUAL_SPREAD, TB_BETWEEN_PER_WITHIN * origin->widest_within),
+			rules);
+		origin->baselines = pool->sources.count;
 		origin->between_runs = pool->history.noise;
 		pool_samples(pool);
 	}

@@ -6,9 +6,9 @@
 #include "stats/student.h"
 
 /* What a row's rounds say about its runs weighs as much as this many more baselines. */
-static const double LEAST_PRIOR_FREEDOM = 2, MOST_PRIOR_FREEDOM = 10;
+static const double LEAST_PRIOR_FREEDOM = 1, MOST_PRIOR_FREEDOM = 10;
 /* Real runs have heavier tails than Student's t, so the test gets only this share of the level. */
-static const double SHARE_OF_LEVEL = 0.4;
+static const double SHARE_OF_LEVEL = 0.25;
 /* The least deviation of a row's rounds. It also stands in where a run has only one. */
 static const double LEAST_WITHIN = 0.002;
 /* The variance of a median, over that of a mean: pi / 2. */
@@ -60,7 +60,8 @@ static struct prior prior_of(const struct tb_pairs *pairs)
 	struct tb_numbers logs = { 0 };
 	double by_chance = 0;
 	TB_EACH(pair, pairs) {
-		if (!is_of_two_runs(pair) || runs_of(pair) < FEWEST_RUNS_ALONE)
+		if (!is_of_two_runs(pair) || runs_of(pair) < FEWEST_RUNS_ALONE ||
+		    pair->base->origin.baselines < TB_ENOUGH_BASELINES)
 			continue;
 		const struct tb_noise *own = &pair->base->origin.between_runs;
 		*TB_PUSH(&logs) = 2 * log(fmax(own->deviation / within_base(pair), LEAST_RATIO));
@@ -99,14 +100,20 @@ static struct tb_noise spread_of_shifts(const struct tb_pairs *pairs)
 static struct tb_noise noise_of_shift(const struct tb_pair *pair, struct prior prior)
 {
 	const struct tb_row_origin *origin = &pair->base->origin;
-	double within =
-		fmax(within_base(pair), hypot(within_base(pair), pair->scatter.row) / M_SQRT2);
-	double assumed = pow(prior.ratio * within, 2), own = pow(origin->between_runs.deviation, 2);
+	bool has_few = origin->baselines < TB_ENOUGH_BASELINES;
+	double within = within_base(pair);
+	/* With few baselines, only the new run may have shown that the row has two speeds. */
+	if (has_few)
+		within = fmax(within, hypot(within, pair->scatter.row) / M_SQRT2);
+	double of_two_speeds = TB_BETWEEN_PER_WITHIN * (origin->widest_within - within);
+	double assumed = pow(fmax(prior.ratio * within, of_two_speeds), 2);
+	double own = pow(origin->between_runs.deviation, 2);
 	double freedom = (double)origin->between_runs.freedom;
 	double variance =
 		fmax(own, (prior.freedom * assumed + freedom * own) / (prior.freedom + freedom));
 	/* The prior counts only as far as the baselines bear it out. */
-	freedom += prior.freedom * fmin(1, assumed / own);
+	double expected = fmax(assumed, has_few ? pow(TB_USUAL_SPREAD, 2) : 0);
+	freedom += prior.freedom * fmin(1, expected / own);
 	if (pair->is_in_guest && pair->other->traits.is_memory_bound)
 		variance = fmax(variance, pow(MEMORY_OF_GUESTS, 2));
 
@@ -182,7 +189,7 @@ void tb_allow_for_runs(struct tb_pairs *pairs, double log_margin, double level)
 			  TB_NORMAL_FREEDOM },
 			of_rows,
 		};
-		bool has_enough = runs_of(pair) >= TB_ENOUGH_BASELINES;
+		bool has_enough = origin->baselines >= TB_ENOUGH_BASELINES;
 		replace_weak_ranks(pair, sources[0], log_margin, level);
 		weaken(pair, sources, has_enough ? 1 : SOURCES, level);
 		excuse_familiar_speeds(pair);

@@ -101,11 +101,19 @@ static void give_verdict(struct tb_pair *pair, enum tb_decision decision, double
 		settle(pair, verdicts[decision], NULL);
 }
 
+static bool samples_overlap(const struct tb_row *one, const struct tb_row *other)
+{
+	const struct tb_numbers *a = &one->samples, *b = &other->samples;
+	return tb_quantile(a->items, a->count, 0) <= tb_quantile(b->items, b->count, 1) &&
+	       tb_quantile(b->items, b->count, 0) <= tb_quantile(a->items, a->count, 1);
+}
+
 /* Some of the suite's cases have two speeds, far apart, and the host chooses between them. */
 static bool is_in_slow_regime(const struct tb_pair *pair)
 {
 	bool is_built_in = pair->other->is_todays_work && !pair->other->traits.is_users_program;
-	return is_built_in && pair->shift.estimate <= pair->least_change;
+	return is_built_in && pair->shift.estimate <= pair->least_change &&
+	       (pair->cpus_moved || samples_overlap(pair->base, pair->other));
 }
 
 /* Either estimate will do: when only some samples are slow, the two can lie far apart. */
@@ -146,6 +154,18 @@ static size_t count_tested(const struct tb_pairs *pairs)
 	return tested;
 }
 
+/* The time from core to core uses no library, so only the host can have doubled it. */
+static void note_moved_cpus(struct tb_pairs *pairs)
+{
+	bool have_moved = false;
+	TB_EACH(pair, pairs)
+		have_moved |= tb_pair_was_tested(pair) && pair->is_in_guest &&
+			      pair->other->traits.card == TB_CARD_CORE_TO_CORE &&
+			      tb_median_shift(pair->base, pair->other) >= log(ALARMING_RATIO);
+	TB_EACH(pair, pairs)
+		pair->cpus_moved = have_moved;
+}
+
 void tb_judge(struct tb_pairs *pairs, const struct tb_rules *rules)
 {
 	double log_margin = log1p(rules->margin);
@@ -154,6 +174,7 @@ void tb_judge(struct tb_pairs *pairs, const struct tb_rules *rules)
 	TB_EACH(pair, pairs)
 		examine(pair, log_margin);
 	double level_of_one = rules->level / fmax((double)count_tested(pairs), 1);
+	note_moved_cpus(pairs);
 	tb_allow_for_runs(pairs, log_margin, level_of_one);
 	size_t tested = 0;
 	TB_EACH(pair, pairs) {

@@ -26,6 +26,7 @@ struct tb_pair {
 	/* The judge sets the rest. */
 	enum tb_verdict verdict;
 	enum tb_concern concern;
+	bool cpus_moved;	   /* apart, between the two runs */
 	char *reason;		   /* may be NULL */
 	struct tb_shift shift;	   /* of the log of the cost; all NAN if the rows were not tested */
 	struct tb_scatter scatter; /* of separate runs */

@@ -22,9 +22,12 @@ extern const char *const tb_status_names[], *const tb_better_names[];
 /* What a base that was made from several reports knows of them. All zeros for any other row. */
 struct tb_row_origin {
 	double least_change; /* of a fleet: that stands out from its nodes' differences, as a log */
-	/* Of baselines. The two deviations are those of the adjusted log cost. */
+	/* Of baselines. The deviations are those of the adjusted log cost. */
 	struct tb_noise between_runs;
-	double within_runs;
+	double within_runs; /* the median of the runs */
+	/* Their root mean square: one run with two speeds shows that any could have had either. */
+	double widest_within;
+	size_t baselines;    /* that have the row */
 	double runs, rounds; /* how many are in the base, and the rounds that one usually has */
 	const char *since;   /* when the first of them ran, if later ones were slower; borrowed */
 	bool is_split;	     /* the nodes fall into two groups, and this is the faster one's */

@@ -122,7 +122,7 @@ static bool combine(struct tb_rows *total, const struct tb_rows *more, struct tb
 {
 	if (!have_same_figures(total, more))
 		return tb_fail(err, "the workers did not all print the same metrics");
-	for (size_t i = 0; i < total->count; i++) {
+	for (size_t i = 0; i < total->count && i < more->count; i++) {
 		struct tb_row *row = &total->items[i];
 		if (row->status != TB_OK)
 			continue;

@@ -95,7 +95,7 @@ static void add_line(struct tb_work_signs *signs, const char *line,
 	struct tb_text kept = { 0 };
 	size_t numbers = 0, setting_numbers = 0;
 	bool is_result = !shows_variable(line);
-	TB_EACH(token, &tokens) {
+	for (char **token = tokens.items; token && *token; token++) {
 		bool is_number = isdigit((unsigned char)**token);
 		if (is_number && token > tokens.items && is_among(THREAD_WORDS, token[-1]))
 			is_result = false;

@@ -152,7 +152,7 @@ static void learn_assignment(struct tb_secrets *secrets, const char *text)
 void tb_learn_command(struct tb_secrets *secrets, const struct tb_strings *words)
 {
 	/* Only here is it known where a value with spaces or quotes ends. */
-	TB_EACH(word, words) {
+	for (char **word = words->items; word && *word; word++) {
 		bool is_script =
 			word > words->items && tb_has_word("-c --server --prepare", " ", word[-1]);
 		if (**word == '-' && !strchr(*word, '=') && word[1] && *word[1] != '-')

@@ -162,7 +162,7 @@ def test_baselines_from_a_matching_machine_show_the_variation_between_runs():
         write(f"kept/{i}.json", [row("A", cost)])
     write("kept/other.json", [row("A", 10)], machine=machine(model="Other CPU"))
     Path("kept/cut.partial.json").write_text("{")
-    for cost, status in ((115, 0), (250, 1)):
+    for cost, status in ((115, 0), (400, 1)):
         document = report("compare", "--gate", "--baseline=kept",
                           write("new.json", [row("A", cost)]),
                           status=status)

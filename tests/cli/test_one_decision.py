@@ -1,4 +1,5 @@
 """A sweep and a search answer by one rule, and neither advises a setting that does other work."""
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -35,7 +36,7 @@ def test_sweep_over_workers_advises_once():
     args = ("run", "--workers=1,2", "--threads=1,2", "--no-diagnosis", COST, "--",
             script("echo cost $((100 / OMP_NUM_THREADS))"))
     text = tbench(*args).stdout
-    assert text.count("se ") == 1 and "ecommend" not in text
+    assert len(re.findall("^(Use|Keep|Of these)", text, re.M)) == 1 and "ecommend" not in text
     assert not [each for each in report(*args)["findings"] if "worker" in each["id"]]
 
 

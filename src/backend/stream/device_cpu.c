@@ -8,6 +8,7 @@
 
 /* The operations have a GPU's parameters, of which the CPU needs few. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
 
 struct cpu_device {
 	struct tb_device base;
@@ -240,3 +241,4 @@ struct tb_device *tb_cpu_device_open(const struct tb_blas *blas, unsigned blas_t
 		tb_blas_set_threads(blas, blas_threads);
 	return &device->base;
 }
+/* NOLINTEND(misc-unused-parameters) */
