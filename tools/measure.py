@@ -182,7 +182,7 @@ def status_of(*args: str, **variables: str) -> int:
 
 
 def gate() -> None:
-    """false alarms and catches of the gate, in 20 trials each"""
+    """false alarms and catches of the gate with --by, in 20 trials each"""
     cases = ["--threads=1", "--axis=case=spin,memory,sort"]
     program = ["--", WORKLOAD, "{case}", "10", "{build}"]
 
@@ -190,17 +190,9 @@ def gate() -> None:
         return status_of("run", *cases, "--axis=build=base,head", "--by=build", "--gate", *program,
                          SLOW_BUILD="head", SLOW_PERCENT=str(percent))
 
-    def as_two_runs(percent: int) -> int:
-        with tempfile.TemporaryDirectory() as folder:
-            for name, slower in (("base", 0), ("new", percent)):
-                status_of("run", *cases, "--axis=build=only", "-o", f"{folder}/{name}", *program,
-                          SLOW_BUILD="only", SLOW_PERCENT=str(slower))
-            return status_of("compare", "--gate", f"{folder}/base", f"{folder}/new")
-
-    for trial, percent in ((within_one_run, 0), (within_one_run, 10), (within_one_run, 20),
-                           (as_two_runs, 0), (as_two_runs, 50)):
-        statuses = [trial(percent) for _ in range(20)]
-        print(f"{trial.__name__}, one case of three {percent}% slower: failed "
+    for percent in (0, 10, 20):
+        statuses = [within_one_run(percent) for _ in range(20)]
+        print(f"One case of three {percent}% slower: failed "
               f"{statuses.count(1)}, passed {statuses.count(0)}, of 20", flush=True)
 
 

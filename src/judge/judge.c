@@ -127,7 +127,7 @@ static bool looks_alarming(const struct tb_pair *pair)
 	       shift > tb_base_range(pair);
 }
 
-/* Says what would settle it: more rounds, unless the baselines' own spread hides the change. */
+/* Says how many rounds would settle it, unless it is the differences between runs that hide it. */
 static void explain_unresolved(struct tb_pair *pair, double log_margin, double level_of_one)
 {
 	double size = fabs(pair->shift.estimate);
@@ -141,7 +141,7 @@ static void explain_unresolved(struct tb_pair *pair, double log_margin, double l
 				 pair->base->origin.runs > 1 ? "the baselines themselves"
 							     : "runs can",
 				 100 * expm1(pair->least_change)));
-	else
+	else if (!(pair->standard_error > pair->error_of_rounds))
 		pair->rounds_needed = tb_rounds_to_settle(pair, log_margin, level_of_one);
 }
 
