@@ -23,13 +23,17 @@ static void judge(const struct tb_reports *baselines, struct tb_report *report,
 
 /* Returns the seconds that a round of the others will take. */
 static double stop_settled_cases(const struct tb_reports *baselines, struct tb_runner *runner,
-				 struct tb_report *report, const struct tb_rules *rules,
+				 const struct tb_report *report, const struct tb_rules *rules,
 				 bool trusts_slower)
 {
 	struct tb_report *verdicts = tb_report_new(TB_COMPARE_REPORT, NULL, NULL);
 	struct tb_index open = { 0 };
 	double seconds = 0;
-	judge(baselines, report, rules, verdicts);
+	/* A copy: once the command is masked, its secrets could not be found in later rounds. */
+	struct tb_report *copy = tb_alloc(1, sizeof(*copy));
+	tb_record_copy(&tb_report_type, copy, report);
+	judge(baselines, copy, rules, verdicts);
+	tb_report_free(copy);
 	TB_EACH(row, &verdicts->comparisons)
 		if (row->exceeds_margin && row->verdict != TB_INCOMPARABLE &&
 		    !(row->verdict == TB_SLOWER && trusts_slower))

@@ -49,6 +49,17 @@ def test_suite_is_judged_and_kept_under_a_label_with_no_secret():
     assert ["hunter2" in path.read_text() for path in kept()] == [False, False]
 
 
+def test_secret_that_a_command_prints_in_an_added_round_is_masked():
+    program = script('[ $1 = a ] && echo >>runs; [ $1 = a ] && [ $(wc -l <runs) -gt 20 ] && '
+                     '{ echo refused $3 >&2; exit 1; }; '
+                     '[ $1 = a ] && [ $(wc -l <runs) -gt 10 ] && echo cost 150 || echo cost 100')
+    args = ("run", "--threads=1", "--axis=case=a,b,c,d", COST, *KEEP, "--json", "--", program,
+            "{case}", "--auth-token", "hunter2-hunter2")
+    tbench(*args)
+    text = tbench(*args, status=3).stdout
+    assert "refused" in text and "hunter2" not in text
+
+
 def store(number, results, **changes):
     os.makedirs("perf/kept", exist_ok=True)
     return Path(write(f"perf/kept/tbench-20200101T{number:06}Z-00000000.json", results, **changes))

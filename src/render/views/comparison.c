@@ -66,8 +66,10 @@ static void add_reach(struct tb_document *document, const struct tb_report *repo
 {
 	struct tb_numbers shares = { 0 };
 	size_t judged = 0;
+	bool is_stated = false; /* older reports do not say */
 	TB_EACH(comparison, &report->comparisons) {
 		judged += isfinite(comparison->ratio);
+		is_stated |= !isnan(comparison->detectable);
 		if (comparison->detectable < BLIND_RATIO)
 			*TB_PUSH(&shares) = comparison->detectable - 1;
 	}
@@ -83,10 +85,10 @@ static void add_reach(struct tb_document *document, const struct tb_report *repo
 			"rows, and of %s in each.",
 			tb_show_share(tb_median(shares.items, shares.count)).text, shares.count,
 			most.text);
-	if (shares.count > 0 && judged > shares.count)
+	if (is_stated && judged > shares.count)
 		tb_document_add(document, TB_PARAGRAPH,
-				"It does not judge %zu more, in which noise can hide a doubling.",
-				judged - shares.count);
+				"It does not judge %zu row%s, in which noise can hide a doubling.",
+				judged - shares.count, tb_plural((double)(judged - shares.count)));
 	free(shares.items);
 }
 
