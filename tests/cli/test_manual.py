@@ -83,7 +83,7 @@ STAND_IN_TBENCH = f"""
 if [ "$1" = run ]; then
     shift
     case " $* " in
-    *" --keep "*) set -- --filter=chase/bytes=16384 "$@" ;;
+    *" --keep "*) rm -rf baselines; set -- --filter=bytes=16384 --filter=f32/size=256 "$@" ;;
     *" --gate "*) set -- --metric 'cost:ms:lower=cost ([0-9]+)' "$@" ;;
     esac
     set -- run --rounds=1 "$@"
