@@ -12,6 +12,8 @@ system = host_machine.system()
 add_project_arguments(
   '-D_GNU_SOURCE', '-D_DARWIN_C_SOURCE', '-DTB_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments(
+    # A tight loop's speed depends on its alignment, which other code must not be able to change.
+    '-falign-functions=64',
     '-Wshadow', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wundef',
     '-Wwrite-strings', '-Wpointer-arith',
     # Table rows leave their optional fields out.

@@ -320,8 +320,8 @@ Brackets say which commands take an option, unless all do.
 *--baseline* _FILE_|_DIR_... (run, compare)
 	Stored reports; those from the same kind of machine are the base. In compare,
 	they take the place of the first REPORT. Each row is held to its oldest level
-	since its last speed-up. run adds rounds to the rows that look slower, and so
-	may take twice as long. Keep five or more.
+	since its last speed-up. run adds rounds to the rows that are unresolved or
+	look slower, and so may take twice as long. Keep five or more.
 
 *--keep* (run, compare)
 	If the gate passes, add the report to the folder of *--baseline*. It creates

@@ -15,7 +15,7 @@ from typing import Any
 
 BUILD, OLD, FOLDER = (Path(each).resolve() for each in sys.argv[1:4])
 NEW = BUILD / "tbench"
-JOBS, BASELINES, ROUNDS, PLANTED_ROWS, SLOWER = 20, 8, 10, 20, 1.2
+JOBS, BASELINES, ROUNDS, PLANTED_ROWS, SLOWER = 20, 8, 10, 8, 1.2
 Report = dict[str, Any]
 
 
@@ -53,7 +53,7 @@ def run_jobs() -> None:
     for job in range(JOBS):
         new.append(call(NEW, "run", "--threads=2", "--baseline=new-kept", "--gate", "--keep",
                         "-o", f"job-{job}.json"))
-        write_first_rounds(f"job-{job}.json", f"new-{job}.json")
+        write_first_rounds(f"job-{job}.json", f"plain-{job}.json")
         _, seconds = call(OLD, "run", "--threads=2", "-o", f"old-{job}.json")
         status, _ = call(OLD, "compare", "--baseline=old-kept", "--gate", "--allow=no-baseline",
                          f"old-{job}.json")
@@ -78,25 +78,45 @@ def spread(tbench: Path, prefix: str) -> float:
     return statistics.median([statistics.stdev(each) for each in ratios.values()])
 
 
-def planted_caught(tbench: Path, prefix: str) -> float:
-    """In stored reports, so without the rounds that a job would add to the slow row."""
-    chance = random.Random(1)
-    caught = []
-    for job in range(BASELINES, JOBS):
-        baselines = [f"{prefix}-{other}.json" for other in range(job - BASELINES, job)]
-        for _ in range(PLANTED_ROWS):
-            report = read(f"{prefix}-{job}.json")
-            row = chance.choice([each for each in report["results"] if each["status"] == "ok"])
-            factor = SLOWER if row["better"] == "lower" else 1 / SLOWER
+def speed_up(source: str, ids: list[str], target: str) -> str:
+    """Making a row faster in the baselines is the same as making it slower in the job."""
+    report = read(source)
+    for row in report["results"]:
+        if row["id"] in ids:
+            factor = 1 / SLOWER if row["better"] == "lower" else SLOWER
             row["samples"] = [factor * sample for sample in row["samples"]]
-            Path("planted.json").write_text(json.dumps(report))
-            caught.append(any((each["id"], each["verdict"]) == (row["id"], "slower") for each in
-                              judged(tbench, "planted.json", baselines)["comparisons"]))
-    return statistics.mean(caught)
+    Path(target).write_text(json.dumps(report))
+    return target
+
+
+def planted_caught(tbench: Path, prefix: str) -> float:
+    """Each row is planted once, in a fresh job. 0.2.0 adds no rounds, so its stored jobs do."""
+    ids = [row["id"] for row in read(f"{prefix}-0.json")["results"] if row["status"] == "ok"]
+    random.Random(1).shuffle(ids)
+    caught = 0
+    for turn, first in enumerate(range(0, len(ids), PLANTED_ROWS)):
+        planted = ids[first:first + PLANTED_ROWS]
+        baselines = [speed_up(f"{prefix}-{job}.json", planted, f"planted-{job}.json")
+                     for job in range(JOBS - BASELINES, JOBS)]
+        if tbench == NEW:
+            call(NEW, "run", "--threads=2", "--gate", "-o", f"caught-{turn}.json",
+                 *(f"--baseline={each}" for each in baselines))
+            verdicts = read(f"caught-{turn}.json")
+        else:
+            verdicts = judged(OLD, f"{prefix}-{turn % (JOBS - BASELINES)}.json", baselines)
+        caught += sum(each["id"] in planted and each["verdict"] == "slower"
+                      for each in verdicts["comparisons"])
+    return caught / len(ids)
+
+
+def plain_times() -> None:
+    pairs = [[call(each, "run", "--threads=2")[1] for each in (NEW, OLD)] for _ in range(3)]
+    new, old = map(statistics.median, zip(*pairs))
+    print(f"a plain run takes {new:.1f} s, and {old:.1f} s with 0.2.0", flush=True)
 
 
 def real_slowdowns() -> None:
-    for cause in ("work", "spinning", "traffic"):
+    for cause in ("work", "spinning", "traffic", "memory"):
         job = ["run", "--threads=2", f"--baseline={cause}", "--gate"]
         command = ["--", BUILD / "tools/team", cause]
         statuses: dict[str, list[int]] = {"unchanged": [], "slower": []}
@@ -113,11 +133,13 @@ def main() -> None:
     FOLDER.mkdir(parents=True)
     os.chdir(FOLDER)
     run_jobs()
-    for name, tbench, prefix in (("this build", NEW, "new"), ("0.2.0", OLD, "old")):
+    for name, tbench, prefix in (("this build", NEW, "job"), ("0.2.0", OLD, "old")):
+        caught = planted_caught(tbench, prefix)
         _, quick = call(tbench, "run", "--quick")
-        print(f"{name}: the median row's spread is {spread(tbench, prefix):.1%}; "
-              f"{planted_caught(tbench, prefix):.0%} of planted slowdowns are caught; "
-              f"--quick takes {quick:.1f} s", flush=True)
+        print(f"{name}: the median row's spread is {spread(tbench, prefix):.1%}; {caught:.0%} of "
+              f"planted slowdowns are caught; --quick takes {quick:.1f} s", flush=True)
+    print(f"this build, with no added rounds: the spread is {spread(NEW, 'plain'):.1%}", flush=True)
+    plain_times()
     real_slowdowns()
 
 

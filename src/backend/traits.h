@@ -46,7 +46,7 @@ enum tb_malloc_use { TB_NOT_MALLOC, TB_PLAIN_MALLOC, TB_TUNED_MALLOC };
 
 /* All zeros is work that nothing special is known about. The strings are constants. */
 struct tb_traits {
-	bool is_users_program;
+	bool is_in_suite, is_users_program; /* neither, for another tool's row */
 	bool on_gpu;
 	bool needs_peer_gpu;
 	enum tb_wait_mode gpu_wait;
@@ -73,5 +73,8 @@ struct tb_traits {
 	double streams;	      /* each of which can keep a CPU busy */
 	double extra_threads; /* that are busy besides all these */
 	double load_seconds;  /* for which it is kept under load before it is timed */
-	const char *remedy;   /* how it avoids an OpenMP team for each caller, in words; or NULL */
+	/* Above 0, a guest's host decides it, and moves it by this much in ways that no reading
+	 * shows. */
+	double host_deviation;
+	const char *remedy; /* how it avoids an OpenMP team for each caller, in words; or NULL */
 };

@@ -2,8 +2,6 @@
  * The latency of the caches and of memory. One thread follows a chain of pointers that visits every
  * cache line of an array once, in an order that no prefetcher can guess.
  */
-#include <sys/mman.h>
-
 #include "bench/support/big_memory.h"
 #include "bench/support/bound_threads.h"
 #include "os/clock.h"
@@ -11,8 +9,9 @@
 enum {
 	LINE_BYTES = 64,
 	LEAST_ARRAY_BYTES = 64 << 20,
+	LARGEST_PRIVATE_BYTES = 2 << 20, /* that a core's own caches may hold */
 	WARM_UP_NS = 1000000,
-	TIMED_NS = 5000000,
+	WARMING_SWEEPS = 3,
 	LOADS_PER_CLOCK_READ = 4096,
 };
 
@@ -74,6 +73,14 @@ static double follow_for(struct chase *chase, int64_t ns)
 	return (double)elapsed / (double)loads;
 }
 
+/* A lap of the chain can take so long that other guests evict the lines before it comes round. */
+static void fetch_lines(const struct chase *chase)
+{
+	for (int sweep = 0; sweep < WARMING_SWEEPS; sweep++)
+		for (uint64_t i = 0; i < chase->count; i++)
+			(void)((const volatile struct line *)chase->lines)[i].next;
+}
+
 static double array_bytes(const struct tb_request *request)
 {
 	double bytes = tb_dict_number(&request->axes, TB_BYTES_AXIS);
@@ -100,6 +107,8 @@ static bool chase_setup(void *state, struct tb_trial *trial, struct tb_error *er
 	link_lines(chase);
 	tb_bind_to_nth(trial, 0);
 	follow_for(chase, WARM_UP_NS);
+	if (bytes <= trial->request->last_cache_bytes)
+		fetch_lines(chase);
 	tb_trial_counter(trial, TB_ARRAY_BYTES, (double)chase->count * LINE_BYTES);
 	return true;
 }
@@ -107,7 +116,7 @@ static bool chase_setup(void *state, struct tb_trial *trial, struct tb_error *er
 static bool chase_run(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	(void)err;
-	trial->value = follow_for(state, TIMED_NS);
+	trial->value = follow_for(state, tb_trial_brief_ns(trial));
 	return true;
 }
 
@@ -127,12 +136,12 @@ static void chase_teardown(void *state)
 {
 	struct chase *chase = state;
 	if (chase->lines)
-		munmap(chase->lines, chase->count * LINE_BYTES);
+		tb_unmap_big(chase->lines, chase->count * LINE_BYTES);
 }
 
 static double chase_seconds(const struct tb_request *request)
 {
-	return (WARM_UP_NS + TIMED_NS) / 1e9 + array_bytes(request) / SETUP_BYTES_PER_SECOND;
+	return 3 * WARM_UP_NS / 1e9 + array_bytes(request) / SETUP_BYTES_PER_SECOND;
 }
 
 static void describe_distance(const struct tb_axis *axis, const struct tb_entry *value,
@@ -147,6 +156,9 @@ static void describe_distance(const struct tb_axis *axis, const struct tb_entry 
 static void describe(const struct tb_dict *axes, struct tb_traits *traits)
 {
 	traits->fills_memory = tb_axes_meet(axes, "bytes=auto");
+	if (tb_dict_number(axes, TB_BYTES_AXIS) > LARGEST_PRIVATE_BYTES &&
+	    tb_dict_number(axes, TB_BYTES_AXIS) < LEAST_ARRAY_BYTES)
+		traits->host_deviation = 0.25; /* other guests fill the shared cache */
 	if (traits->fills_memory)
 		traits->card = TB_CARD_MEMORY_LATENCY;
 }
@@ -177,7 +189,7 @@ const struct tb_bench tb_bench_chase = {
 	.title = "dependent loads from {distance} memory",
 	.metric = "time per dependent load",
 	.unit = "ns",
-	.workload_version = 1,
+	.workload_version = 2,
 	.axes = axes,
 	.traits.has_fixed_threads = true,
 	.describe = describe,

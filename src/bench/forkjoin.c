@@ -10,7 +10,6 @@
 
 enum {
 	WARM_UP_NS = 2000000,
-	TIMED_NS = 4000000,
 	/* The time of a step is the best of a few serial runs of about 0.1 ms. */
 	SERIAL_STEPS = 100000,
 	SERIAL_ATTEMPTS = 3,
@@ -127,7 +126,7 @@ static bool forkjoin_run(void *opaque, struct tb_trial *trial, struct tb_error *
 	(void)err;
 	struct forkjoin *state = opaque;
 	double on_caller = 0;
-	state->duration_ns = TIMED_NS;
+	state->duration_ns = tb_trial_brief_ns(trial);
 	tb_pool_host(state->pool, run_regions, state);
 	trial->value = (double)state->elapsed_ns / (double)state->regions;
 	for (unsigned i = 0; i < state->count; i++)
@@ -178,7 +177,7 @@ static unsigned grain_for(unsigned threads)
 
 static double forkjoin_seconds(const struct tb_request *request)
 {
-	return (WARM_UP_NS + TIMED_NS + 2 * tb_dict_number(&request->axes, "grain")) / 1e9;
+	return (2 * WARM_UP_NS + 2 * tb_dict_number(&request->axes, "grain")) / 1e9;
 }
 
 static const struct tb_axis axes[] = {

@@ -3,18 +3,21 @@
 
 #include "bench/support/bound_threads.h"
 #include "bench/support/submitters.h"
+#include "bench/support/unstack.h"
 #include "bench/support/use_blas.h"
 #include "os/clock.h"
 #include "process/usage.h"
 
 enum {
-	TIMED_NS = 10000000,
+	TIMED_NS = 4000000,
 	WARM_UP_NS = 3000000,
 	/* A GPU works twice this long, which ends its boost clock. Small products do not. */
 	GPU_TIMED_NS = 250000000,
 	SMALL_GPU_TIMED_NS = 50000000,
 	LARGEST_SMALL_SIZE = 1024,
-	ROUNDS_PER_PEAK = 3, /* the peak is only a counter, so it takes fewer samples */
+	/* The peak is only a counter, so it takes fewer samples. */
+	ROUNDS_PER_PEAK = 3,
+	MOST_PEAKS = 4,
 	/* Under sustained load, the rate is that of the last of this many parts. */
 	SUSTAINED_PARTS = 10,
 	LONGEST_SUSTAIN_SECONDS = 3600,
@@ -89,7 +92,8 @@ static bool measure_peak(struct gemm *gemm, struct tb_trial *trial, enum tb_dtyp
 	struct tb_thread_set *thread_set = tb_bound_threads_start(trial, "tb-peak", err);
 	if (!thread_set)
 		return false;
-	bool is_due = (unsigned)trial->request->round % ROUNDS_PER_PEAK == 0;
+	unsigned round = (unsigned)trial->request->round;
+	bool is_due = round % ROUNDS_PER_PEAK == 0 && round / ROUNDS_PER_PEAK < MOST_PEAKS;
 	gemm->peak_gflops = is_due ? tb_measure_peak(thread_set, trial, TIMED_NS) : NAN;
 	if (dtype == TB_F32)
 		gemm->peak_gflops *= 2; /* a vector holds twice as many floats as doubles */
@@ -118,6 +122,7 @@ static bool gemm_setup(void *state, struct tb_trial *trial, struct tb_error *err
 	unsigned granted = tb_blas_set_threads(&gemm->blas, tb_trial_threads(trial));
 	tb_trial_counter(trial, TB_BLAS_THREADS, granted ? (double)granted : NAN);
 	tb_blas_warm_up(&gemm->blas, dtype == TB_F64);
+	tb_unstack_threads(false);
 	multiply_for(gemm, WARM_UP_NS);
 	/* What gets checked must come from the timed products. */
 	tb_matrices_spoil(&gemm->matrices);

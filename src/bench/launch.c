@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "bench/support/leaf_count.h"
+#include "bench/support/unstack.h"
 #include "bench/support/use_pool.h"
 #include "os/clock.h"
 
@@ -39,6 +40,7 @@ struct launch {
 	unsigned submitters;
 	bool is_tree;
 	int64_t start_ns[MOST_SUBMITTERS], end_ns[MOST_SUBMITTERS];
+	int64_t waking_ns;
 };
 
 static void link_of_chain(void *argument)
@@ -78,6 +80,13 @@ static void submit_roots(const struct launch *launch, unsigned submitter)
 		tb_pool_submit(first.pool, first.next_task, first.next_argument);
 }
 
+/* Behind a spinning thread, the submitter can take a time slice to wake. No task runs in that. */
+static void await_last_leaf(struct launch *launch)
+{
+	tb_latch_wait(&launch->count.reached);
+	launch->waking_ns += tb_now_ns() - launch->count.reached_ns;
+}
+
 static void submit_and_wait(void *argument, unsigned submitter)
 {
 	struct launch *launch = argument;
@@ -91,7 +100,7 @@ static void submit_and_wait(void *argument, unsigned submitter)
 		if (polls)
 			tb_leaf_poll(&launch->count, total);
 		else
-			tb_latch_wait(&launch->count.reached);
+			await_last_leaf(launch);
 	}
 	launch->end_ns[submitter] = tb_now_ns();
 }
@@ -102,6 +111,8 @@ static bool launch_roots(struct launch *launch, uint64_t iter, uint64_t repeats,
 	launch->leaves_before += launch->leaves * launch->repeats;
 	launch->leaves = launch->is_tree ? (iter + 1) / 2 : iter;
 	launch->repeats = iter ? repeats : 0;
+	launch->waking_ns = 0;
+	tb_unstack_threads(true);
 	return tb_submit_from_several(launch->pool, launch->submitters, submit_and_wait, launch,
 				      err);
 }
@@ -114,7 +125,7 @@ static double elapsed_ns(const struct launch *launch)
 		first = TB_MIN(first, launch->start_ns[i]);
 		last = TB_MAX(last, launch->end_ns[i]);
 	}
-	return (double)(last - first);
+	return (double)(last - first - launch->waking_ns);
 }
 
 /* The faster of two trials counts, since a pause in one would make the repeats too short. */
@@ -266,7 +277,7 @@ const struct tb_bench tb_bench_launch = {
 	.title = "a {shape} of tasks on {pool}",
 	.metric = "time per task",
 	.unit = "ns",
-	.workload_version = 3,
+	.workload_version = 4,
 	.axes = axes,
 	.traits.has_empty_tasks = true,
 	.describe = describe,

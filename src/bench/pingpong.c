@@ -190,6 +190,7 @@ const struct tb_bench tb_bench_pingpong = {
 	.traits.has_fixed_threads = true,
 	.quick_cases = { "pair=all" },
 	.expected_seconds = pingpong_seconds,
+	.caller_only_waits = true,
 	.state_size = sizeof(struct pingpong),
 	.setup = pingpong_setup,
 	.run = pingpong_run,

@@ -9,7 +9,6 @@
 
 enum {
 	WARM_UP_NS = 1000000,
-	TIMED_NS = 5000000,
 	OPERATIONS_PER_CLOCK_READ = 1024,
 	BARRIERS_PER_CLOCK_READ = 32,
 	/* From then on a waiting thread yields, in case the one it waits for needs its CPU. */
@@ -143,7 +142,7 @@ static bool sync_run(void *state, struct tb_trial *trial, struct tb_error *err)
 	struct sync *sync = state;
 	double elapsed_ns = 0;
 	double operations = 0;
-	sync->duration_ns = TIMED_NS;
+	sync->duration_ns = tb_trial_brief_ns(trial);
 	if (!tb_thread_set_run(sync->thread_set, work, sync, err))
 		return false;
 	for (unsigned i = 0; i < sync->threads; i++) {
@@ -203,6 +202,7 @@ const struct tb_bench tb_bench_sync = {
 	.workload_version = 1,
 	.axes = axes,
 	.traits.has_no_best_count = true,
+	.caller_only_waits = true,
 	.state_size = sizeof(struct sync),
 	.setup = sync_setup,
 	.run = sync_run,

@@ -1,6 +1,5 @@
 /* Memory bandwidth, by STREAM's triad: a = b + 3 c, counted as 24 bytes an element. */
 #include <math.h>
-#include <sys/mman.h>
 
 #include "bench/support/big_memory.h"
 #include "bench/support/bound_threads.h"
@@ -214,7 +213,7 @@ static void triad_teardown(void *state)
 	double *arrays[] = { triad->a, triad->b, triad->c };
 	tb_thread_set_end(triad->thread_set);
 	for (size_t i = 0; i < TB_COUNT(arrays) && arrays[i]; i++)
-		munmap(arrays[i], triad->count * sizeof(double));
+		tb_unmap_big(arrays[i], triad->count * sizeof(double));
 	tb_gpu_triad_end(&triad->gpu);
 }
 
@@ -234,6 +233,8 @@ static void describe(const struct tb_dict *axes, struct tb_traits *traits)
 {
 	if (!isnan(tb_dict_number(axes, "numa")))
 		traits->node_axis = "numa";
+	if (tb_axes_meet(axes, "backend=cpu"))
+		traits->host_deviation = 0.1; /* other guests take bandwidth for minutes */
 	traits->fills_memory = tb_axes_meet(axes, "backend=cpu bytes=auto");
 	if (tb_axes_meet(axes, "bytes=auto") && !traits->node_axis)
 		traits->card = TB_CARD_BANDWIDTH;
@@ -272,6 +273,7 @@ const struct tb_bench tb_bench_triad = {
 	.describe = describe,
 	.quick_cases = { "backend=cpu", "backend=cuda" },
 	.expected_seconds = triad_seconds,
+	.caller_only_waits = true,
 	.state_size = sizeof(struct triad),
 	.setup = triad_setup,
 	.run = triad_run,

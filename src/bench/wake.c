@@ -3,6 +3,7 @@
  */
 #include <math.h>
 
+#include "bench/support/unstack.h"
 #include "bench/support/use_pool.h"
 #include "os/clock.h"
 #include "os/thread.h"
@@ -63,6 +64,7 @@ static void measure(void *argument, unsigned caller)
 {
 	(void)caller;
 	struct wake *wake = argument;
+	tb_unstack_threads(false);
 	pause_and_submit(wake, WARM_UP_TASKS);
 	int64_t start = tb_now_ns();
 	struct tb_usage before = tb_usage_now();
@@ -147,6 +149,7 @@ const struct tb_bench tb_bench_wake = {
 	.workload_version = 2,
 	.axes = axes,
 	.traits.extra_threads = 1,
+	.traits.host_deviation = 0.25, /* the host puts an idle CPU to other use */
 	.describe = describe,
 	.quick_cases = { "threads=auto" },
 	.expected_seconds = wake_seconds,

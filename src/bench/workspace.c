@@ -3,21 +3,23 @@
 
 #include <stdalign.h>
 
-#include "bench/support/thread_set.h"
+#include "bench/support/bound_threads.h"
 #include "bench/support/use_gpu.h"
+#include "os/clock.h"
 #include "util/random.h"
 
 enum {
 	TENSORS = 64,
 	PAGE = 4096, /* the smallest page size, so that every page is touched on any machine */
-	WARM_UP_CYCLES = 4,
-	TIMED_NS = 8000000,
+	WARM_UP_CYCLES = 8, /* malloc takes several to settle on its thresholds */
+	TIMED_NS = 4000000,
 	MIX_BYTES = 16 << 20, /* a cycle's tensors together, rounded up */
 };
 
 struct thread_state {
 	alignas(TB_CACHE_LINE) struct tb_workspace workspace;
 	char *tensors[TENSORS];
+	size_t cycles; /* of the last pass */
 };
 
 struct bench {
@@ -27,7 +29,8 @@ struct bench {
 	struct thread_state *states;
 	unsigned threads;
 	size_t sizes[TENSORS];
-	size_t cycles;
+	size_t fewest_cycles;
+	int64_t deadline_ns;
 };
 
 static bool on_device(const struct bench *bench)
@@ -76,7 +79,9 @@ static bool run_cycles(void *context, unsigned member, struct tb_error *err)
 	const struct bench *bench = context;
 	struct thread_state *own = &bench->states[member];
 	own->workspace.spills = 0;
-	for (size_t cycle = 0; cycle < bench->cycles; cycle++) {
+	for (own->cycles = 0;
+	     own->cycles < bench->fewest_cycles || tb_now_ns() < bench->deadline_ns;
+	     own->cycles++) {
 		if (!fill_cycle(bench, own, false, err))
 			return false;
 		tb_workspace_end_cycle(&own->workspace);
@@ -202,33 +207,40 @@ static bool workspace_setup(void *state, struct tb_trial *trial, struct tb_error
 	choose_sizes(bench->sizes);
 	bench->threads = tb_trial_threads(trial);
 	bench->states = tb_alloc_aligned(bench->threads, sizeof(*bench->states));
-	bench->cycles = WARM_UP_CYCLES;
+	bench->fewest_cycles = WARM_UP_CYCLES;
 	if (!choose_memory(bench, trial, err))
 		return false;
-	bench->thread_set = tb_thread_set_start(bench->threads, "tb-cycle", err);
-	if (!bench->thread_set || !tb_thread_set_run(bench->thread_set, open_workspace, bench, err))
-		return false;
-	/* The first pass faults the pages in; the second tells how many cycles fill the time. */
-	for (int pass = 0; pass < 2; pass++)
-		if (!tb_thread_set_run(bench->thread_set, run_cycles, bench, err))
-			return false;
-	bench->cycles = 1 + (size_t)WARM_UP_CYCLES * TIMED_NS /
-				    (size_t)(tb_thread_set_elapsed_ns(bench->thread_set) + 1);
-	return true;
+	bench->thread_set = bench->used.device
+				    ? tb_thread_set_start(bench->threads, "tb-cycle", err)
+				    : tb_bound_threads_start(trial, "tb-cycle", err);
+	return bench->thread_set &&
+	       tb_thread_set_run(bench->thread_set, open_workspace, bench, err) &&
+	       tb_thread_set_run(bench->thread_set, run_cycles, bench, err);
+}
+
+static double cycles_of_all(const struct bench *bench)
+{
+	double cycles = 0;
+	for (unsigned i = 0; i < bench->threads; i++)
+		cycles += (double)bench->states[i].cycles;
+	return cycles;
 }
 
 static bool workspace_run(void *state, struct tb_trial *trial, struct tb_error *err)
 {
 	struct bench *bench = state;
 	const struct tb_workspace *first = &bench->states->workspace;
+	bench->fewest_cycles = 1;
+	bench->deadline_ns = tb_now_ns() + TIMED_NS;
 	if (!tb_thread_set_run(bench->thread_set, run_cycles, bench, err))
 		return false;
-	double allocations = (double)bench->cycles * TENSORS;
+	double allocations = cycles_of_all(bench) * TENSORS;
 	if (bench->used.device)
 		tb_count_gpu_state(bench->used.device, trial);
-	trial->value = (double)tb_thread_set_elapsed_ns(bench->thread_set) / allocations;
-	tb_trial_counter(trial, TB_ALLOCATIONS, allocations * bench->threads);
-	tb_trial_counter(trial, TB_SPILLS, (double)first->spills / (double)bench->cycles);
+	trial->value =
+		(double)tb_thread_set_elapsed_ns(bench->thread_set) * bench->threads / allocations;
+	tb_trial_counter(trial, TB_ALLOCATIONS, allocations);
+	tb_trial_counter(trial, TB_SPILLS, (double)first->spills / (double)bench->states->cycles);
 	tb_trial_counter(trial, TB_SPILLED_BYTES,
 			 first->arena ? (double)first->most_held[TB_SPILLED] : 0);
 	tb_trial_counter(trial, TB_PINNED_BYTES, (double)first->most_held[TB_PINNED]);
@@ -240,8 +252,7 @@ static bool workspace_verify(void *state, struct tb_trial *trial, struct tb_erro
 {
 	struct bench *bench = state;
 	tb_trial_counter(trial, TB_FAULTS_PER_CYCLE,
-			 tb_counter(&trial->counters, TB_PAGE_FAULTS) / (double)bench->cycles /
-				 bench->threads);
+			 tb_counter(&trial->counters, TB_PAGE_FAULTS) / cycles_of_all(bench));
 	return tb_thread_set_run(bench->thread_set, check_and_close, bench, err);
 }
 
@@ -306,11 +317,12 @@ const struct tb_bench tb_bench_workspace = {
 	.title = "allocating from {allocator} on {backend}",
 	.metric = "time per allocation, as one thread sees it",
 	.unit = "ns",
-	.workload_version = 3,
+	.workload_version = 4,
 	.axes = axes,
 	.traits.is_per_thread = true,
 	.describe = describe,
 	.expected_seconds = workspace_seconds,
+	.caller_only_waits = true,
 	.state_size = sizeof(struct bench),
 	.setup = workspace_setup,
 	.run = workspace_run,

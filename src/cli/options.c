@@ -179,7 +179,7 @@ const struct tb_option tb_options[] = {
 	  "stored reports; those from the same kind of machine are the base", FIELD(baselines),
 	  .repeats = true, .more = "In compare, they take the place of the first REPORT. Each "
 	  "row is held to its oldest level since its last speed-up. run adds rounds to the rows that "
-	  "look slower, and so may take twice as long. Keep five or more." },
+	  "are unresolved or look slower, and so may take twice as long. Keep five or more." },
 	{ "--keep", NULL, JUDGING, tb_parse_keep,
 	  "if the gate passes, add the report to the folder of --baseline", FIELD(keep),
 	  .more = "It creates the folder, and with no baseline the gate passes. Of the reports that "

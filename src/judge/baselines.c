@@ -83,23 +83,23 @@ static void add_runs(struct pools *pools, const struct tb_rows *into, const stru
 static void measure_runs(struct pool *pool, struct tb_row_origin *origin)
 {
 	TB_VECTOR(struct tb_costs) runs = { 0 };
-	struct tb_numbers deviations = { 0 }, rounds = { 0 };
-	double squares = 0;
+	struct tb_numbers deviations = { 0 };
+	double squares = 0, inverse_rounds = 0;
 	TB_EACH(source, &pool->sources)
 		*TB_PUSH(&runs) = tb_costs_of(pool->row, source->row);
 	tb_adjust_runs(runs.items, runs.count);
 	TB_EACH(run, &runs) {
 		double deviation = tb_winsorized_deviation(run->logs.items, run->logs.count);
-		TB_PUSH(&pool->history.runs)->value = tb_median(run->logs.items, run->logs.count);
+		TB_PUSH(&pool->history.runs)->value =
+			tb_trimmed_mean(run->logs.items, run->logs.count);
 		*TB_PUSH(&deviations) = deviation;
-		*TB_PUSH(&rounds) = (double)run->logs.count;
+		inverse_rounds += 1 / (double)run->logs.count;
 		squares += pow(fmin(deviation, MOST_WITHIN), 2) / (double)runs.count;
 		free(run->logs.items);
 	}
 	origin->within_runs = tb_median(deviations.items, deviations.count);
 	origin->widest_within = sqrt(squares);
-	origin->rounds = tb_median(rounds.items, rounds.count);
-	free(rounds.items);
+	origin->rounds = (double)runs.count / inverse_rounds;
 	free(deviations.items);
 	free(runs.items);
 }
@@ -156,9 +156,7 @@ static void free_pools(struct pools *pools)
 struct tb_report *tb_pool_baselines(struct tb_reports *baselines, const struct tb_rules *rules)
 {
 	sort_by_date(baselines);
-	struct tb_report *base = tb_alloc(1, sizeof(*base));
-	tb_record_copy(&tb_report_type, base, newest_of(baselines));
-	base->path = tb_strdup(base->path);
+	struct tb_report *base = tb_report_copy(newest_of(baselines));
 	struct pools results = pools_for(&base->results);
 	struct pools references = pools_for(&base->references);
 	TB_EACH(each, baselines) {

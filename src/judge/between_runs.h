@@ -7,7 +7,7 @@
 
 #include "judge/pairs.h"
 
-/* Until baselines show otherwise, runs differ by this share of what the rounds of one do. */
+/* Without readings, runs of ten rounds differ by about this share of what their rounds do. */
 #define TB_BETWEEN_PER_WITHIN 0.7
 
 /* Weakens the shift of each tested pair of separate runs. `level` is that of one pair. */

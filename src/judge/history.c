@@ -30,21 +30,22 @@ static size_t last_speed_up(const struct tb_history *history, double log_margin)
 	return found;
 }
 
-/* Makes the base one run: the oldest of a rise, or the newest of a fall. */
+/* Makes the base the oldest run of a rise, or the newer half of a fall. */
 static void follow_trend(struct tb_history *history, const struct tb_trend *trend)
 {
-	const struct tb_point *runs = history->runs.items;
 	history->has_risen = trend->slope > 0;
-	if (!history->has_risen)
-		history->first = history->runs.count - 1;
-	while (runs[history->first].is_wild) {
-		if (history->has_risen)
-			history->first++;
-		else
-			history->first--;
-	}
-	history->end = history->first + 1;
 	history->noise = trend->noise;
+	history->end = history->runs.count;
+	if (!history->has_risen) {
+		history->first += (history->end - history->first) / 2;
+		/* Back to one that is not wild, in case all the newer ones are. */
+		while (history->first > 0 && history->runs.items[history->first].is_wild)
+			history->first--;
+		return;
+	}
+	while (history->runs.items[history->first].is_wild)
+		history->first++;
+	history->end = history->first + 1;
 }
 
 static bool is_clear(const struct tb_trend *trend, const struct tb_history *history)

@@ -111,8 +111,7 @@ static bool samples_overlap(const struct tb_row *one, const struct tb_row *other
 /* Some of the suite's cases have two speeds, far apart, and the host chooses between them. */
 static bool is_in_slow_regime(const struct tb_pair *pair)
 {
-	bool is_built_in = pair->other->is_todays_work && !pair->other->traits.is_users_program;
-	return is_built_in && pair->shift.estimate <= pair->least_change &&
+	return pair->other->traits.is_in_suite && pair->shift.estimate <= pair->least_change &&
 	       (pair->cpus_moved || samples_overlap(pair->base, pair->other));
 }
 
@@ -135,7 +134,9 @@ static void explain_unresolved(struct tb_pair *pair, double log_margin, double l
 		pair->concern = TB_LOOKS_MUCH_SLOWER;
 	if (pair->design == TB_AGAINST_FLEET)
 		return;
-	if (size > log_margin && size <= pair->least_change)
+	if (tb_host_deviation(pair) > 0 && size <= pair->least_change)
+		settle(pair, TB_UNRESOLVED, tb_strdup(TB_HOST_DECIDES));
+	else if (size > log_margin && size <= pair->least_change)
 		settle(pair, TB_UNRESOLVED,
 		       tb_format("%s vary enough to hide %.0f%%",
 				 pair->base->origin.runs > 1 ? "the baselines themselves"

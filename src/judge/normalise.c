@@ -5,7 +5,7 @@
 bool tb_same_version(const struct tb_row *base, const struct tb_row *row)
 {
 	return base->workload_version == row->workload_version ||
-	       (base->is_todays_work && row->is_todays_work);
+	       (base->latest_version > 0 && base->latest_version == row->latest_version);
 }
 
 bool tb_rows_compare(const struct tb_row *base, const struct tb_row *row)

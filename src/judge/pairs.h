@@ -51,3 +51,11 @@ void tb_pair_rows(struct tb_pairs *pairs, const struct tb_rows *base, const stru
 /* Pairs each row that has `axis` with the one that has the first value of it. */
 struct tb_pairs tb_pair_along(const struct tb_report *report, const char *axis);
 void tb_pairs_free(struct tb_pairs *pairs);
+
+/* Above 0 if a host decides the difference between these two runs. */
+static inline double tb_host_deviation(const struct tb_pair *pair)
+{
+	return pair->is_in_guest && pair->design == TB_SEPARATE_RUNS
+		       ? pair->other->traits.host_deviation
+		       : 0;
+}

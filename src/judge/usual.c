@@ -9,14 +9,10 @@
 
 /* With fewer nodes, their deviation is mostly chance. */
 enum { FEWEST_FOR_DEVIATION = 5 };
-/* A deviation from the MAD is as sure as an ordinary one from this share of the values. */
-static const double EFFICIENCY_OF_MAD = 0.37;
 /* TB_USUAL_SPREAD weighs as much as this many degrees of freedom of the fleet's own. */
 static const double WEIGHT_OF_USUAL_SPREAD = 8;
 /* The deviations are estimates, which uses up some of the level. */
 static const double SHARE_OF_LEVEL = 0.5;
-/* The variance of a median, over that of a mean: pi / 2. */
-static const double MEDIAN_VARIANCE_FACTOR = M_PI_2;
 
 /* The nodes' rows of one id. */
 struct peers {
@@ -106,7 +102,7 @@ static double usual_deviation(const struct all_peers *all)
 		if (peers->in_base >= FEWEST_FOR_DEVIATION) {
 			*TB_PUSH(&deviations) = peers->deviation;
 			/* A slow node is slow in all rows, so more rows are not more evidence. */
-			freedom = fmax(freedom, EFFICIENCY_OF_MAD * (double)peers->in_base);
+			freedom = fmax(freedom, TB_EFFICIENCY_OF_MAD * (double)peers->in_base);
 		}
 	}
 	double own = deviations.count ? tb_median(deviations.items, deviations.count) : 0;
@@ -128,7 +124,7 @@ static void set_least_changes(struct tb_rows *usual, const struct all_peers *all
 		double in_base = (double)TB_MAX(peers->in_base, 1);
 		usual->items[i].origin.least_change = bound *
 						      fmax(peers->deviation, least_deviation) *
-						      sqrt(1 + MEDIAN_VARIANCE_FACTOR / in_base);
+						      sqrt(1 + TB_MEDIAN_VARIANCE_FACTOR / in_base);
 	}
 }
 

@@ -25,8 +25,18 @@ bool tb_os_name_file(int fd, const char *path);
 
 /* That thread's affinity mask, or the caller's for 0. The caller frees it. NULL if it has none. */
 hwloc_bitmap_t tb_os_affinity(long thread);
-/* Binds the calling thread, and so the threads and processes that it starts later. */
-bool tb_os_bind(hwloc_const_bitmap_t cpus);
+/* Of that thread, or of the caller for 0. Threads and processes that it starts later inherit it. */
+bool tb_os_bind_thread(long thread, hwloc_const_bitmap_t cpus);
+
+static inline bool tb_os_bind(hwloc_const_bitmap_t cpus)
+{
+	return tb_os_bind_thread(0, cpus);
+}
+
+/* The CPU that the calling thread is on, or -1. */
+int tb_os_current_cpu(void);
+/* Asks that the calling thread, whenever it wakes, take its CPU from a thread that is running. */
+void tb_os_prefer_short_slices(void);
 /* Names the calling thread; at most 15 bytes are kept. */
 void tb_os_name_thread(const char *name);
 

@@ -47,10 +47,19 @@ hwloc_bitmap_t tb_os_affinity(long thread)
 	return NULL;
 }
 
-bool tb_os_bind(hwloc_const_bitmap_t cpus)
+bool tb_os_bind_thread(long thread, hwloc_const_bitmap_t cpus)
 {
 	errno = ENOTSUP;
 	return false;
+}
+
+int tb_os_current_cpu(void)
+{
+	return -1;
+}
+
+void tb_os_prefer_short_slices(void)
+{
 }
 
 void tb_os_name_thread(const char *name)

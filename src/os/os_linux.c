@@ -80,17 +80,37 @@ hwloc_bitmap_t tb_os_affinity(long thread)
 	return NULL;
 }
 
-bool tb_os_bind(hwloc_const_bitmap_t cpus)
+bool tb_os_bind_thread(long thread, hwloc_const_bitmap_t cpus)
 {
-	unsigned capacity = (unsigned)TB_MAX(hwloc_bitmap_last(cpus), 0) + 1;
-	cpu_set_t *mask = tb_must(CPU_ALLOC(capacity));
-	size_t size = CPU_ALLOC_SIZE(capacity);
-	CPU_ZERO_S(size, mask);
+	/* On the stack, for threads that must not allocate. */
+	cpu_set_t mask[TB_MAX_CPUS / CPU_SETSIZE] = { 0 };
 	TB_EACH_CPU(cpu, cpus)
-		CPU_SET_S(cpu, size, mask);
-	bool bound = sched_setaffinity(0, size, mask) == 0;
-	CPU_FREE(mask);
-	return bound;
+		CPU_SET_S(cpu, sizeof(mask), mask);
+	return sched_setaffinity((pid_t)thread, sizeof(mask), mask) == 0;
+}
+
+int tb_os_current_cpu(void)
+{
+	return sched_getcpu();
+}
+
+/* From Linux 6.12 on, the shorter slice wins. Before 6.6, a thread that has slept wins anyway. */
+void tb_os_prefer_short_slices(void)
+{
+	enum { SHORTEST_SLICE_NS = 100000 };
+	/* struct sched_attr, which only the newest C libraries declare. */
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t runtime, deadline, period;
+	} attributes = { 0 };
+	if (syscall(SYS_sched_getattr, 0, &attributes, sizeof(attributes), 0) != 0 ||
+	    attributes.policy != SCHED_OTHER)
+		return;
+	attributes.runtime = SHORTEST_SLICE_NS;
+	syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 void tb_os_name_thread(const char *name)

@@ -70,3 +70,12 @@ unsigned tb_usable_cpus(void)
 	hwloc_bitmap_free(mask);
 	return count;
 }
+
+bool tb_bind_to(unsigned cpu)
+{
+	hwloc_bitmap_t one = tb_cpuset_new();
+	hwloc_bitmap_set(one, cpu);
+	bool is_bound = tb_os_bind(one);
+	hwloc_bitmap_free(one);
+	return is_bound;
+}

@@ -36,3 +36,5 @@ void tb_latch_wait(struct tb_latch *latch);
 
 /* How many CPUs the calling thread may run on. */
 unsigned tb_usable_cpus(void);
+/* Binds the calling thread to one CPU. False where that cannot be done. */
+bool tb_bind_to(unsigned cpu);

@@ -1,179 +1,212 @@
 #include "probe/sensor.h"
 
 #include <math.h>
-#include <sched.h>
+#include <signal.h>
 #include <stdalign.h>
 
 #include "os/clock.h"
 #include "os/os.h"
 #include "os/thread.h"
 #include "probe/cpu/placement.h"
-#include "stats/summary.h"
+#include "probe/sensor_loops.h"
+#include "process/usage.h"
 
-/* Each reading is the median of a few bursts, since an interrupt can spoil one. */
-enum { BURSTS = 5, TRIPS = 8, STEPS = 3000, SUMS = 8, UNROLLED = 4 };
-/* A partner that takes longer than this is waiting for its CPU, and the line goes unread. */
-enum { PATIENCE_NS = 1500000, SPINS_PER_CHECK = 1024, FRESH_NS = 2000000 };
-enum { LOOP_ALIGNMENT = 64 };
+enum { MOST_CPUS = 8, TRIPS = 12, STACK_BYTES = 512 << 10 };
+/* A reader that takes longer than this is waiting for its CPU, and the reading is given up. */
+enum { PATIENCE_NS = 1500000, SPINS_PER_CHECK = 1024 };
+/* Under a limit on threads that leaves fewer than this, the case may need them all. */
+enum { SPARE_THREADS = 64, SPARE_THREADS_PER_CPU = 8 };
 
-struct pair {
-	alignas(TB_CACHE_LINE) atomic_uint turn;
+enum phase { STARTED, BEFORE, AFTER, ENDED };
+
+/* What the readers share during one reading. */
+struct meeting {
+	alignas(TB_CACHE_LINE) atomic_uint arrived, finished;
 	alignas(TB_CACHE_LINE) int64_t deadline_ns;
+	struct {
+		alignas(TB_CACHE_LINE) atomic_uint turn;
+	} lines[MOST_CPUS / 2];
+	struct {
+		alignas(TB_CACHE_LINE) double line_ns, loop_ns[TB_LOOPS];
+	} seats[MOST_CPUS];
 };
 
 struct reader {
-	struct pair *pair; /* NULL if it has no partner */
-	unsigned side;
-	int cpu;
-	struct tb_state state;
+	alignas(TB_CACHE_LINE) struct tb_latch ready, go;
+	_Atomic enum phase phase;
+	struct tb_sensor *sensor;
+	pthread_t thread;
+	hwloc_bitmap_t cpu;
+	bool is_bound;
 };
 
-/* A loop's speed depends on its alignment, which must not change from one build to the next. */
-#define TIMED_LOOP __attribute__((noinline, aligned(LOOP_ALIGNMENT)))
+struct tb_sensor {
+	struct meeting meetings[2];
+	struct reader readers[MOST_CPUS];
+	unsigned count;
+	bool works;
+	struct tb_state before, after;
+};
 
-static TIMED_LOOP void multiply_in_chain(void)
+/* Acquire: of `finished`, it receives the seats' figures. False if the time is up. */
+static bool await(const struct meeting *meeting, const atomic_uint *word, unsigned least)
 {
-	uint64_t product = 3;
-	for (int i = 0; i < STEPS / UNROLLED; i++) {
-#pragma GCC unroll 4
-		for (int k = 0; k < UNROLLED; k++) {
-			product *= product;
-			__asm__ volatile("" : "+r"(product));
-		}
-	}
-}
-
-static TIMED_LOOP void add_side_by_side(void)
-{
-	uint64_t sums[SUMS] = { 0 };
-	for (uint64_t i = 0; i < STEPS / UNROLLED; i++) {
-#pragma GCC unroll 32
-		for (int k = 0; k < SUMS * UNROLLED; k++) {
-			sums[k % SUMS] += i;
-			__asm__ volatile("" : "+r"(sums[k % SUMS]));
-		}
-	}
-}
-
-static double ns_per_step(void (*loop)(void))
-{
-	double bursts[BURSTS];
-	for (int i = 0; i < BURSTS; i++) {
-		int64_t start = tb_now_ns();
-		loop();
-		bursts[i] = (double)(tb_now_ns() - start) / STEPS;
-	}
-	return tb_median(bursts, BURSTS);
-}
-
-/* Relaxed: the turn is all that the two share. */
-static bool take_turn(struct pair *pair, unsigned turn)
-{
-	for (unsigned spins = 1; atomic_load_explicit(&pair->turn, memory_order_relaxed) != turn;
-	     spins++) {
-		if (spins % SPINS_PER_CHECK != 0)
-			continue;
-		if (tb_now_ns() > pair->deadline_ns)
+	for (unsigned spins = 1; atomic_load_explicit(word, memory_order_acquire) < least; spins++)
+		if (spins % SPINS_PER_CHECK == 0 && tb_now_ns() > meeting->deadline_ns)
 			return false;
-		/* The partner may be queued on this CPU, before it has moved to its own. */
-		if (turn <= 2)
-			sched_yield();
-	}
-	atomic_store_explicit(&pair->turn, turn + 1, memory_order_relaxed);
 	return true;
 }
 
-/* The first burst only brings the two together. */
-static double time_line(struct pair *pair, unsigned turn)
+static double time_line(const struct meeting *meeting, atomic_uint *line, unsigned turn)
 {
-	double bursts[1 + BURSTS];
-	for (int i = 0; i <= BURSTS; i++) {
+	double bursts[TB_BURSTS];
+	for (int i = 0; i < TB_BURSTS; i++) {
 		int64_t start = tb_now_ns();
-		for (int trip = 0; trip < TRIPS; trip++, turn += 2)
-			if (!take_turn(pair, turn))
+		for (int trip = 0; trip < TRIPS; trip++, turn += 2) {
+			if (!await(meeting, line, turn))
 				return NAN;
+			atomic_store_explicit(line, turn + 1, memory_order_relaxed);
+		}
 		bursts[i] = (double)(tb_now_ns() - start) / (2 * TRIPS);
 	}
-	return tb_median(bursts + 1, BURSTS);
+	return tb_median_burst(bursts);
 }
 
-static void read_cpu(void *argument)
+/* The halves of the list are paired, since neighbours in it can share a core. */
+static void take_seat(struct meeting *meeting, unsigned seat, unsigned seats)
 {
-	struct reader *reader = argument;
-	hwloc_bitmap_t cpu = tb_cpuset_new();
-	hwloc_bitmap_set(cpu, (unsigned)reader->cpu);
-	bool is_bound = tb_os_bind(cpu);
-	hwloc_bitmap_free(cpu);
-	if (!is_bound)
+	unsigned pairs = seats / 2;
+	atomic_fetch_add_explicit(&meeting->arrived, 1, memory_order_relaxed);
+	if (!await(meeting, &meeting->arrived, seats))
 		return;
-	if (reader->pair)
-		reader->state.of[TB_LINE_NS] = time_line(reader->pair, reader->side);
-	reader->state.of[TB_CHAIN_NS] = ns_per_step(multiply_in_chain);
-	reader->state.of[TB_WIDE_NS] = ns_per_step(add_side_by_side);
+	meeting->seats[seat].line_ns =
+		seat < 2 * pairs
+			? time_line(meeting, &meeting->lines[seat % pairs].turn, seat / pairs)
+			: NAN;
+	for (enum tb_loop loop = 0; loop < TB_LOOPS; loop++)
+		meeting->seats[seat].loop_ns[loop] = tb_time_loop(loop);
+	atomic_fetch_add_explicit(&meeting->finished, 1, memory_order_release);
+	await(meeting, &meeting->finished, seats);
 }
 
-/* With threads of its own, so that the caller keeps its mask, and has one thread when it forks. */
-static void read_together(struct reader *readers, unsigned count)
+/* It never calls malloc(), which would reserve an arena of address space for this thread. */
+static void *serve(void *argument)
 {
-	struct pair pair = { .deadline_ns = tb_now_ns() + PATIENCE_NS };
-	pthread_t threads[2];
-	unsigned started = 0;
-	for (; started < count; started++) {
-		readers[started].pair = count == 2 ? &pair : NULL;
-		readers[started].side = started;
-		if (tb_thread_start(&threads[started], "tb-sensor", started, read_cpu,
-				    &readers[started]) != 0)
+	struct reader *self = argument;
+	struct tb_sensor *sensor = self->sensor;
+	tb_os_name_thread(TB_UNCOUNTED_THREAD);
+	self->is_bound = tb_os_bind(self->cpu);
+	tb_os_prefer_short_slices();
+	tb_latch_signal(&self->ready);
+	for (enum phase done = STARTED;;) {
+		tb_latch_wait(&self->go);
+		enum phase phase = atomic_load(&self->phase);
+		if (phase == ENDED)
+			return NULL;
+		/* One that wakes late can find the next reading's phase under both signals. */
+		if (phase != done)
+			take_seat(&sensor->meetings[phase - BEFORE],
+				  (unsigned)(self - sensor->readers), sensor->count);
+		done = phase;
+	}
+}
+
+static void call(struct reader *reader, enum phase phase)
+{
+	atomic_store(&reader->phase, phase);
+	tb_latch_signal(&reader->go);
+}
+
+struct tb_sensor *tb_sensor_start(const struct tb_numbers *cpus)
+{
+	struct tb_sensor *sensor = tb_alloc_aligned(1, sizeof(*sensor));
+	pthread_attr_t small;
+	sigset_t all, usual;
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, STACK_BYTES);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &usual);
+	while (sensor->count < TB_MIN(cpus->count, (size_t)MOST_CPUS)) {
+		struct reader *reader = &sensor->readers[sensor->count];
+		reader->sensor = sensor;
+		reader->cpu = tb_cpuset_new();
+		hwloc_bitmap_set(reader->cpu, (unsigned)cpus->items[sensor->count]);
+		if (pthread_create(&reader->thread, &small, serve, reader) != 0)
 			break;
+		sensor->count++;
 	}
-	while (started > 0)
-		pthread_join(threads[--started], NULL);
-}
-
-struct tb_state tb_sensor_read(struct tb_sensor *sensor)
-{
-	struct reader readers[TB_MOST_SENSED_CPUS];
-	for (size_t i = 0; i < sensor->count; i++) {
-		readers[i].cpu = sensor->cpus[i];
-		for (size_t kind = 0; kind < TB_READINGS; kind++)
-			readers[i].state.of[kind] = NAN;
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	pthread_attr_destroy(&small);
+	sensor->before = sensor->after = tb_unknown_state();
+	sensor->works = sensor->count > 0 && sensor->count == cpus->count;
+	for (unsigned i = 0; i < sensor->count; i++) {
+		tb_latch_wait(&sensor->readers[i].ready);
+		sensor->works &= sensor->readers[i].is_bound;
 	}
-	for (size_t i = 0; i < sensor->count; i += 2)
-		read_together(readers + i, (unsigned)TB_MIN(sensor->count - i, 2));
-	struct tb_state *state = &sensor->last;
-	for (size_t kind = 0; kind < TB_READINGS; kind++) {
-		double logs = 0;
-		for (size_t i = 0; i < sensor->count; i++)
-			logs += log(readers[i].state.of[kind]);
-		state->of[kind] = exp(logs / (double)sensor->count);
-	}
-	for (size_t i = 0; i < sensor->count; i++)
-		state->of[TB_SLOWEST_WIDE_NS] =
-			fmax(state->of[TB_SLOWEST_WIDE_NS], readers[i].state.of[TB_WIDE_NS]);
-	sensor->last_ns = tb_now_ns();
-	return *state;
-}
-
-struct tb_state tb_sensor_recent(struct tb_sensor *sensor)
-{
-	return tb_now_ns() - sensor->last_ns < FRESH_NS ? sensor->last : tb_sensor_read(sensor);
-}
-
-struct tb_sensor tb_sensor_for(const struct tb_machine *machine)
-{
-	struct tb_sensor sensor = { 0 };
-	/* Benchmarks that bind their threads take the CPUs in this order. */
-	struct tb_cpu_order order =
-		tb_order_cpus(&machine->topology, machine->budget.allowed, TB_PLACE_SPREAD);
-	sensor.count = TB_MIN(order.count, (size_t)TB_MOST_SENSED_CPUS);
-	if (sensor.count > 1)
-		sensor.count -= sensor.count % 2;
-	for (size_t i = 0; i < sensor.count; i++)
-		sensor.cpus[i] = order.items[i]->id;
-	free(order.items);
 	return sensor;
 }
 
-struct tb_state tb_state_between(const struct tb_state *before, const struct tb_state *after)
+static double mean_of_loop(const struct meeting *meeting, unsigned seats, enum tb_loop loop)
+{
+	double logs = 0;
+	for (unsigned seat = 0; seat < seats; seat++)
+		logs += log(meeting->seats[seat].loop_ns[loop]);
+	return exp(logs / seats);
+}
+
+static struct tb_state sum_up(const struct meeting *meeting, unsigned seats, unsigned own)
+{
+	struct tb_state state = { 0 };
+	double line_logs = 0;
+	unsigned paired = seats - seats % 2;
+	for (unsigned seat = 0; seat < seats; seat++) {
+		line_logs += seat < paired ? log(meeting->seats[seat].line_ns) : 0;
+		state.of[TB_SLOWEST_ATOMIC_NS] = fmax(state.of[TB_SLOWEST_ATOMIC_NS],
+						      meeting->seats[seat].loop_ns[TB_ATOMIC_LOOP]);
+	}
+	state.of[TB_LINE_NS] = paired ? exp(line_logs / paired) : NAN;
+	state.of[TB_CHAIN_NS] = mean_of_loop(meeting, seats, TB_CHAIN_LOOP);
+	state.of[TB_WIDE_NS] = mean_of_loop(meeting, seats, TB_WIDE_LOOP);
+	state.of[TB_ATOMIC_NS] = mean_of_loop(meeting, seats, TB_ATOMIC_LOOP);
+	state.of[TB_OWN_ATOMIC_NS] =
+		own < seats ? meeting->seats[own].loop_ns[TB_ATOMIC_LOOP] : NAN;
+	state.of[TB_OWN_CALL_NS] = own < seats ? meeting->seats[own].loop_ns[TB_CALL_LOOP] : NAN;
+	return state;
+}
+
+/* The caller reads its own CPU. If it slept, it could wake on another, beside a spinning thread. */
+static struct tb_state read_all(struct tb_sensor *sensor, enum phase phase)
+{
+	struct meeting *meeting = &sensor->meetings[phase - BEFORE];
+	unsigned own = sensor->count;
+	int cpu = tb_os_current_cpu();
+	if (!sensor->works)
+		return tb_unknown_state();
+	meeting->deadline_ns = tb_now_ns() + PATIENCE_NS;
+	for (unsigned seat = 0; seat < sensor->count; seat++) {
+		if (hwloc_bitmap_first(sensor->readers[seat].cpu) == cpu)
+			own = seat;
+		else
+			call(&sensor->readers[seat], phase);
+	}
+	if (own < sensor->count)
+		take_seat(meeting, own, sensor->count);
+	if (!await(meeting, &meeting->finished, sensor->count))
+		return tb_unknown_state();
+	return sum_up(meeting, sensor->count, own);
+}
+
+void tb_sensor_read_before(struct tb_sensor *sensor)
+{
+	sensor->before = read_all(sensor, BEFORE);
+}
+
+void tb_sensor_read_after(struct tb_sensor *sensor)
+{
+	sensor->after = read_all(sensor, AFTER);
+}
+
+static struct tb_state state_between(const struct tb_state *before, const struct tb_state *after)
 {
 	struct tb_state state;
 	for (size_t kind = 0; kind < TB_READINGS; kind++) {
@@ -184,4 +217,36 @@ struct tb_state tb_state_between(const struct tb_state *before, const struct tb_
 		state.of[kind] = round(1e3 * mean) / 1e3;
 	}
 	return state;
+}
+
+struct tb_state tb_sensor_end(struct tb_sensor *sensor)
+{
+	struct tb_state state = state_between(&sensor->before, &sensor->after);
+	for (unsigned i = 0; i < sensor->count; i++)
+		call(&sensor->readers[i], ENDED);
+	for (unsigned i = 0; i < sensor->count; i++)
+		pthread_join(sensor->readers[i].thread, NULL);
+	for (unsigned i = 0; i < MOST_CPUS; i++)
+		hwloc_bitmap_free(sensor->readers[i].cpu);
+	free(sensor);
+	return state;
+}
+
+struct tb_numbers tb_cpus_to_read(const struct tb_machine *machine)
+{
+	struct tb_numbers cpus = { 0 };
+	if (machine->topology.is_macos ||
+	    machine->limits.task_room.value <
+		    SPARE_THREADS + SPARE_THREADS_PER_CPU * (double)machine->budget.max_threads)
+		return cpus;
+	/* Benchmarks that bind their threads take the CPUs in this order, a core's first one first.
+	 */
+	struct tb_cpu_order order =
+		tb_order_cpus(&machine->topology, machine->budget.allowed, TB_PLACE_SPREAD);
+	for (size_t core = 0; core < TB_MIN(order.count, machine->budget.allowed_cores); core++)
+		TB_EACH(cpu, &order)
+			if ((*cpu)->core == order.items[core]->core && cpus.count < MOST_CPUS)
+				*TB_PUSH(&cpus) = (*cpu)->id;
+	free(order.items);
+	return cpus;
 }

@@ -1,23 +1,20 @@
-/* Reads the state of the machine, in about 0.2 ms for each pair of CPUs. */
+/*
+ * Reads the state of the machine, in about 0.1 ms. Threads take all the chosen CPUs at once, and
+ * so displace whatever spins there: the measured code never runs beside a reading.
+ */
 #pragma once
 
 #include "probe/machine.h"
 #include "report/readings.h"
 
-enum { TB_MOST_SENSED_CPUS = 6 };
+struct tb_sensor;
 
-/* A run always reads the same CPUs, so that the readings of all its rows compare. */
-struct tb_sensor {
-	int cpus[TB_MOST_SENSED_CPUS];
-	size_t count;
-	struct tb_state last;
-	int64_t last_ns;
-};
-
-struct tb_sensor tb_sensor_for(const struct tb_machine *machine);
-/* Only while none of the measured processes is running. */
-struct tb_state tb_sensor_read(struct tb_sensor *sensor);
-/* The last reading, if it was taken just now; else a new one. */
-struct tb_state tb_sensor_recent(struct tb_sensor *sensor);
-/* The geometric mean of the two. */
-struct tb_state tb_state_between(const struct tb_state *before, const struct tb_state *after);
+/* Every hardware thread of a few cores; none where threads are scarce or cannot be bound.
+ * The caller frees `items`. */
+struct tb_numbers tb_cpus_to_read(const struct tb_machine *machine);
+/* Its threads sleep between readings. The caller calls tb_sensor_end(). */
+struct tb_sensor *tb_sensor_start(const struct tb_numbers *cpus);
+void tb_sensor_read_before(struct tb_sensor *sensor);
+void tb_sensor_read_after(struct tb_sensor *sensor);
+/* Frees it, and returns the geometric mean of the two readings; NAN where neither was taken. */
+struct tb_state tb_sensor_end(struct tb_sensor *sensor);

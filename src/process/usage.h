@@ -13,11 +13,15 @@
 #define TB_MAXRSS_UNIT 1024
 #endif
 
+/* Threads of this name are left out, since they only observe the others. */
+#define TB_UNCOUNTED_THREAD "tb-sensor"
+
 struct tb_thread_usage {
 	long id;
 	double cpu_ns;
 	double waiting_ns; /* runnable, but without a CPU */
 	bool runnable;
+	double cpu; /* on which it ran last */
 };
 
 struct tb_usage {

@@ -19,6 +19,7 @@ static void add_thread(struct tb_usage *usage, thread_t thread)
 		.cpu_ns = 1e9 * (basic.user_time.seconds + basic.system_time.seconds) +
 			  1e3 * (basic.user_time.microseconds + basic.system_time.microseconds),
 		.waiting_ns = NAN,
+		.cpu = NAN,
 		.runnable = basic.run_state == TH_STATE_RUNNING,
 	};
 }

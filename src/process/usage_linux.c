@@ -15,19 +15,30 @@ static clockid_t cpu_clock_of(long thread)
 	return (clockid_t)(~(unsigned)thread << FLAG_BITS | PER_THREAD | SCHEDULER_CLOCK);
 }
 
-static struct tb_thread_usage read_thread(long id)
+static double cpu_in(const char *stat)
 {
-	char *schedstat = tb_root_read("", "/proc/self/task/%ld/schedstat", id);
+	enum { NAME_FIELD = 2, PROCESSOR_FIELD = 39 };
+	const char *at = strrchr(stat, ')');
+	for (int field = NAME_FIELD; at && field < PROCESSOR_FIELD; field++)
+		at = strchr(at + 1, ' ');
+	return tb_leading_number(at);
+}
+
+static void add_thread(struct tb_usage *usage, long id)
+{
 	char *stat = tb_root_read("", "/proc/self/task/%ld/stat", id);
-	struct tb_thread_usage thread = {
-		.id = id,
-		.cpu_ns = (double)tb_clock_ns(cpu_clock_of(id)),
-		.waiting_ns = schedstat ? tb_leading_number(strchr(schedstat, ' ')) : NAN,
-		.runnable = stat && tb_after(strrchr(stat, ')'), ") R"),
-	};
+	if (!stat || !strstr(stat, "(" TB_UNCOUNTED_THREAD ")")) {
+		char *schedstat = tb_root_read("", "/proc/self/task/%ld/schedstat", id);
+		*TB_PUSH(&usage->threads) = (struct tb_thread_usage){
+			.id = id,
+			.cpu_ns = (double)tb_clock_ns(cpu_clock_of(id)),
+			.waiting_ns = schedstat ? tb_leading_number(strchr(schedstat, ' ')) : NAN,
+			.runnable = stat && tb_after(strrchr(stat, ')'), ") R"),
+			.cpu = stat ? cpu_in(stat) : NAN,
+		};
+		free(schedstat);
+	}
 	free(stat);
-	free(schedstat);
-	return thread;
 }
 
 struct tb_usage tb_usage_now(void)
@@ -43,7 +54,7 @@ struct tb_usage tb_usage_now(void)
 	for (const struct dirent *entry = readdir(tasks); entry; entry = readdir(tasks)) {
 		uint64_t id;
 		if (tb_parse_whole(entry->d_name, &id))
-			*TB_PUSH(&usage.threads) = read_thread((long)id);
+			add_thread(&usage, (long)id);
 	}
 	closedir(tasks);
 	return usage;

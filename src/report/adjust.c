@@ -5,16 +5,49 @@
 
 #include "stats/regression.h"
 
-static_assert((int)TB_READINGS == (int)TB_PREDICTORS, "each kind of reading is one predictor");
+/* Each reading, its square, and the product of the first with each other one. */
+static_assert(3 * TB_READINGS - 1 == TB_PREDICTORS, "there is a predictor for each term");
+/* With fewer samples, only straight lines are fitted. */
+enum { FEWEST_FOR_CURVES = 40 };
+/* The prior of a product is this many times the product of its factors' priors. */
+static const double CURVATURE = 2;
 
 /* How steeply a cost may follow each reading, as a standard deviation. 1 is in proportion. */
-static const double BENCHMARK_PRIOR[TB_READINGS] = { 0.5, 0.7, 0.5, 0.5 };
+static const double BENCHMARK_PRIOR[TB_READINGS] = { 0.5, 0.7, 0.3, 0.5, 0.3, 0.5, 0.3 };
 /* A whole program outlasts the machine's changes, and spends little time passing cache lines. */
-static const double PROGRAM_PRIOR[TB_READINGS] = { 0.02, 0.3, 0.1, 0.1 };
+static const double PROGRAM_PRIOR[TB_READINGS] = { 0.02, 0.3, 0.1, 0.1, 0.1, 0.02, 0.02 };
 
 static const double *prior_for(const struct tb_row *row)
 {
 	return row->traits.is_users_program ? PROGRAM_PRIOR : BENCHMARK_PRIOR;
+}
+
+/*
+ * A cost has two levels where the cache line has, and on each it follows the other readings in its
+ * own way. `terms` starts with one value for each reading.
+ */
+static void add_products(double *terms, double scale)
+{
+	for (size_t kind = 0; kind < TB_READINGS; kind++) {
+		terms[TB_READINGS + kind] = scale * terms[kind] * terms[kind];
+		if (kind != TB_LINE_NS)
+			terms[2 * TB_READINGS + kind - 1] = scale * terms[TB_LINE_NS] * terms[kind];
+	}
+}
+
+static void add_curves(struct tb_data *data)
+{
+	TB_EACH(datum, data)
+		add_products(datum->x, 1);
+}
+
+static struct tb_fit fit_row(const struct tb_data *data, const struct tb_row *row)
+{
+	double prior[TB_PREDICTORS];
+	memcpy(prior, prior_for(row), sizeof(BENCHMARK_PRIOR));
+	add_products(prior, CURVATURE);
+	return tb_fit_slopes(data, data->count < FEWEST_FOR_CURVES ? TB_READINGS : TB_PREDICTORS,
+			     prior);
 }
 
 /* Appends a datum for each sample. A missing reading is taken to be the row's usual one. */
@@ -67,17 +100,18 @@ static double gap_between(const struct tb_row *first, const struct tb_row *secon
 /* Takes from each run what the fit explains. Returns the error of that in the last run's shift. */
 static double subtract_fit(struct tb_costs *runs, size_t count, struct tb_data *data)
 {
-	double distance[TB_READINGS] = { 0 };
+	double distance[TB_PREDICTORS] = { 0 };
 	size_t place = 0;
 	centre_readings(data);
-	struct tb_fit fit = tb_fit_slopes(data, prior_for(runs[count - 1].row));
+	add_curves(data);
+	struct tb_fit fit = fit_row(data, runs[count - 1].row);
 	for (size_t run = 0; run < count; run++) {
 		double weight = ((run == count - 1) - (run == 0)) / (double)runs[run].logs.count;
 		TB_EACH(cost, &runs[run].logs) {
 			const double *x = data->items[place].x;
 			*cost -= tb_fitted(&fit, place++, x);
-			for (size_t kind = 0; kind < TB_READINGS; kind++)
-				distance[kind] += weight * x[kind];
+			for (size_t term = 0; term < TB_PREDICTORS; term++)
+				distance[term] += weight * x[term];
 		}
 	}
 	return tb_prediction_error(&fit, distance);
@@ -87,12 +121,13 @@ void tb_adjust_runs(struct tb_costs *runs, size_t count)
 {
 	struct tb_data data = { 0 };
 	bool has_readings = false;
-	for (size_t run = 0; run < count; run++) {
-		add_data(&data, &runs[run], run);
+	for (size_t run = 0; run < count; run++)
 		has_readings |= tb_has_readings(&runs[run].row->readings);
-	}
-	if (has_readings)
-		subtract_fit(runs, count, &data);
+	if (!has_readings)
+		return;
+	for (size_t run = 0; run < count; run++)
+		add_data(&data, &runs[run], run);
+	subtract_fit(runs, count, &data);
 	free(data.items);
 }
 
@@ -118,20 +153,21 @@ double tb_adjust_sides(struct tb_costs sides[2])
 
 void tb_adjust_differences(struct tb_costs *differences, const struct tb_row *base)
 {
+	if (!tb_has_readings(&base->readings) || !tb_has_readings(&differences->row->readings))
+		return;
 	struct tb_data data = { 0 };
 	size_t rounds = differences->logs.count;
 	add_data(&data, differences, 0);
 	add_data(&data, &(struct tb_costs){ base, differences->logs }, 1);
-	if (tb_has_readings(&base->readings) && tb_has_readings(&differences->row->readings)) {
-		centre_readings(&data);
-		data.count = rounds;
-		for (size_t i = 0; i < rounds; i++)
-			for (size_t kind = 0; kind < TB_READINGS; kind++)
-				data.items[i].x[kind] -= data.items[rounds + i].x[kind];
-		struct tb_fit fit = tb_fit_slopes(&data, prior_for(base));
-		for (size_t i = 0; i < rounds; i++)
-			differences->logs.items[i] -= tb_fitted(&fit, i, data.items[i].x);
-	}
+	centre_readings(&data);
+	add_curves(&data);
+	data.count = rounds;
+	for (size_t i = 0; i < rounds; i++)
+		for (size_t term = 0; term < TB_PREDICTORS; term++)
+			data.items[i].x[term] -= data.items[rounds + i].x[term];
+	struct tb_fit fit = fit_row(&data, base);
+	for (size_t i = 0; i < rounds; i++)
+		differences->logs.items[i] -= tb_fitted(&fit, i, data.items[i].x);
 	free(data.items);
 }
 
@@ -150,7 +186,8 @@ void tb_adjust_towards(struct tb_costs *costs, const struct tb_state *usual)
 			datum->x[kind] =
 				isnan(target + datum->x[kind]) ? 0 : datum->x[kind] - target;
 	}
-	struct tb_fit fit = tb_fit_slopes(&data, prior_for(costs->row));
+	add_curves(&data);
+	struct tb_fit fit = fit_row(&data, costs->row);
 	for (size_t i = 0; i < data.count; i++)
 		costs->logs.items[i] -= tb_fitted(&fit, i, data.items[i].x);
 	free(data.items);

@@ -36,6 +36,9 @@ enum tb_concern {
 	TB_GPU_SHARED,
 };
 
+/* The reason of an unresolved row that no count of rounds would settle. */
+#define TB_HOST_DECIDES "the host decides it"
+
 /* "?" for TB_OTHER_VERDICT. */
 const char *tb_verdict_name(enum tb_verdict verdict);
 

@@ -8,6 +8,11 @@
 #define TB_TABLES_OF "report/readings.def"
 #include "util/record_rows.h"
 
+struct tb_state tb_unknown_state(void)
+{
+	return tb_state_at(&(struct tb_readings){ 0 }, 0);
+}
+
 bool tb_has_readings(const struct tb_readings *readings)
 {
 	for (size_t kind = 0; kind < TB_READINGS; kind++)

@@ -1,13 +1,22 @@
 /*
  * A host moves a guest's CPUs, changes their clock and runs other guests beside them. Readings show
- * that. They are taken between the measured processes, so the code under test cannot change them.
+ * that. The code under test does not run while one is taken, so it cannot change them.
  */
 #pragma once
 
 #include "util/alloc.h"
 #include "util/record.h"
 
-enum tb_reading_kind { TB_LINE_NS, TB_CHAIN_NS, TB_WIDE_NS, TB_SLOWEST_WIDE_NS, TB_READINGS };
+enum tb_reading_kind {
+	TB_LINE_NS,
+	TB_CHAIN_NS,
+	TB_WIDE_NS,
+	TB_ATOMIC_NS,
+	TB_SLOWEST_ATOMIC_NS,
+	TB_OWN_ATOMIC_NS,
+	TB_OWN_CALL_NS,
+	TB_READINGS,
+};
 
 /* One reading of each kind, or NAN. */
 struct tb_state {
@@ -17,6 +26,7 @@ struct tb_state {
 #define TB_STRUCTS_OF "report/readings.def"
 #include "util/record_rows.h"
 
+struct tb_state tb_unknown_state(void);
 bool tb_has_readings(const struct tb_readings *readings);
 void tb_readings_add(struct tb_readings *readings, const struct tb_state *state);
 /* The state under that sample. */

@@ -58,6 +58,14 @@ struct tb_report *tb_report_new(enum tb_kind kind, const struct tb_strings *comm
 	return report;
 }
 
+struct tb_report *tb_report_copy(const struct tb_report *report)
+{
+	struct tb_report *copy = tb_alloc(1, sizeof(*copy));
+	tb_record_copy(&tb_report_type, copy, report);
+	copy->path = tb_strdup(report->path);
+	return copy;
+}
+
 void tb_report_free(struct tb_report *report)
 {
 	if (!report)

@@ -39,6 +39,7 @@ struct tb_reports {
 /* With no machine yet. Copies `command` and `label`, which may be NULL. */
 struct tb_report *tb_report_new(enum tb_kind kind, const struct tb_strings *command,
 				const char *label);
+struct tb_report *tb_report_copy(const struct tb_report *report);
 /* Accepts NULL. */
 void tb_report_free(struct tb_report *report);
 /* Frees the reports too. */

@@ -28,7 +28,7 @@ struct tb_row_origin {
 	/* Their root mean square: one run with two speeds shows that any could have had either. */
 	double widest_within;
 	size_t baselines;    /* that have the row */
-	double runs, rounds; /* how many are in the base, and the rounds that one usually has */
+	double runs, rounds; /* how many are in the base, and the harmonic mean of their rounds */
 	const char *since;   /* when the first of them ran, if later ones were slower; borrowed */
 	bool is_split;	     /* the nodes fall into two groups, and this is the faster one's */
 };

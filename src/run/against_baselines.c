@@ -1,17 +1,18 @@
 #include "run/against_baselines.h"
 
-#include <math.h>
-
 #include "judge/compare.h"
 #include "report/masking.h"
+#include "run/spare_time.h"
 
-/* Of the first rounds' time. It leaves some slack, to end within twice that. */
-static const double EXTRA_TIME = 0.85;
 /*
- * A row that is slower goes on until it has this many times its first rounds. Before that, a row
- * stops only when it looks fine, so that looking again gives no more chances of a false alarm.
+ * Each look ends at a multiple of the first rounds' time, and the last leaves slack to end within
+ * twice that. A row that looks slower goes on even once it is proved so. Rows thus stop only when
+ * they look fine, and looking again gives no more chances of a false alarm.
  */
-enum { ROUNDS_TO_CONFIRM = 4 };
+static const struct look {
+	double end;
+	bool only_suspects; /* and not the other unresolved rows */
+} LOOKS[] = { { 1.35, false }, { 1.7, false }, { 1.8, true }, { 1.9, true } };
 
 static void judge(const struct tb_reports *baselines, struct tb_report *report,
 		  const struct tb_rules *rules, struct tb_report *into)
@@ -21,31 +22,32 @@ static void judge(const struct tb_reports *baselines, struct tb_report *report,
 	tb_compare_with_baselines(baselines, &(struct tb_reports){ &report, 1 }, rules, into);
 }
 
-/* Returns the seconds that a round of the others will take. */
-static double stop_settled_cases(const struct tb_reports *baselines, struct tb_runner *runner,
-				 const struct tb_report *report, const struct tb_rules *rules,
-				 bool trusts_slower)
+static bool is_open(const struct tb_comparison *row, const struct look *look)
 {
-	struct tb_report *verdicts = tb_report_new(TB_COMPARE_REPORT, NULL, NULL);
-	struct tb_index open = { 0 };
-	double seconds = 0;
+	if (tb_equal(row->reason, TB_HOST_DECIDES))
+		return false;
+	return (row->exceeds_margin && row->verdict != TB_INCOMPARABLE) ||
+	       (row->verdict == TB_UNRESOLVED && !look->only_suspects);
+}
+
+static struct tb_index open_rows(const struct tb_reports *baselines, const struct tb_report *report,
+				 const struct tb_rules *rules, const struct look *look)
+{
 	/* A copy: once the command is masked, its secrets could not be found in later rounds. */
-	struct tb_report *copy = tb_alloc(1, sizeof(*copy));
-	tb_record_copy(&tb_report_type, copy, report);
-	judge(baselines, copy, rules, verdicts);
-	tb_report_free(copy);
+	struct tb_report *masked = tb_report_copy(report);
+	struct tb_report *verdicts = tb_report_new(TB_COMPARE_REPORT, NULL, NULL);
+	struct tb_index masked_ids = { 0 }, ids = { 0 };
+	judge(baselines, masked, rules, verdicts);
 	TB_EACH(row, &verdicts->comparisons)
-		if (row->exceeds_margin && row->verdict != TB_INCOMPARABLE &&
-		    !(row->verdict == TB_SLOWER && trusts_slower))
-			tb_index_add(&open, row->id);
-	TB_EACH(tally, &runner->tallies) {
-		tally->settled |= !tb_tally_has_row_in(tally, &open);
-		if (tb_tally_is_running(tally))
-			seconds += tb_tally_round_seconds(tally);
-	}
-	tb_index_free(&open);
+		if (is_open(row, look))
+			tb_index_add(&masked_ids, row->id);
+	for (size_t i = 0; i < report->results.count; i++)
+		if (tb_index_find(&masked_ids, masked->results.items[i].id) != TB_NOT_FOUND)
+			tb_index_add(&ids, report->results.items[i].id);
+	tb_index_free(&masked_ids);
 	tb_report_free(verdicts);
-	return seconds;
+	tb_report_free(masked);
+	return ids;
 }
 
 void tb_measure_against(const struct tb_reports *baselines, struct tb_runner *runner,
@@ -53,16 +55,11 @@ void tb_measure_against(const struct tb_reports *baselines, struct tb_runner *ru
 			const struct tb_rules *rules)
 {
 	report->complete = tb_runner_measure(runner, rounds, report);
-	double end_seconds = (1 + EXTRA_TIME) * report->run.seconds;
-	for (size_t done = rounds; report->complete && done < max_rounds;
-	     done = runner->rounds_done) {
-		double seconds = stop_settled_cases(baselines, runner, report, rules,
-						    done >= ROUNDS_TO_CONFIRM * rounds);
-		double fitting = floor((end_seconds - report->run.seconds) / seconds);
-		if (seconds == 0 || fitting < 1)
-			break;
-		size_t more = (size_t)fmin(fitting, (double)TB_MIN(done, max_rounds - done));
-		report->complete = tb_runner_measure(runner, done + more, report);
-	}
+	double first_seconds = tb_runner_seconds(runner);
+	for (const struct look *look = LOOKS; look < LOOKS + TB_COUNT(LOOKS) && report->complete;
+	     look++)
+		report->complete =
+			tb_spend_time_on(open_rows(baselines, report, rules, look), runner, report,
+					 look->end * first_seconds, max_rounds);
 	judge(baselines, report, rules, report);
 }

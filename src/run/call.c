@@ -80,13 +80,10 @@ struct tb_reply tb_runner_call(struct tb_runner *runner, struct tb_tally *tally,
 		.context = runner->tick_context,
 	};
 	struct tb_throttling before = tb_throttling_read("", limits);
-	struct tb_state state_before = tb_sensor_recent(&runner->sensor);
 	cJSON *answer = ask(runner, tally, &call, err);
-	struct tb_state state_after = tb_sensor_read(&runner->sensor);
 	struct tb_throttling after = tb_throttling_read("", limits);
 	struct tb_reply reply;
 	tb_record_read(&tb_reply_type, answer, &reply);
-	reply.state = tb_state_between(&state_before, &state_after);
 	/* Only the parent can see this. */
 	if (limits->quota.source)
 		tb_set_counter(&reply.counters, TB_THROTTLED_SHARE,

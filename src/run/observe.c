@@ -1,11 +1,13 @@
 #include "run/observe.h"
 
 #include <math.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include "bench/support/use_gpu.h"
 #include "os/clock.h"
 #include "os/os.h"
+#include "probe/sensor.h"
 #include "process/signals.h"
 #include "process/usage.h"
 #include "run/work.h"
@@ -32,8 +34,8 @@ static void offer_counter(struct tb_trial *trial, enum tb_counter counter, doubl
 		tb_trial_counter(trial, counter, value);
 }
 
-static void add_usage(struct tb_trial *trial, const struct snapshot *before,
-		      const struct snapshot *after)
+static void add_usage(const struct tb_bench *bench, struct tb_trial *trial,
+		      const struct snapshot *before, const struct snapshot *after)
 {
 	double running = 0;
 	double waiting = 0;
@@ -41,6 +43,9 @@ static void add_usage(struct tb_trial *trial, const struct snapshot *before,
 	double wall_ns = (double)(after->wall_ns - before->wall_ns);
 	size_t threads = TB_MAX(before->usage.threads.count, after->usage.threads.count);
 	TB_EACH(thread, &after->usage.threads) {
+		/* The caller is the first. A thread that it has woken can take its CPU. */
+		if (bench->caller_only_waits && thread == after->usage.threads.items)
+			continue;
 		struct tb_thread_usage used = tb_usage_since(&before->usage, thread);
 		running += used.cpu_ns;
 		waiting += used.waiting_ns;
@@ -62,16 +67,21 @@ static void add_usage(struct tb_trial *trial, const struct snapshot *before,
 			       before->totals.ru_minflt - before->totals.ru_majflt));
 }
 
+/* The readings lie outside the counters, in which the threads that they displace would show. */
 static bool run_and_count(const struct tb_bench *bench, void *state, struct tb_trial *trial,
 			  struct tb_error *err)
 {
+	/* A thread of the warm-up that is still on its way to sleep would seem to be waiting. */
+	sched_yield();
+	tb_sensor_read_before(trial->sensor);
 	struct snapshot before = { .usage = tb_usage_now() };
 	struct snapshot after;
 	read_clocks(&before);
 	bool ran = bench->run(state, trial, err);
 	read_clocks(&after);
 	after.usage = tb_usage_now();
-	add_usage(trial, &before, &after);
+	tb_sensor_read_after(trial->sensor);
+	add_usage(bench, trial, &before, &after);
 	tb_usage_free(&before.usage);
 	tb_usage_free(&after.usage);
 	if (ran && !isfinite(trial->value))
@@ -155,7 +165,9 @@ static void free_outputs(struct tb_outputs *outputs)
 static struct tb_reply observe(const struct tb_request *request)
 {
 	struct tb_error err = { 0 };
-	struct tb_trial trial = { .request = request, .value = NAN };
+	struct tb_trial trial = { .request = request,
+				  .sensor = tb_sensor_start(&request->cpus_to_read),
+				  .value = NAN };
 	struct tb_watch_facts watch = { .record.absent = true };
 	bool ok = take_placement(&trial, &err) && take_steps_watched(&trial, &watch, &err);
 	/* The reply takes over what the trial has collected. */
@@ -169,6 +181,8 @@ static struct tb_reply observe(const struct tb_request *request)
 				  .work.record.absent = true,
 				  .pair_values = trial.pair_values,
 				  .watch = watch };
+	struct tb_state state = tb_sensor_end(trial.sensor);
+	tb_readings_add(&reply.readings, &state);
 	ok = ok && read_figures(&trial, &reply, &err);
 	free_outputs(&trial.outputs);
 	if (ok)

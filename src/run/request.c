@@ -1,5 +1,6 @@
 #include "run/request.h"
 
+#include "probe/sensor.h"
 #include "run/case_gpus.h"
 
 static enum tb_capture capture_for(const struct tb_metrics *metrics)
@@ -52,6 +53,7 @@ struct tb_request tb_request_for(const struct tb_machine *machine, const struct 
 		.threads = machine->budget.threads,
 		.max_threads = machine->budget.max_threads,
 		.memory_bytes = tb_machine_memory(machine),
+		.cpus_to_read = tb_cpus_to_read(machine),
 		.gpu = tb_gpu_request_for(machine, of),
 	};
 	if (of->program)

@@ -68,7 +68,6 @@ void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
 				      .deadline_ns = INFINITY,
 				      .progress = tb_progress_new(options->quiet),
 				      .at_start = tb_conditions_now(machine),
-				      .sensor = tb_sensor_for(machine),
 				      .random = (uint64_t)tb_now_ns() };
 	runner->tick = show_progress;
 	runner->tick_context = runner;
@@ -244,11 +243,16 @@ static void fill(const struct tb_runner *runner, struct tb_report *report)
 {
 	tb_rows_free(&report->results);
 	tb_rows_free(&report->references);
-	TB_EACH(tally, &runner->tallies)
+	/* Spare time goes to one group of cases after another, so none may have been in every
+	 * round. */
+	size_t most_rounds = 0;
+	TB_EACH(tally, &runner->tallies) {
 		tb_tally_rows(tally, is_reference(tally) ? &report->references : &report->results);
+		most_rounds = TB_MAX(most_rounds, tally->rounds);
+	}
 	tb_note_loaded_gpus(report);
 	tb_report_filter(report, runner->options.filter);
-	report->run.rounds = (double)runner->rounds_done;
+	report->run.rounds = (double)TB_MIN(runner->rounds_done, most_rounds);
 	tb_conditions_describe(&report->run, runner->machine, &runner->at_start);
 }
 
@@ -260,6 +264,11 @@ bool tb_runner_measure(struct tb_runner *runner, size_t rounds, struct tb_report
 	tb_progress_clear(&runner->progress);
 	fill(runner, report);
 	return runner->rounds_done >= rounds;
+}
+
+double tb_runner_seconds(const struct tb_runner *runner)
+{
+	return (double)tb_now_ns() / 1e9 - runner->at_start.wall_seconds;
 }
 
 void tb_runner_free(struct tb_runner *runner)

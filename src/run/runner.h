@@ -6,7 +6,6 @@
 
 #include "probe/conditions.h"
 #include "probe/machine.h"
-#include "probe/sensor.h"
 #include "run/progress.h"
 #include "run/tally.h"
 
@@ -22,7 +21,6 @@ struct tb_runner {
 	TB_VECTOR(struct tb_tally) tallies;
 	struct tb_progress progress;
 	struct tb_conditions at_start;
-	struct tb_sensor sensor;
 	uint64_t random;
 	double said_seconds; /* how long it has said that it will take; 0 if it has not */
 	size_t rounds_done, rounds_wanted;
@@ -43,4 +41,6 @@ void tb_runner_init(struct tb_runner *runner, const struct tb_plan *plan,
  * has been measured. False when a signal cut it short.
  */
 bool tb_runner_measure(struct tb_runner *runner, size_t rounds, struct tb_report *report);
+/* Since it was set up. */
+double tb_runner_seconds(const struct tb_runner *runner);
 void tb_runner_free(struct tb_runner *runner);

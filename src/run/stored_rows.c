@@ -8,16 +8,20 @@
 		TB_BACKEND "=cuda" \
 	}
 
+enum { CHANGES = 2 };
+
+struct change {
+	const char *when, *unless;
+};
+
 /*
  * Up to release 0.2, each case had a version of its own: 1, and one more for each change that its
- * axes meet. The work of a row with that version is what `version` now stands for.
+ * axes meet. The work of a row with that version is what `version` stands for.
  */
 static const struct migration {
 	const char *benchmark;
 	unsigned version;
-	struct {
-		const char *when, *unless;
-	} changes[2];
+	struct change changes[CHANGES];
 } migrations[] = {
 	{ "launch", 3, { { "iter=auto", "pool=inline" }, { "pool=steal,tbb" } } },
 	{ "wake", 2, { { "pool=openmp,libomp", "threads=1" } } },
@@ -29,17 +33,26 @@ static const struct migration {
 	{ "command", 2 },
 };
 
-static unsigned version_of_case(const struct migration *migration, const struct tb_dict *axes)
+/* Since then, a benchmark's version has risen from `version`, and only these cases have changed. */
+static const struct revision {
+	const char *benchmark;
+	unsigned version;
+	struct change changes[CHANGES];
+} revisions[] = {
+	{ "launch", 3, { { "pool=inline" }, { "pool=libomp shape=chain", "submitters=1" } } },
+	{ "workspace", 3, { { TB_BACKEND "=cpu" } } },
+	{ "streams", 2, { { TB_BACKEND "=cpu", "streams=1" } } },
+	{ "chase", 1, { { .unless = "bytes=auto,16384" } } },
+	{ "callers", 1, { { .unless = "callers=1" } } },
+};
+
+static unsigned changes_met(const struct change *changes, const struct tb_dict *axes)
 {
-	unsigned version = 1;
-	for (size_t i = 0; i < TB_COUNT(migration->changes); i++) {
-		const char *when = migration->changes[i].when;
-		const char *unless = migration->changes[i].unless;
-		if ((when || unless) && (!when || tb_axes_meet(axes, when)) &&
-		    !(unless && tb_axes_meet(axes, unless)))
-			version++;
-	}
-	return version;
+	unsigned met = 0;
+	for (const struct change *each = changes; each < changes + CHANGES; each++)
+		met += (each->when || each->unless) && tb_axes_meet(axes, each->when) &&
+		       !(each->unless && tb_axes_meet(axes, each->unless));
+	return met;
 }
 
 /* Those releases mostly took the workers' average, where the worst counts now. */
@@ -56,8 +69,13 @@ static double version_of_work(const struct tb_bench *bench, const struct tb_row 
 	for (const struct migration *each = migrations; each < migrations + TB_COUNT(migrations);
 	     each++)
 		if (tb_equal(each->benchmark, bench->name) && !is_cost_of_several_workers(row) &&
-		    row->workload_version == version_of_case(each, &axes))
+		    row->workload_version == 1 + changes_met(each->changes, &axes))
 			version = each->version;
+	for (const struct revision *each = revisions; each < revisions + TB_COUNT(revisions);
+	     each++)
+		if (tb_equal(each->benchmark, bench->name) && version == each->version &&
+		    !changes_met(each->changes, &axes))
+			version++;
 	tb_dict_free(&axes);
 	return version;
 }
@@ -70,9 +88,9 @@ void tb_restore_traits(struct tb_report *report)
 			continue;
 		row->traits = tb_traits_of(bench, &row->axes);
 		row->traits.copies = tb_copies_of(&row->axes, report->run.server);
-		row->is_todays_work = version_of_work(bench, row) == bench->workload_version;
+		row->latest_version = version_of_work(bench, row);
 		/* A figure of the card means the same work on every machine. */
-		if (!row->is_todays_work)
+		if (row->latest_version != bench->workload_version)
 			row->traits.card = TB_NOT_ON_CARD;
 	}
 }

@@ -15,7 +15,7 @@ struct tb_tally tb_tally_new(const struct tb_case *of)
 		.workload_version = bench->workload_version,
 		.axes = tb_dict_copy(&of->labels),
 		.traits = of->traits,
-		.is_todays_work = true,
+		.latest_version = bench->workload_version,
 	};
 	return (struct tb_tally){ .of = of, .row = row };
 }
@@ -106,9 +106,9 @@ void tb_tally_add(struct tb_tally *tally, const struct tb_reply *reply)
 		tb_strings_add_once(&tally->code_files, *file);
 	tally->rounds++;
 	*TB_PUSH(&tally->row.samples) = reply->value;
-	tb_readings_add(&tally->row.readings, &reply->state);
+	tb_readings_extend(&tally->row.readings, &reply->readings, 0, 1);
 	TB_EACH(row, &tally->figures)
-		tb_readings_add(&row->readings, &reply->state);
+		tb_readings_extend(&row->readings, &reply->readings, 0, 1);
 	add_counters(tally, &reply->counters);
 	TB_EACH(value, &reply->pair_values)
 		*TB_PUSH(&tally->pair_values) = *value;

@@ -23,7 +23,8 @@ struct tb_tally {
 	bool settled;		      /* it needs no more rounds */
 	char *absent;		      /* the axis whose value made it a skip */
 	size_t rounds;
-	size_t next_round; /* the first in which it has not been observed */
+	size_t rounds_allowed; /* by its share of a run's spare time */
+	size_t next_round;     /* the first in which it has not been observed */
 	int64_t spent_ns;
 };
 

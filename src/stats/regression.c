@@ -7,7 +7,6 @@
 enum { ITERATIONS = 4, FEWEST_DATA = 8, NO_FOLD = TB_FOLDS };
 /* Huber's constant: a residual beyond this many deviations counts as if it were that large. */
 static const double HUBER_DEVIATIONS = 1.345;
-static const double DEVIATIONS_PER_MAD = 1.4826;
 /* Keeps the arithmetic finite where the data have no noise. */
 static const double LEAST_DEVIATION = 1e-3;
 /* On data that it has not seen, a fit must leave at most this share of the mean error. */
@@ -15,34 +14,37 @@ static const double MOST_ERROR_LEFT = 0.9;
 
 typedef double matrix[TB_PREDICTORS][TB_PREDICTORS];
 
-static double dot(const double *a, const double *b)
+static double dot(const double *a, const double *b, int count)
 {
 	double sum = 0;
-	for (int i = 0; i < TB_PREDICTORS; i++)
+	for (int i = 0; i < count; i++)
 		sum += a[i] * b[i];
 	return sum;
 }
 
-/* Gauss-Jordan elimination, which needs no pivoting since `given` is positive definite. */
-static void solve(const double (*given)[TB_PREDICTORS], const double *right, double *solution)
+/* By Cholesky's method. It reads only the lower triangle of `given`, which is positive definite. */
+static void solve(const double (*given)[TB_PREDICTORS], const double *right, double *solution,
+		  int size)
 {
-	matrix a;
-	memcpy(a, given, sizeof(a));
-	memcpy(solution, right, sizeof(a[0]));
-	for (int pivot = 0; pivot < TB_PREDICTORS; pivot++) {
-		for (int row = 0; row < TB_PREDICTORS; row++) {
-			double factor = row == pivot ? 0 : a[row][pivot] / a[pivot][pivot];
-			for (int column = pivot; column < TB_PREDICTORS; column++)
-				a[row][column] -= factor * a[pivot][column];
-			solution[row] -= factor * solution[pivot];
+	matrix root;
+	for (int row = 0; row < size; row++) {
+		for (int column = 0; column <= row; column++) {
+			double rest = given[row][column] - dot(root[row], root[column], column);
+			root[row][column] =
+				column == row ? sqrt(rest) : rest / root[column][column];
 		}
+		solution[row] = (right[row] - dot(root[row], solution, row)) / root[row][row];
 	}
-	for (int row = 0; row < TB_PREDICTORS; row++)
-		solution[row] /= a[row][row];
+	for (int row = size - 1; row >= 0; row--) {
+		solution[row] /= root[row][row];
+		for (int column = 0; column < row; column++)
+			solution[column] -= root[row][column] * solution[row];
+	}
 }
 
 struct work {
 	const struct tb_data *data;
+	int predictors;
 	const double *prior;
 	struct tb_datum *centred; /* each less the weighted mean of its group */
 	double *weights, *errors;
@@ -56,14 +58,14 @@ static void centre_group(struct work *work, size_t first, size_t end)
 	for (size_t i = first; i < end; i++) {
 		weight += work->weights[i];
 		sum.y += work->weights[i] * work->data->items[i].y;
-		for (int k = 0; k < TB_PREDICTORS; k++)
+		for (int k = 0; k < work->predictors; k++)
 			sum.x[k] += work->weights[i] * work->data->items[i].x[k];
 	}
 	/* A group that is held out whole has no level to predict from. */
 	for (size_t i = first; i < end; i++) {
 		const struct tb_datum *datum = &work->data->items[i];
 		work->centred[i].y = weight > 0 ? datum->y - sum.y / weight : 0;
-		for (int k = 0; k < TB_PREDICTORS; k++)
+		for (int k = 0; k < work->predictors; k++)
 			work->centred[i].x[k] = weight > 0 ? datum->x[k] - sum.x[k] / weight : 0;
 	}
 }
@@ -83,9 +85,10 @@ static double reweigh(struct work *work, const double *slopes, size_t held_out)
 {
 	size_t count = work->data->count;
 	for (size_t i = 0; i < count; i++)
-		work->errors[i] = fabs(work->centred[i].y - dot(slopes, work->centred[i].x));
+		work->errors[i] = fabs(work->centred[i].y -
+				       dot(slopes, work->centred[i].x, work->predictors));
 	double deviation =
-		fmax(DEVIATIONS_PER_MAD * tb_median(work->errors, count), LEAST_DEVIATION);
+		fmax(TB_DEVIATIONS_PER_MAD * tb_median(work->errors, count), LEAST_DEVIATION);
 	for (size_t i = 0; i < count; i++)
 		if (i % TB_FOLDS != held_out)
 			work->weights[i] = fmin(1, HUBER_DEVIATIONS * deviation / work->errors[i]);
@@ -97,17 +100,19 @@ static void solve_weighted(struct work *work, double deviation, double *slopes)
 {
 	double right[TB_PREDICTORS] = { 0 };
 	memset(work->precision, 0, sizeof(work->precision));
-	for (int row = 0; row < TB_PREDICTORS; row++) {
+	for (int row = 0; row < work->predictors; row++)
 		work->precision[row][row] = 1 / (work->prior[row] * work->prior[row]);
-		for (size_t i = 0; i < work->data->count; i++) {
-			const struct tb_datum *datum = &work->centred[i];
-			double factor = work->weights[i] * datum->x[row] / (deviation * deviation);
+	for (size_t i = 0; i < work->data->count; i++) {
+		const struct tb_datum *datum = &work->centred[i];
+		double weight = work->weights[i] / (deviation * deviation);
+		for (int row = 0; row < work->predictors; row++) {
+			double factor = weight * datum->x[row];
 			right[row] += factor * datum->y;
-			for (int column = 0; column < TB_PREDICTORS; column++)
+			for (int column = 0; column <= row; column++)
 				work->precision[row][column] += factor * datum->x[column];
 		}
 	}
-	solve((const double(*)[TB_PREDICTORS])work->precision, right, slopes);
+	solve((const double(*)[TB_PREDICTORS])work->precision, right, slopes, work->predictors);
 }
 
 /* Iteratively reweighted least squares. Returns the sum of the errors on the fold that is held out.
@@ -122,16 +127,20 @@ static double fit_without(struct work *work, size_t held_out, int iterations, do
 	reweigh(work, slopes, held_out);
 	double error = 0;
 	for (size_t i = held_out; i < work->data->count; i += TB_FOLDS)
-		error += fabs(work->centred[i].y - dot(slopes, work->centred[i].x));
+		error += fabs(work->centred[i].y -
+			      dot(slopes, work->centred[i].x, work->predictors));
 	return error;
 }
 
-struct tb_fit tb_fit_slopes(const struct tb_data *data, const double *prior)
+struct tb_fit tb_fit_slopes(const struct tb_data *data, int predictors, const double *prior)
 {
-	struct work work = { data, prior, tb_alloc(data->count, sizeof(*work.centred)),
+	struct work work = { data,
+			     predictors,
+			     prior,
+			     tb_alloc(data->count, sizeof(*work.centred)),
 			     tb_alloc(data->count, sizeof(double)),
 			     tb_alloc(data->count, sizeof(double)) };
-	struct tb_fit fit = { 0 };
+	struct tb_fit fit = { predictors };
 	double all[TB_PREDICTORS] = { 0 };
 	double error = 0, plain_error = 0;
 	fit_without(&work, NO_FOLD, ITERATIONS, all);
@@ -151,12 +160,12 @@ struct tb_fit tb_fit_slopes(const struct tb_data *data, const double *prior)
 
 double tb_fitted(const struct tb_fit *fit, size_t place, const double *x)
 {
-	return dot(fit->slopes[place % TB_FOLDS], x);
+	return dot(fit->slopes[place % TB_FOLDS], x, fit->predictors);
 }
 
 double tb_prediction_error(const struct tb_fit *fit, const double *x)
 {
 	double solution[TB_PREDICTORS];
-	solve(fit->precision, x, solution);
-	return sqrt(fmax(dot(x, solution), 0));
+	solve(fit->precision, x, solution, fit->predictors);
+	return sqrt(fmax(dot(x, solution, fit->predictors), 0));
 }

@@ -12,7 +12,7 @@
 
 #include "util/alloc.h"
 
-enum { TB_PREDICTORS = 4, TB_FOLDS = 5 };
+enum { TB_PREDICTORS = 20, TB_FOLDS = 5 };
 
 struct tb_datum {
 	double y, x[TB_PREDICTORS];
@@ -22,14 +22,16 @@ struct tb_datum {
 TB_NAMED_VECTOR(tb_data, struct tb_datum);
 
 struct tb_fit {
+	int predictors;
 	/* Whether it predicts data that it has not seen. If not, the slopes are zero. */
 	bool predicts;
 	double slopes[TB_FOLDS][TB_PREDICTORS]; /* each without every fifth datum */
 	double precision[TB_PREDICTORS][TB_PREDICTORS];
 };
 
-/* `prior` is the standard deviation of each slope before any data. */
-struct tb_fit tb_fit_slopes(const struct tb_data *data, const double *prior);
+/* On the first `predictors` of x. `prior` is the standard deviation of each slope before any data.
+ */
+struct tb_fit tb_fit_slopes(const struct tb_data *data, int predictors, const double *prior);
 /* slopes . x, by a fit that has not seen the datum at `place`, so that it explains none of its
  * noise. */
 double tb_fitted(const struct tb_fit *fit, size_t place, const double *x);

@@ -4,12 +4,6 @@
 
 #include "util/alloc.h"
 
-/*
- * Half of a normal distribution lies within 0.6745 standard deviations of its median. This is the
- * reciprocal of that: 1 / norm.ppf(0.75) in SciPy.
- */
-static const double DEVIATIONS_PER_MAD = 1.482602218505602;
-
 /* What tb_two_peaks() calls clear. These are rules of thumb, not a statistical test. */
 static const double LEAST_GAP_RATIO = 1.2; /* the upper cluster starts 20% above the lower's end */
 static const double LEAST_CLUSTER_SHARE = 0.25; /* of the samples; fewer are just outliers */
@@ -55,13 +49,25 @@ double tb_median(const double *samples, size_t count)
 	return tb_quantile(samples, count, 0.5);
 }
 
+double tb_trimmed_mean(const double *samples, size_t count)
+{
+	enum { FIFTH = 5 };
+	double *sorted = tb_sorted_copy(samples, count);
+	size_t cut = (count + FIFTH / 2) / FIFTH;
+	double sum = 0;
+	for (size_t i = cut; i < count - cut; i++)
+		sum += sorted[i];
+	free(sorted);
+	return sum / (double)(count - 2 * cut);
+}
+
 double tb_robust_deviation(const double *samples, size_t count)
 {
 	double median = tb_median(samples, count);
 	double *distances = tb_alloc(count, sizeof(*distances));
 	for (size_t i = 0; i < count; i++)
 		distances[i] = fabs(samples[i] - median);
-	double deviation = DEVIATIONS_PER_MAD * tb_median(distances, count);
+	double deviation = TB_DEVIATIONS_PER_MAD * tb_median(distances, count);
 	free(distances);
 	return deviation;
 }

@@ -11,6 +11,16 @@
 #define TB_INTERVAL_TAIL 0.025
 
 /*
+ * Half of a normal distribution lies within 0.6745 standard deviations of its median. This is the
+ * reciprocal of that: 1 / norm.ppf(0.75) in SciPy.
+ */
+#define TB_DEVIATIONS_PER_MAD 1.482602218505602
+/* A deviation from the MAD is as sure as an ordinary one from this share of the values. */
+#define TB_EFFICIENCY_OF_MAD 0.37
+/* The variance of a median, over that of a mean: pi / 2. */
+#define TB_MEDIAN_VARIANCE_FACTOR 1.5707963267948966
+
+/*
  * The fewest samples that have a 95% interval of the median. The widest interval, from the least
  * sample to the greatest, misses the median with a chance of 2 / 2^n: 6.3% for five, 3.1% for six.
  */
@@ -27,6 +37,8 @@ double *tb_sorted_copy(const double *samples, size_t count);
 /* Interpolates linearly between neighbours, as NumPy does by default. */
 double tb_quantile(const double *samples, size_t count, double fraction);
 double tb_median(const double *samples, size_t count);
+/* The mean without the lowest and the highest fifth. It is as robust, and less noisy. */
+double tb_trimmed_mean(const double *samples, size_t count);
 /* The median absolute deviation, scaled to estimate a normal standard deviation. */
 double tb_robust_deviation(const double *samples, size_t count);
 /*

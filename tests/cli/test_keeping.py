@@ -36,6 +36,17 @@ def test_more_rounds_go_only_to_rows_that_look_slower():
     assert len(job(150, 100, "--max-rounds=11", status=1)["results"][0]["samples"]) == 11
 
 
+def test_row_whose_id_holds_a_secret_gets_more_rounds_too():
+    job(100, 100, "--env=API_KEY=hunter2-hunter2")
+    slower = job(150, 100, "--env=API_KEY=hunter2-hunter2", status=1)["results"][0]
+    assert "REDACTED" in slower["id"] and len(slower["samples"]) > 10
+
+
+def test_unresolved_row_gets_more_rounds_though_it_looks_no_slower():
+    job("$((80 + $$ % 41))")
+    assert len(job("$((70 + $$ % 41))")["results"][0]["samples"]) > 10
+
+
 def test_run_that_fails_a_case_is_not_kept():
     tbench("run", "--threads=1", *KEEP, "--", "false", status=3)
     assert kept() == []

@@ -110,3 +110,32 @@ def test_card_gives_both_values_of_a_figure_that_has_two():
     pair = row("pingpong/pair=cache/threads=2", [40, 41, 42, 200, 201, 202, 41, 201, 41, 201])
     paths = [write(name, [pair], machine=machine(name)) for name in "ab"]
     assert "41.0 ns or 201 ns" in tbench("compare", *paths).stdout
+
+
+def test_cost_that_follows_a_reading_in_only_one_state_is_taken_out():
+    def run(seed, share_far, load):
+        chance = random.Random(seed)
+        states = [(chance.random() < share_far, load * chance.uniform(1, 1.6)) for _ in range(80)]
+        return row("A", [100 * (2 if far else busy) for far, busy in states],
+                   readings={"line_ns": [FAR if far else NEAR for far, _ in states],
+                             "atomic_ns": [busy for _, busy in states]})
+
+    assert compare(run(1, 0.7, 1), run(2, 0.3, 1.15))["detectable"] < 1.145
+
+
+@pytest.mark.parametrize("is_guest, cost, verdict", [
+    (True, 150, "unresolved"), (True, 1000, "slower"), (False, 150, "slower")])
+def test_row_that_a_host_decides_is_judged_only_beyond_all_doubt(is_guest, cost, verdict):
+    host = machine()
+    host["cpu"]["is_virtual"] = is_guest
+    paths = [write(name, [row("wake/idle=500/pool=fifo/threads=2", figure), row("A", 1)],
+                   machine=host) for name, figure in (("a", 100), ("b", cost))]
+    assert report("compare", *paths)["comparisons"][0]["verdict"] == verdict
+    text = tbench("compare", "--gate", *paths, status=None).stdout
+    assert ("does not judge 1 row that only" in text) == (verdict == "unresolved")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="threads cannot be bound")
+def test_threads_that_take_readings_are_not_counted_as_the_cases():
+    [result] = report("run", "chase", "--axis=bytes=16Ki", "--rounds=3")["results"]
+    assert result["counters"]["threads_seen"] == 1

@@ -42,6 +42,12 @@ def test_gate_passes_on_a_baseline_from_the_release():
     ("forkjoin/pool=tbb/threads=2", 1, 2, True), ("forkjoin/pool=steal/threads=2", 1, 2, False),
     ("workspace/backend=cpu/threads=2", 2, 3, True),
     ("workspace/backend=cpu/threads=2", 1, 3, False),
+    ("launch/pool=fifo/threads=2", 2, 4, True), ("launch/pool=inline/threads=1", 1, 4, False),
+    ("workspace/backend=cpu/threads=2", 2, 4, False),
+    ("workspace/backend=cuda/threads=1", 2, 4, True),
+    ("streams/backend=cpu/streams=1", 1, 3, True), ("streams/backend=cpu/streams=2", 1, 3, False),
+    ("chase/threads=1", 1, 2, True), ("chase/bytes=4194304/threads=1", 1, 2, False),
+    ("callers/callers=1", 1, 2, True), ("callers/callers=4", 1, 2, False),
     ("gemm/backend=cpu/threads=2", 1, 2, True), ("gemm/backend=cuda/threads=1", 1, 2, False),
     ("command/metric=p99/workers=1", 1, 2, True), ("command/workers=2", 1, 2, True),
     ("command/metric=p99/workers=2", 1, 2, False)])

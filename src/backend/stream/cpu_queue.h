@@ -21,6 +21,7 @@ struct tb_cpu_job {
 		struct tb_step step;
 		struct tb_product product;
 		struct tb_cpu_mark mark;
+		unsigned cpu;
 		struct {
 			void *to;
 			const void *from;

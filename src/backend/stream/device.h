@@ -131,3 +131,5 @@ struct tb_device *tb_cuda_device_open(int index, enum tb_wait_mode wait,
 				      enum tb_gpu_refusal *refusal, struct tb_error *err);
 /* Does nothing if it is loaded. */
 bool tb_cuda_device_load_cublas(struct tb_device *device, struct tb_error *err);
+/* Keeps the thread of one of its streams on that CPU. */
+void tb_cpu_stream_bind(void *stream, unsigned cpu);

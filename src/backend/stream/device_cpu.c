@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "backend/stream/cpu_queue.h"
+#include "os/thread.h"
 #include "process/usage.h"
 #include "util/number.h"
 
@@ -184,6 +185,16 @@ void tb_cpu_device_warm_up(struct tb_device *device, void *stream, enum tb_dtype
 	tb_cpu_queue_push(stream, &(struct tb_cpu_job){ .run = run_warm_up,
 							.device = device,
 							.product.dtype = dtype });
+}
+
+static void run_bind(const struct tb_cpu_job *job)
+{
+	tb_bind_to(job->cpu);
+}
+
+void tb_cpu_stream_bind(void *stream, unsigned cpu)
+{
+	tb_cpu_queue_push(stream, &(struct tb_cpu_job){ .run = run_bind, .cpu = cpu });
 }
 
 static void run_gemm(const struct tb_cpu_job *job)

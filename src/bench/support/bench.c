@@ -59,6 +59,7 @@ struct tb_dict tb_with_neutral_values(const struct tb_bench *bench, const struct
 struct tb_traits tb_traits_of(const struct tb_bench *bench, const struct tb_dict *axes)
 {
 	struct tb_traits traits = bench->traits;
+	traits.is_in_suite = bench->role == TB_IN_SUITE;
 	struct tb_dict all = tb_with_neutral_values(bench, axes);
 	for (const struct tb_axis *axis = bench->axes; axis->name; axis++) {
 		const struct tb_entry *value = tb_dict_find(&all, axis->name);

@@ -39,9 +39,10 @@ struct tb_bench {
 	/* Optional: roughly how long an observation takes, beyond starting its process. */
 	double (*expected_seconds)(const struct tb_request *request);
 
-	size_t state_size; /* the state starts zeroed and aligned to a cache line */
-	tb_step_fn *setup; /* includes the warm-up */
-	tb_step_fn *run;   /* times the work and sets the value */
+	bool caller_only_waits; /* in run(), for threads that keep the time themselves */
+	size_t state_size;	/* the state starts zeroed and aligned to a cache line */
+	tb_step_fn *setup;	/* includes the warm-up */
+	tb_step_fn *run;	/* times the work and sets the value */
 	tb_step_fn *verify;
 	void (*teardown)(void *state); /* optional; also called after a failed step */
 };

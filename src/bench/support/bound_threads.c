@@ -4,20 +4,14 @@
 
 #include "backend/blas/fma.h"
 #include "os/clock.h"
-#include "os/os.h"
+#include "os/thread.h"
 
 enum { ROUNDS_PER_CLOCK_READ = 10000, PEAK_WARM_UP_NS = 1000000 };
 
 bool tb_bind_to_nth(const struct tb_trial *trial, unsigned number)
 {
 	const struct tb_numbers *cpus = &trial->request->cpu_order;
-	if (cpus->count == 0)
-		return false;
-	hwloc_bitmap_t one = tb_cpuset_new();
-	hwloc_bitmap_set(one, (unsigned)cpus->items[number % cpus->count]);
-	bool bound = tb_os_bind(one);
-	hwloc_bitmap_free(one);
-	return bound;
+	return cpus->count > 0 && tb_bind_to((unsigned)cpus->items[number % cpus->count]);
 }
 
 static bool bind_member(void *trial, unsigned member, struct tb_error *err)

@@ -10,9 +10,11 @@ static void count_shared(void *argument)
 	/* Read first: once the count is complete, the submitter goes on and changes it. */
 	uint64_t signal_at = count->signal_at;
 	/* Acquire and release: the last leaf passes all the others' reads on to the latch. */
-	if (atomic_fetch_add_explicit(&count->shared.leaves, 1, memory_order_acq_rel) + 1 ==
+	if (atomic_fetch_add_explicit(&count->shared.leaves, 1, memory_order_acq_rel) + 1 !=
 	    signal_at)
-		tb_latch_signal(&count->reached);
+		return;
+	count->reached_ns = tb_now_ns();
+	tb_latch_signal(&count->reached);
 }
 
 static void count_in_shard(void *argument)

@@ -19,6 +19,7 @@ struct tb_leaf_count {
 	struct tb_leaf_shard shared;
 	alignas(TB_CACHE_LINE) uint64_t signal_at; /* the shared count that signals the latch */
 	struct tb_latch reached;
+	int64_t reached_ns; /* the latch publishes it */
 	struct tb_leaf_shard *shards;
 	atomic_uint shards_taken;
 };

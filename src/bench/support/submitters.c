@@ -239,6 +239,20 @@ static void warm_up_blas(struct tb_submitters *self)
 				      self->options.dtype);
 }
 
+/*
+ * The scheduler can leave two streams on one CPU for longer than a run. With more streams than CPUs
+ * it must be free to share them out, and a team of BLAS threads would inherit its stream's CPU.
+ */
+static void bind_streams(const struct tb_submitters *self, const struct tb_numbers *cpus)
+{
+	unsigned streams = tb_stream_pool_used(self->pool);
+	if (self->on_gpu || self->options.blas_threads > 1 || streams < 2 || streams > cpus->count)
+		return;
+	for (unsigned index = 0; index < streams; index++)
+		tb_cpu_stream_bind(tb_stream_pool_at(self->pool, index)->real,
+				   (unsigned)cpus->items[index]);
+}
+
 bool tb_submitters_start(struct tb_submitters *self, struct tb_trial *trial, struct tb_error *err)
 {
 	self->scripts = tb_alloc(self->options.threads, sizeof(*self->scripts));
@@ -255,6 +269,7 @@ bool tb_submitters_start(struct tb_submitters *self, struct tb_trial *trial, str
 		if (self->buffers[index].used && !prepare_outputs(self, &self->buffers[index], err))
 			return false;
 	count_mapping(self, trial);
+	bind_streams(self, &trial->request->cpu_order);
 	if (self->blas.library)
 		warm_up_blas(self);
 	if (self->options.gpu_timed_ns)

@@ -3,14 +3,15 @@
 #include <stdalign.h>
 
 #include "os/clock.h"
+#include "os/os.h"
 #include "os/thread.h"
 
-/* The latches hand each member's fields back and forth. */
 struct member {
-	alignas(TB_CACHE_LINE) struct tb_latch go;
+	/* Raised to release the job to it. It hands its results back through the latch. */
+	alignas(TB_CACHE_LINE) atomic_uint jobs_given;
 	struct tb_latch done;
+	struct tb_thread_set *set;
 	pthread_t thread;
-	unsigned index;
 	tb_thread_fn *job; /* NULL ends the thread */
 	void *context;
 	bool succeeded;
@@ -18,17 +19,32 @@ struct member {
 	struct tb_error error;
 };
 
-TB_NAMED_VECTOR(tb_thread_set, struct member);
+struct tb_thread_set {
+	struct member *items;
+	size_t count;
+	atomic_uint bell; /* all members sleep on this */
+};
+
+static void await_job(struct member *self, unsigned jobs_done)
+{
+	for (;;) {
+		unsigned rings = atomic_load(&self->set->bell);
+		if (atomic_load(&self->jobs_given) != jobs_done)
+			return;
+		tb_os_wait(&self->set->bell, rings);
+	}
+}
 
 static void serve(void *argument)
 {
 	struct member *self = argument;
-	for (;;) {
-		tb_latch_wait(&self->go);
+	for (unsigned jobs_done = 0;; jobs_done++) {
+		await_job(self, jobs_done);
 		if (!self->job)
 			return;
 		self->start_ns = tb_now_ns();
-		self->succeeded = self->job(self->context, self->index, &self->error);
+		self->succeeded =
+			self->job(self->context, (unsigned)(self - self->set->items), &self->error);
 		self->end_ns = tb_now_ns();
 		tb_latch_signal(&self->done);
 	}
@@ -38,7 +54,14 @@ static void assign(struct member *member, tb_thread_fn *job, void *context)
 {
 	member->job = job;
 	member->context = context;
-	tb_latch_signal(&member->go);
+	atomic_fetch_add(&member->jobs_given, 1);
+}
+
+/* One call wakes all. Else the first to wake could take the caller's CPU, and delay the others. */
+static void ring(struct tb_thread_set *set)
+{
+	atomic_fetch_add(&set->bell, 1);
+	tb_os_wake_many(&set->bell, (unsigned)set->count);
 }
 
 static bool collect(struct member *member, struct tb_error *err)
@@ -54,7 +77,7 @@ struct tb_thread_set *tb_thread_set_start(unsigned size, const char *name, struc
 	struct tb_thread_set *set = tb_alloc(1, sizeof(*set));
 	set->items = tb_alloc_aligned(size, sizeof(*set->items));
 	for (unsigned i = 0; i < size; i++) {
-		set->items[i].index = i;
+		set->items[i].set = set;
 		int code = tb_thread_start(&set->items[i].thread, name, i, serve, &set->items[i]);
 		if (code != 0) {
 			tb_fail_threads(err, i, size, code);
@@ -73,6 +96,7 @@ bool tb_thread_set_run(struct tb_thread_set *set, tb_thread_fn *job, void *conte
 	bool succeeded = true;
 	TB_EACH(member, set)
 		assign(member, job, context);
+	ring(set);
 	TB_EACH(member, set)
 		if (!collect(member, succeeded ? err : &ignored))
 			succeeded = false;
@@ -84,6 +108,7 @@ bool tb_thread_set_run_in_turn(struct tb_thread_set *set, tb_thread_fn *job, voi
 {
 	TB_EACH(member, set) {
 		assign(member, job, context);
+		ring(set);
 		if (!collect(member, err))
 			return false;
 	}
@@ -107,6 +132,7 @@ void tb_thread_set_end(struct tb_thread_set *set)
 		return;
 	TB_EACH(member, set)
 		assign(member, NULL, NULL);
+	ring(set);
 	TB_EACH(member, set)
 		pthread_join(member->thread, NULL);
 	free(set->items);

@@ -28,6 +28,13 @@ unsigned tb_trial_threads(const struct tb_trial *trial)
 	return (unsigned)fmax(1, tb_dict_number(&trial->request->axes, TB_THREADS));
 }
 
+/* Readings at both ends of a short time say more. Threads that share CPUs need several slices. */
+int64_t tb_trial_brief_ns(const struct tb_trial *trial)
+{
+	enum { BRIEF_NS = 2000000, SEVERAL_SLICES_NS = 5000000 };
+	return tb_trial_threads(trial) > trial->request->max_threads ? SEVERAL_SLICES_NS : BRIEF_NS;
+}
+
 bool tb_trial_is_first_round(const struct tb_trial *trial)
 {
 	return trial->request->round == 0;

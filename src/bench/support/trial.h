@@ -28,6 +28,7 @@ struct tb_outputs {
 struct tb_trial {
 	const struct tb_request *request;
 	const struct tb_job_observer *observer; /* of a program that is being diagnosed; or NULL */
+	struct tb_sensor *sensor;		/* not for the benchmark to use */
 	double value;				/* the sample */
 	struct tb_counters counters;
 	struct tb_details details;
@@ -47,6 +48,8 @@ uint64_t tb_trial_count(const struct tb_trial *trial, const char *axis);
 const char *tb_trial_text(const struct tb_trial *trial, const char *axis);
 bool tb_trial_is(const struct tb_trial *trial, const char *axis, const char *value);
 unsigned tb_trial_threads(const struct tb_trial *trial);
+/* How long to time work that is steady from its first microseconds. */
+int64_t tb_trial_brief_ns(const struct tb_trial *trial);
 /* For slow looks that need not be repeated. */
 bool tb_trial_is_first_round(const struct tb_trial *trial);
 

@@ -65,9 +65,13 @@ static const char *outcome_of(const struct tb_gate *gate)
 static void add_reach(struct tb_document *document, const struct tb_report *report)
 {
 	struct tb_numbers shares = { 0 };
-	size_t judged = 0;
+	size_t judged = 0, of_host = 0;
 	bool is_stated = false; /* older reports do not say */
 	TB_EACH(comparison, &report->comparisons) {
+		if (tb_equal(comparison->reason, TB_HOST_DECIDES)) {
+			of_host++;
+			continue;
+		}
 		judged += isfinite(comparison->ratio);
 		is_stated |= !isnan(comparison->detectable);
 		if (comparison->detectable < BLIND_RATIO)
@@ -89,6 +93,11 @@ static void add_reach(struct tb_document *document, const struct tb_report *repo
 		tb_document_add(document, TB_PARAGRAPH,
 				"It does not judge %zu row%s, in which noise can hide a doubling.",
 				judged - shares.count, tb_plural((double)(judged - shares.count)));
+	if (of_host > 0)
+		tb_document_add(document, TB_PARAGRAPH,
+				"It does not judge %zu row%s that only this virtual machine's host "
+				"decides.",
+				of_host, tb_plural((double)of_host));
 	free(shares.items);
 }
 
