@@ -22,8 +22,8 @@ format version 1. *tbench*(1) explains the terms.
 	Always 1.
 
 *kind*
-	The command that wrote it, or trace. It is probe, run, watch, compare, trace or
-	tune.
+	The command that wrote it, or trace or history. It is probe, run, watch,
+	compare, trace, tune or history.
 
 *complete*
 	False if the run was interrupted.
@@ -40,6 +40,10 @@ format version 1. *tbench*(1) explains the terms.
 *command*
 	tbench's own arguments.
 
+*source*
+	From run, and in a kept report: its commit and branch, from the CI service's
+	variables, or else from git. Null if they are not known.
+
 *machine*
 	What probe found, under the keys cpu, budget, limits, cuda, launcher, variables
 	and runtimes. Null for a trace.
@@ -50,6 +54,9 @@ format version 1. *tbench*(1) explains the terms.
 *settings*
 	From probe: the variables that exec would set or add to. It unsets those that
 	are null.
+
+*tool_settings*
+	From llama-bench: the settings that all of its rows share.
 
 *workers*
 	From probe: each worker's share of the budget.
@@ -101,6 +108,14 @@ format version 1. *tbench*(1) explains the terms.
 
 *judging*
 	The rules of the comparison.
+
+*accepted*
+	The ids of the rows that *--accept* let be slower. As a baseline, the report
+	starts a new level for them.
+
+*history*
+	From show, given a folder: each row's points in the order of their dates, and
+	its steps. Rows with steps come first.
 
 *results*
 	The rows of the cases. From compare, those of the last report compared.
@@ -195,6 +210,12 @@ So is a count, unless several counts were measured in at least three rounds.
 *readings*
 	What the machine was doing: for each kind of reading, one number for each
 	sample. The samples stay raw, and comparisons adjust them.
+
+*cpu_samples*
+	Of a command: its CPU time in each round, in nanoseconds.
+
+*memory_samples*
+	Of a command: its most resident memory in each round, in bytes.
 
 *median*
 	The samples' median, for scripts.
@@ -442,6 +463,9 @@ has those that its benchmark measures. Brackets give its column in the tables.
 *gpu_slowed_by*
 	What last held the GPU's clocks down, in words.
 
+*model_type*
+	From llama-bench: the model's kind, size and quantisation.
+
 *peak_isa*
 	The instruction set that peak_gflops was measured with.
 
@@ -516,6 +540,19 @@ has those that its benchmark measures. Brackets give its column in the tables.
 *since*
 	If later baselines were slower too: the date of the oldest that counts, or its
 	path if another tool wrote it.
+
+*moved*
+	Of a slower command: the counters that changed beyond their noise, the largest
+	change first.
+
+*cause*
+	What those counters say, in a sentence.
+
+*margin*
+	The row's own margin, as a fraction, if *--margin* gave it one.
+
+*accepted*
+	Present if *--accept* lets it be slower.
 
 *blocks*
 	Present if it keeps the gate from passing.

@@ -12,7 +12,7 @@ tbench - benchmark and diagnose threads and streams
 *tbench tune* [_OPTION_...] -- _COMMAND_...++
 *tbench watch* [_OPTION_...] {-- _COMMAND_... | *--pid* _PID_}++
 *tbench compare* [_OPTION_...] _REPORT_...++
-*tbench show* [_OPTION_...] _REPORT_
+*tbench show* [_OPTION_...] _REPORT_|_DIR_
 
 # DESCRIPTION
 
@@ -147,6 +147,9 @@ is the objective, or else the wall time.
 ; begin options of tune: ./dev generate writes this list
 *--time* _SECONDS_
 	The longest that the whole search may take (default: 120s).
+
+*--margin* _PERCENT_
+	The largest change that counts as no change (default: 5%).
 ; end
 
 ## watch
@@ -193,8 +196,9 @@ JSON files in it.
 
 ## show
 
-Renders a stored report. Given a trace from torch.profiler, gzipped or not, it
-says how busy each GPU was, and what left it idle.
+Renders a stored report. Given a folder of reports, it shows every row's history,
+with the commits at which it stepped. Given a trace from torch.profiler, gzipped
+or not, it says how busy each GPU was, and what left it idle.
 
 # CASE OPTIONS
 
@@ -302,8 +306,18 @@ Brackets say which commands take an option, unless all do.
 	Exit with 1 for a slowdown, and 3 if that cannot be judged. In run, it needs
 	*--by* or *--baseline*.
 
-*--margin* _PERCENT_ (run, tune, compare)
-	The largest change that counts as no change (default: 5%).
+*--margin* [_REGEX_=]_PERCENT_... (run, compare, show)
+	The largest change that counts as no change (default: 5%). With _REGEX_, it
+	holds for the rows whose ids match; the last such one counts.
+
+*--judge* _LIST_ (run, compare, show)
+	What of a command is judged; by default, its time. Choose from: time, cpu,
+	memory. Its CPU time and its memory become rows whose ids end in /measure=cpu
+	and /measure=memory. time is also what *--metric* measures.
+
+*--accept* _REGEX_... (run, compare)
+	Let the rows whose ids match be slower. If one is, the report starts a new
+	level for it among the baselines.
 
 *--allow* _LIST_ (run, compare)
 	What the gate lets pass. Choose from: missing, incomplete, machine,
@@ -327,7 +341,7 @@ Brackets say which commands take an option, unless all do.
 	If the gate passes, add the report to the folder of *--baseline*. It creates
 	the folder, and with no baseline the gate passes. Of the reports that it has
 	kept for these rows on this kind of machine, the oldest 8 and the newest 24
-	stay.
+	stay, and those around each step.
 
 *--filter* _REGEX_... (run, compare, show)
 	Keep only the ids that match. They match as stored (build%2Fapp) or as typed

@@ -65,9 +65,9 @@ cli_tests = [
   'formats', 'import', 'manual', 'structure', 'extending', 'skips', 'card', 'planning',
   'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
   'tune', 'server', 'metrics', 'sweep_answer', 'one_decision', 'files', 'processes', 'release', 'ceiling',
-  'secrets', 'given', 'runtime_rows', 'readings', 'keeping', 'real_runs',
+  'secrets', 'given', 'runtime_rows', 'readings', 'keeping', 'real_runs', 'history',
 ]
-need_idle_cpus = ['cuda', 'command', 'watch', 'account']
+need_idle_cpus = ['cuda', 'command', 'watch', 'account', 'history']
 # These start few processes, which is what sanitizers slow most, so CI has time for them.
 quick_tests = [
   'probe', 'budget', 'settings', 'advice', 'compare', 'gate', 'import', 'traces', 'odd_trees',

@@ -264,6 +264,16 @@ def write_trace(path: str, megabytes: int) -> None:
         file.write("{}]}")
 
 
+def history() -> None:
+    """time and memory of show on a folder of 100 reports of 100 rows, and of 1,000"""
+    like = json.loads(output_of(TBENCH, "run", "--json", "--threads=1", "--", "true"))
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(1, 1001):
+            write_made_up(f"{folder}/{number:04}.json", like, 100)
+            if number in (100, 1000):
+                print(f"{number} reports: {cost_of('show', folder)}", flush=True)
+
+
 def trace() -> None:
     """time and memory of show on a trace beside Python's json.load, and at ten times the size"""
     load = "import json, sys; json.load(open(sys.argv[1]))"
@@ -283,7 +293,7 @@ def trace() -> None:
 MEASUREMENTS: dict[str, Callable[[], None]] = {
     each.__name__.removeprefix("under_"): each
     for each in (gemm, chase, mutex, pools, suite, probe, under_exec, sweep, watch, slowdown, gate,
-                 steadiness, simulate, scale, trace)}
+                 steadiness, simulate, scale, history, trace)}
 
 
 def main() -> int:

@@ -51,6 +51,7 @@ struct tb_traits {
 	bool needs_peer_gpu;
 	enum tb_wait_mode gpu_wait;
 	bool is_memory_bound;
+	bool is_size;	   /* of memory, which the machine's speed cannot change */
 	bool fills_memory; /* most of its time goes to faulting pages in */
 	bool has_empty_tasks;
 	bool is_launch_bound;	/* by design, so that it needs no finding */

@@ -10,6 +10,7 @@
 #include "cli/keep.h"
 #include "cli/output.h"
 #include "judge/fleet.h"
+#include "judge/measures.h"
 #include "report/id.h"
 
 struct inputs {
@@ -102,7 +103,8 @@ static bool read_inputs(const struct tb_args *args, struct inputs *inputs, struc
 	       check_inputs(args, &inputs->reports, err);
 }
 
-static void judge(const struct tb_args *args, const struct inputs *inputs, struct tb_report *into)
+static void choose_base(const struct tb_args *args, const struct inputs *inputs,
+			struct tb_report *into)
 {
 	struct tb_rules rules = args->rules;
 	if (args->fleet) {
@@ -119,6 +121,21 @@ static void judge(const struct tb_args *args, const struct inputs *inputs, struc
 	}
 }
 
+/* On copies, since --keep stores a report with the rows that it came with. */
+static void judge(const struct tb_args *args, const struct inputs *inputs, struct tb_report *into)
+{
+	if (!args->rules.measures) {
+		choose_base(args, inputs, into);
+		return;
+	}
+	struct inputs copies = { tb_with_measures(&inputs->reports, args->rules.measures),
+				 tb_with_measures(&inputs->baselines, args->rules.measures),
+				 inputs->hosts };
+	choose_base(args, &copies, into);
+	tb_reports_free(&copies.reports);
+	tb_reports_free(&copies.baselines);
+}
+
 /* From their samples, so that a report from before there were cards gets one too. */
 static void add_cards(const struct inputs *inputs, struct tb_report *into)
 {
@@ -133,6 +150,7 @@ static struct tb_report *make_report(const struct tb_args *args, const struct in
 {
 	struct tb_report *report = tb_report_new(TB_COMPARE_REPORT, &args->typed, args->label);
 	judge(args, inputs, report);
+	tb_warn_of_unmatched_rules(args, report);
 	tb_advise(report, TB_ON_JUDGED);
 	if (args->fleet)
 		return report;
@@ -178,7 +196,7 @@ static int compare(const struct tb_args *args, const struct inputs *inputs, stru
 	if (status != TB_EXIT_FAILED && !check_judged(args, inputs, &report->gate, err))
 		status = TB_EXIT_FAILED;
 	TB_EACH(judged, &inputs->reports)
-		if (!tb_keep(args, &report->gate, *judged, &inputs->baselines, err))
+		if (!tb_keep(args, report, *judged, &inputs->baselines, err))
 			status = TB_EXIT_FAILED;
 	tb_report_free(report);
 	return status;

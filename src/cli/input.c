@@ -85,7 +85,7 @@ static bool load_one(const struct tb_args *args, const char *path, struct tb_rep
 	return true;
 }
 
-static bool is_folder(const char *path)
+bool tb_is_folder(const char *path)
 {
 	struct stat status;
 	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -94,7 +94,7 @@ static bool is_folder(const char *path)
 void tb_add_report_paths(struct tb_strings *paths, const char *path)
 {
 	struct tb_strings names = { 0 };
-	if (is_folder(path))
+	if (tb_is_folder(path))
 		tb_root_glob(path, "/*.json", &names);
 	else
 		tb_strings_add(paths, path);
@@ -112,20 +112,37 @@ static bool load_all(const struct tb_args *args, const char *path, struct tb_rep
 	struct tb_strings files = { 0 };
 	bool loaded = true;
 	tb_add_report_paths(&files, path);
-	TB_EACH(file, &files)
-		loaded = loaded && load_one(args, *file, reports, err);
+	for (size_t i = 0; loaded && i < files.count; i++) {
+		struct tb_error why = { 0 };
+		struct stat status;
+		/* Another job may have pruned it since the folder was listed. */
+		loaded = load_one(args, files.items[i], reports, &why) ||
+			 (tb_is_folder(path) && lstat(files.items[i], &status) != 0);
+		if (!loaded)
+			*err = why;
+	}
 	tb_strings_free(&files);
 	return loaded;
 }
 
-void tb_warn_of_unmatched_patterns(const struct tb_args *args)
+static void warn_of(struct tb_strings unmatched)
 {
-	struct tb_strings unmatched = tb_filter_unmatched(&args->filter);
 	TB_EACH(pattern, &unmatched)
 		tb_say("warning: %s matches no row; see their ids with tbench show REPORT --format "
 		       "csv",
 		       *pattern);
 	tb_strings_free(&unmatched);
+}
+
+void tb_warn_of_unmatched_patterns(const struct tb_args *args)
+{
+	warn_of(tb_filter_unmatched(&args->filter));
+}
+
+void tb_warn_of_unmatched_rules(const struct tb_args *args, const struct tb_report *judged)
+{
+	if (judged->comparisons.count > 0)
+		warn_of(tb_unmatched_rules(&args->rules));
 }
 
 bool tb_load_inputs(const struct tb_args *args, const struct tb_strings *paths,

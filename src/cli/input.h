@@ -22,3 +22,6 @@ bool tb_load_hosts(const char *source, struct tb_strings *hosts, struct tb_error
 
 /* Adds `path`, or for a folder the reports in it. */
 void tb_add_report_paths(struct tb_strings *paths, const char *path);
+/* Of --accept and --margin. */
+void tb_warn_of_unmatched_rules(const struct tb_args *args, const struct tb_report *judged);
+bool tb_is_folder(const char *path);

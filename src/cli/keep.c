@@ -6,27 +6,35 @@
 #include <unistd.h>
 
 #include "judge/differences.h"
+#include "judge/measures.h"
+#include "judge/row_histories.h"
 #include "judge/usable.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/write.h"
+#include "probe/source.h"
+#include "report/masking.h"
+#include "util/index.h"
 #include "util/random.h"
 
 /* Only files with such a name are ever removed. */
 #define KEPT_NAMES "tbench-[0-9]*T[0-9]*Z-????????.json"
-/* Creep is measured from the oldest, and the newest show today's level and noise. */
+/* Creep is measured from the oldest of a level, and the newest show today's level and noise. */
 enum { OLDEST_KEPT = 8, NEWEST_KEPT = 24 };
 
-/* A new string. Names sort by date, and two jobs in one second get different ones. */
+/* A new string. Names sort by date, to the microsecond, and the last digits are random. */
 static char *new_path(const char *folder)
 {
+	enum { RANDOM_DIGITS = 0xFFF };
 	char date[32];
-	time_t now = time(NULL);
+	struct timespec now;
 	struct tm utc;
-	uint64_t seed = (uint64_t)(tb_clock_ns(CLOCK_REALTIME) ^ getpid());
-	strftime(date, sizeof(date), "%Y%m%dT%H%M%SZ", gmtime_r(&now, &utc));
-	return tb_format("%s%stbench-%s-%08" PRIx32 ".json", folder,
-			 tb_ends_with(folder, "/") ? "" : "/", date, (uint32_t)tb_random(&seed));
+	clock_gettime(CLOCK_REALTIME, &now);
+	uint64_t seed = (uint64_t)(tb_now_ns() ^ getpid());
+	strftime(date, sizeof(date), "%Y%m%dT%H%M%SZ", gmtime_r(&now.tv_sec, &utc));
+	return tb_format("%s%stbench-%s-%05lx%03" PRIx64 ".json", folder,
+			 tb_ends_with(folder, "/") ? "" : "/", date, now.tv_nsec / 1000,
+			 tb_random(&seed) & RANDOM_DIGITS);
 }
 
 static bool check_options(const struct tb_args *args, struct tb_error *err)
@@ -71,8 +79,29 @@ static bool has_same_rows(const struct tb_report *one, const struct tb_report *o
 	return true;
 }
 
+/* The first reports at each level of any row, and the last before it, which bounds its commits. */
+static struct tb_index paths_at_steps(const struct tb_reports *reports,
+				      const struct tb_rules *rules)
+{
+	struct tb_reports copies =
+		tb_with_measures(reports, TB_JUDGE_TIME | TB_JUDGE_CPU | TB_JUDGE_MEMORY);
+	struct tb_report *shown = tb_report_new(TB_HISTORY_REPORT, NULL, NULL);
+	struct tb_index paths = { 0 };
+	tb_add_histories(&copies, rules, shown);
+	TB_EACH(history, &shown->history)
+		TB_EACH(step, &history->steps)
+			for (size_t i = (size_t)step->point - 1;
+			     i < TB_MIN((size_t)step->point + OLDEST_KEPT, history->points.count);
+			     i++)
+				tb_index_add(&paths, history->points.items[i].path);
+	tb_report_free(shown);
+	tb_reports_free(&copies);
+	return paths;
+}
+
 /* A filter may hide rows of a stored report, which no other then stands in for. */
-static void prune(const struct tb_report *report, const struct tb_reports *baselines)
+static void prune(const struct tb_report *report, const struct tb_reports *baselines,
+		  const struct tb_rules *rules)
 {
 	struct tb_reports alike = { 0 }; /* in the order of their names */
 	TB_EACH(each, baselines)
@@ -80,8 +109,11 @@ static void prune(const struct tb_report *report, const struct tb_reports *basel
 		    (*each)->filtered_rows == 0 && tb_same_machine(*each, report) &&
 		    has_same_rows(*each, report))
 			*TB_PUSH(&alike) = *each;
+	struct tb_index needed = paths_at_steps(&alike, rules);
 	for (size_t i = OLDEST_KEPT; i + NEWEST_KEPT <= alike.count; i++)
-		unlink(alike.items[i]->path);
+		if (tb_index_find(&needed, alike.items[i]->path) == TB_NOT_FOUND)
+			unlink(alike.items[i]->path);
+	tb_index_free(&needed);
 	free(alike.items);
 }
 
@@ -96,21 +128,35 @@ static const char *objection_to(const struct tb_gate *gate, const struct tb_repo
 	return tb_is_among(report, baselines) ? "it is there already" : NULL;
 }
 
-bool tb_keep(const struct tb_args *args, const struct tb_gate *gate, const struct tb_report *report,
+/* What a report that compare has judged does not know by itself. */
+static void annotate(struct tb_report *report, const struct tb_report *verdicts)
+{
+	TB_EACH(id, &verdicts->accepted)
+		tb_strings_add_once(&report->accepted, *id);
+	if (!TB_PRESENT(report->judging))
+		tb_record_copy(&tb_judging_type, &report->judging, &verdicts->judging);
+	if (report->is_imported && !TB_PRESENT(report->source))
+		report->source = tb_read_source();
+	tb_mask_report(report, NULL);
+}
+
+bool tb_keep(const struct tb_args *args, const struct tb_report *verdicts, struct tb_report *report,
 	     const struct tb_reports *baselines, struct tb_error *err)
 {
 	if (!args->keep)
 		return true;
-	const char *objection = objection_to(gate, report, baselines);
+	const char *objection = objection_to(&verdicts->gate, report, baselines);
 	if (objection && !args->quiet)
 		tb_say("The report was not kept, since %s.", objection);
 	if (objection)
 		return true;
+	if (report != verdicts)
+		annotate(report, verdicts);
 	char *path = new_path(args->baselines.items[0]);
 	char *text = tb_render_json(report, &(struct tb_terminal){ .unicode = true });
 	bool is_written = tb_write_file(path, text, err);
 	if (is_written)
-		prune(report, baselines);
+		prune(report, baselines, &args->rules);
 	if (is_written && !args->quiet)
 		tb_say("Kept the report as %s.", path);
 	free(text);

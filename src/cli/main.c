@@ -26,8 +26,8 @@ const struct tb_command tb_commands[] = {
 	  tb_command_watch },
 	{ "compare", TB_COMPARE, "REPORT...", "judge reports against each other",
 	  tb_command_compare },
-	{ "show", TB_SHOW, "REPORT", "render a stored report, or explain a PyTorch trace",
-	  tb_command_show },
+	{ "show", TB_SHOW, "REPORT|DIR",
+	  "render a report or a folder's history, or explain a trace", tb_command_show },
 	{ 0 },
 };
 

@@ -289,7 +289,6 @@ bool tb_parse_metric_source(const struct tb_option *option, const char *value, s
 	return find_choice(option, value, err) >= 0;
 }
 
-/* Each choice is a bit, in the order in which the option lists them. */
 bool tb_parse_keep(const struct tb_option *option, const char *value, struct tb_args *args,
 		   struct tb_error *err)
 {
@@ -298,7 +297,36 @@ bool tb_parse_keep(const struct tb_option *option, const char *value, struct tb_
 	return tb_parse_flag(option, value, args, err);
 }
 
-bool tb_parse_allow(const struct tb_option *option, const char *value, struct tb_args *args,
+bool tb_parse_margin(const struct tb_option *option, const char *value, struct tb_args *args,
+		     struct tb_error *err)
+{
+	/* An id has equals signs of its own. */
+	const char *sign = strrchr(value, '=');
+	if (!sign)
+		return tb_parse_percent(option, value, args, err);
+	struct tb_args scratch = { 0 };
+	struct tb_own_margin *own = TB_PUSH(&args->rules.own_margins);
+	char *pattern = tb_strndup(value, (size_t)(sign - value));
+	bool is_valid = tb_parse_percent(option, sign + 1, &scratch, err) &&
+			tb_filter_add(&own->rows, pattern, true, err);
+	own->margin = scratch.rules.margin;
+	free(pattern);
+	return is_valid;
+}
+
+bool tb_parse_accept(const struct tb_option *option, const char *value, struct tb_args *args,
+		     struct tb_error *err)
+{
+	(void)option;
+	if (*value)
+		return tb_filter_add(&args->rules.accepted, value, true, err);
+	/* As from an unset shell variable. */
+	tb_error_cause(err, "an empty pattern would accept every row");
+	return tb_fail_fix(err, "give a row's id, or . for all");
+}
+
+/* Each choice is a bit, in the order in which the option lists them. */
+bool tb_parse_words(const struct tb_option *option, const char *value, struct tb_args *args,
 		    struct tb_error *err)
 {
 	struct tb_strings words = { 0 };
@@ -307,7 +335,7 @@ bool tb_parse_allow(const struct tb_option *option, const char *value, struct tb
 		int bit = find_choice(option, words.items[i], err);
 		valid = bit >= 0;
 		if (valid)
-			args->rules.allow |= 1U << bit;
+			*(unsigned *)field(option, args) |= 1U << bit;
 	}
 	tb_strings_free(&words);
 	return valid;

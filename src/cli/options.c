@@ -160,11 +160,22 @@ const struct tb_option tb_options[] = {
 	{ "--gate", NULL, JUDGING, tb_parse_flag,
 	  "exit with 1 for a slowdown, and 3 if that cannot be judged", FIELD(rules.gate),
 	  .more = "In run, it needs --by or --baseline." },
-	{ "--margin", "PERCENT", JUDGING | TB_TUNE, tb_parse_percent,
+	{ "--margin", "[REGEX=]PERCENT", WITH_ROWS, tb_parse_margin,
+	  "the largest change that counts as no change", FIELD(rules.margin),
+	  .fallback = "5", .unit = "%", .max = 10000, .repeats = true,
+	  .more = "With REGEX, it holds for the rows whose ids match; the last such one counts." },
+	{ "--judge", "LIST", WITH_ROWS, tb_parse_words,
+	  "what of a command is judged; by default, its time", FIELD(rules.measures),
+	  .choices = TB_MEASURE_WORDS, .more = "Its CPU time and its memory become rows whose ids "
+	  "end in /measure=cpu and /measure=memory. time is also what --metric measures." },
+	{ "--accept", "REGEX", JUDGING, tb_parse_accept,
+	  "let the rows whose ids match be slower", .repeats = true,
+	  .more = "If one is, the report starts a new level for it among the baselines." },
+	{ "--margin", "PERCENT", TB_TUNE, tb_parse_percent,
 	  "the largest change that counts as no change", FIELD(rules.margin),
 	  .fallback = "5", .unit = "%", .max = 10000 },
-	{ "--allow", "LIST", JUDGING, tb_parse_allow,
-	  "what the gate lets pass", .choices = TB_ALLOW_WORDS,
+	{ "--allow", "LIST", JUDGING, tb_parse_words,
+	  "what the gate lets pass", FIELD(rules.allow), .choices = TB_ALLOW_WORDS,
 	  .more = "In that order, they mean that rows or nodes are missing, a run was interrupted, "
 	  "the machines differ, no baseline is of this work on a matching machine, a row looks "
 	  "twice as slow without proof, a row's unit or direction changed, and the machine or its "
@@ -183,7 +194,8 @@ const struct tb_option tb_options[] = {
 	{ "--keep", NULL, JUDGING, tb_parse_keep,
 	  "if the gate passes, add the report to the folder of --baseline", FIELD(keep),
 	  .more = "It creates the folder, and with no baseline the gate passes. Of the reports that "
-	  "it has kept for these rows on this kind of machine, the oldest 8 and the newest 24 stay." },
+	  "it has kept for these rows on this kind of machine, the oldest 8 and the newest 24 stay, "
+	  "and those around each step." },
 	{ "--best-over", "LIST", TB_COMPARE, tb_parse_list,
 	  "take each report at its own best along these axes", FIELD(best_over),
 	  .more = "For example, each machine at its own best thread count." },

@@ -1,5 +1,6 @@
 /* Not getopt_long(): the abbreviations that it accepts would break when an option is added. */
 #include "cli/options.h"
+#include "report/gain.h"
 
 static bool is_called(const struct tb_option *option, const char *name)
 {
@@ -138,6 +139,7 @@ bool tb_parse_arguments(const struct tb_command *command, char **argv, struct tb
 	/* With these, the first word that is no option starts the program, as with env or time. */
 	bool only_runs_program = command->bit & (TB_EXEC | TB_WATCH | TB_TUNE);
 	args->rules.level = TB_LEVEL;
+	args->rules.margin = TB_USUAL_MARGIN; /* also where --margin names only some rows */
 	tb_strings_add(&args->typed, command->name);
 	add_words(&args->typed, argv);
 
@@ -166,6 +168,7 @@ void tb_args_free(struct tb_args *args)
 		free(output->path);
 	free(args->outputs.items);
 	tb_filter_free(&args->filter);
+	tb_rules_free(&args->rules);
 	tb_strings_free(&args->baselines);
 	tb_strings_free(&args->best_over);
 	TB_EACH(sweep, &args->plan.sweeps)

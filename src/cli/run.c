@@ -11,6 +11,8 @@
 #include "cli/run_checks.h"
 #include "cli/setup.h"
 #include "judge/compare.h"
+#include "judge/measures.h"
+#include "probe/source.h"
 #include "process/signals.h"
 #include "process/tree.h"
 #include "run/against_baselines.h"
@@ -119,7 +121,10 @@ static void fill_report(const struct tb_args *args, const struct tb_reports *bas
 	if (rules.by) {
 		report->complete =
 			tb_measure_until_settled(runner, report, rounds, args->max_rounds, &rules);
-		tb_compare_by(report, &rules, report);
+		struct tb_report *judged = tb_report_copy(report);
+		tb_choose_measures(judged, rules.measures);
+		tb_compare_by(judged, &rules, report);
+		tb_report_free(judged);
 	} else if (args->baselines.count) {
 		tb_measure_against(baselines, runner, report, rounds, args->max_rounds, &rules);
 	} else if (has_spare_time(args)) {
@@ -127,6 +132,7 @@ static void fill_report(const struct tb_args *args, const struct tb_reports *bas
 	} else {
 		report->complete = tb_runner_measure(runner, rounds, report);
 	}
+	tb_warn_of_unmatched_rules(args, report);
 	bool is_judged = TB_PRESENT(report->gate);
 	if (args->program.argv.count && report->complete && !is_judged && !args->no_diagnosis &&
 	    tb_tree_is_supported())
@@ -148,7 +154,7 @@ static int deliver(const struct tb_args *args, const struct tb_reports *baseline
 	bool found_slowdown = report->gate.enforced && report->gate.status == TB_GATE_FAIL;
 	if (!found_slowdown && !tb_check_all_measured(args, runner, report, err))
 		return TB_EXIT_FAILED;
-	if (!tb_keep(args, &report->gate, report, baselines, err))
+	if (!tb_keep(args, report, report, baselines, err))
 		return TB_EXIT_FAILED;
 	return tb_gate_status(report, tb_limits_status(report, status, err), err);
 }
@@ -162,6 +168,7 @@ static int measure(const struct tb_args *args, const struct tb_machine *machine,
 	struct tb_report *report = tb_report_new(TB_RUN_REPORT, &args->typed, args->label);
 	struct tb_runner runner;
 	report->machine = tb_machine_facts_of(machine);
+	report->source = tb_read_source();
 	start_report(args, plan, report);
 	tb_signals_catch_interruptions();
 	tb_plan_add_references(plan, machine);

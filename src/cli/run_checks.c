@@ -103,6 +103,14 @@ bool tb_check_run_options(const struct tb_args *args, struct tb_error *err)
 		tb_error_cause(err, "--gate and --max-rounds need two sides to compare");
 		return tb_fail_fix(err, "add --baseline DIR, or --by AXIS");
 	}
+	if (!args->rules.by && !args->baselines.count &&
+	    (args->rules.measures || args->rules.accepted.wanted.count ||
+	     args->rules.own_margins.count)) {
+		tb_error_cause(
+			err,
+			"--judge, --accept and a row's own --margin need two sides to compare");
+		return tb_fail_fix(err, "add --baseline DIR, or --by AXIS");
+	}
 	if (limits_rounds && tb_was_given(args, &args->rounds) && args->max_rounds < args->rounds) {
 		tb_error_cause(err, "--max-rounds is less than --rounds");
 		return tb_fail_fix(err, "raise the first or lower the second");
@@ -154,11 +162,20 @@ static bool fail_for(const struct tb_row *row, struct tb_error *err)
 	return tb_fail_fix(err, "%s", tb_text_or(row->fix, ""));
 }
 
+/* A case that only the new side can run yet. */
+static bool is_base_of_added(const struct tb_report *report, const struct tb_row *row)
+{
+	TB_EACH(comparison, &report->comparisons)
+		if (comparison->verdict == TB_ADDED && tb_equal(comparison->base_id, row->id))
+			return report->gate.judged_any;
+	return false;
+}
+
 bool tb_check_all_measured(const struct tb_args *args, const struct tb_runner *runner,
 			   const struct tb_report *report, struct tb_error *err)
 {
 	TB_EACH(row, &report->results)
-		if (row->status == TB_FAILED)
+		if (row->status == TB_FAILED && !is_base_of_added(report, row))
 			return fail_for(row, err);
 	const struct tb_row *skipped = skip_that_matters(args, runner, report);
 	if (skipped)

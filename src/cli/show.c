@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/output.h"
+#include "judge/measures.h"
+#include "judge/row_histories.h"
 
 static bool is_emptied_by_filter(const struct tb_filter *filter, const struct tb_report *report)
 {
@@ -26,14 +28,48 @@ static int show(const struct tb_args *args, struct tb_report *report, struct tb_
 	return TB_EXIT_JUDGED;
 }
 
+static int show_history(const struct tb_args *args, struct tb_reports *reports,
+			struct tb_error *err)
+{
+	struct tb_report *report = tb_report_new(TB_HISTORY_REPORT, &args->typed, NULL);
+	unsigned measures =
+		args->rules.measures ? args->rules.measures : tb_measures_judged(reports);
+	int status = TB_EXIT_USAGE;
+	TB_EACH(each, reports)
+		tb_choose_measures(*each, measures);
+	tb_add_histories(reports, &args->rules, report);
+	if (report->history.count > 0) {
+		status = tb_deliver(args, report, err);
+	} else {
+		tb_error_cause(err, "%s: no .json file in it has a measured row",
+			       args->operands.items[0]);
+		tb_error_fix(err, "fill it with tbench run --baseline DIR --keep, and check "
+				  "--filter and --exclude");
+	}
+	tb_report_free(report);
+	return status;
+}
+
+static int show_folder(const struct tb_args *args, struct tb_error *err)
+{
+	struct tb_reports reports = { 0 };
+	int status = tb_load_inputs(args, &args->operands, &reports, err)
+			     ? show_history(args, &reports, err)
+			     : TB_EXIT_USAGE;
+	tb_reports_free(&reports);
+	return status;
+}
+
 int tb_command_show(const struct tb_args *args, struct tb_error *err)
 {
 	if (args->operands.count != 1) {
-		tb_error_cause(err, "tbench show takes one report, and got %zu",
+		tb_error_cause(err, "tbench show takes one report or one folder, and got %zu",
 			       args->operands.count);
 		tb_error_fix(err, "write tbench show REPORT; for several, use tbench compare");
 		return TB_EXIT_USAGE;
 	}
+	if (tb_is_folder(args->operands.items[0]))
+		return show_folder(args, err);
 	struct tb_report *report = tb_load_input(args, args->operands.items[0], err);
 	if (report)
 		report->wants_details = args->details || args->filter.wanted.count > 0;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "judge/between_runs.h"
+#include "judge/causes.h"
 #include "judge/history.h"
 #include "judge/normalise.h"
 #include "judge/pairs.h"
@@ -13,6 +14,7 @@ static const double MOST_WITHIN = 1;
 struct source {
 	const struct tb_row *row;
 	const char *when; /* its report was made */
+	bool was_accepted;
 };
 
 /* One row of the newest baseline, and the same row in each baseline that has it. */
@@ -26,23 +28,6 @@ struct pools {
 	struct pool *items;
 	size_t count;
 };
-
-static const char *date_of(const struct tb_report *report)
-{
-	return tb_text_or(report->created, "");
-}
-
-/* Those of one date keep the order in which they were given. */
-static void sort_by_date(struct tb_reports *reports)
-{
-	for (size_t i = 1; i < reports->count; i++) {
-		struct tb_report *report = reports->items[i];
-		size_t at = i;
-		for (; at > 0 && strcmp(date_of(reports->items[at - 1]), date_of(report)) > 0; at--)
-			reports->items[at] = reports->items[at - 1];
-		reports->items[at] = report;
-	}
-}
 
 /* A complete report goes before an incomplete one, whatever their dates. */
 static struct tb_report *newest_of(const struct tb_reports *sorted)
@@ -64,8 +49,10 @@ static struct pools pools_for(struct tb_rows *rows)
 
 /* `pools` is parallel to `into`. */
 static void add_runs(struct pools *pools, const struct tb_rows *into, const struct tb_rows *from,
-		     const char *when)
+		     const struct tb_report *report)
 {
+	/* Several tools write no date, so their files go by name. */
+	const char *when = report->is_imported ? report->path : report->created;
 	struct tb_pairs pairs = { 0 };
 	tb_pair_rows(&pairs, into, from, &(struct tb_pair){ 0 });
 	TB_EACH(pair, &pairs) {
@@ -74,7 +61,9 @@ static void add_runs(struct pools *pools, const struct tb_rows *into, const stru
 		    !tb_rows_compare(pair->base, pair->other))
 			continue;
 		struct pool *pool = &pools->items[pair->base - into->items];
-		*TB_PUSH(&pool->sources) = (struct source){ pair->other, when };
+		*TB_PUSH(&pool->sources) =
+			(struct source){ pair->other, when,
+					 tb_strings_has(&report->accepted, pair->other->id) };
 	}
 	tb_pairs_free(&pairs);
 }
@@ -108,6 +97,7 @@ static void pool_samples(struct pool *pool)
 {
 	const struct tb_history *history = &pool->history;
 	struct tb_row *row = pool->row;
+	struct tb_row_runs runs = { 0 };
 	double squares = 0;
 	row->samples.count = 0;
 	tb_readings_free(&row->readings);
@@ -122,7 +112,10 @@ static void pool_samples(struct pool *pool)
 			*TB_PUSH(&row->samples) = tb_unit_factor(row, source->row) * *sample;
 		tb_readings_extend(&row->readings, &source->row->readings, 0, count);
 		squares += pow((double)count, 2);
+		*TB_PUSH(&runs) = source->row;
 	}
+	tb_pool_counters(row, &runs);
+	free(runs.items);
 	/* Kish's effective count, since a run with more rounds weighs more. */
 	row->origin.runs = pow((double)row->samples.count, 2) / squares;
 }
@@ -134,6 +127,9 @@ static void pool_each(struct pools *pools, const struct tb_rules *rules)
 		if (pool->sources.count == 0)
 			continue;
 		measure_runs(pool, origin);
+		for (size_t i = 0; i < pool->sources.count; i++)
+			if (pool->sources.items[i].was_accepted)
+				tb_accept_run(&pool->history, i);
 		tb_read_history(
 			&pool->history,
 			fmax(TB_USUAL_SPREAD, TB_BETWEEN_PER_WITHIN * origin->widest_within),
@@ -155,16 +151,14 @@ static void free_pools(struct pools *pools)
 
 struct tb_report *tb_pool_baselines(struct tb_reports *baselines, const struct tb_rules *rules)
 {
-	sort_by_date(baselines);
+	tb_sort_by_date(baselines);
 	struct tb_report *base = tb_report_copy(newest_of(baselines));
 	struct pools results = pools_for(&base->results);
 	struct pools references = pools_for(&base->references);
 	TB_EACH(each, baselines) {
 		const struct tb_report *report = *each;
-		/* Several tools write no date, so their files go by name. */
-		const char *when = report->is_imported ? report->path : report->created;
-		add_runs(&results, &base->results, &report->results, when);
-		add_runs(&references, &base->references, &report->references, when);
+		add_runs(&results, &base->results, &report->results, report);
+		add_runs(&references, &base->references, &report->references, report);
 	}
 	pool_each(&results, rules);
 	pool_each(&references, rules);

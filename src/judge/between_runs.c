@@ -218,7 +218,7 @@ static void excuse_familiar_speeds(struct tb_pair *pair)
 	pair->least_change = fmax(pair->least_change, pair->scatter.base_above);
 }
 
-void tb_allow_for_runs(struct tb_pairs *pairs, double log_margin, double level)
+void tb_allow_for_runs(struct tb_pairs *pairs, double level)
 {
 	struct prior prior = prior_of(pairs);
 	struct tb_noise of_rows = spread_of_shifts(pairs);
@@ -234,7 +234,7 @@ void tb_allow_for_runs(struct tb_pairs *pairs, double log_margin, double level)
 			of_rows,
 		};
 		bool has_enough = origin->baselines >= TB_ENOUGH_BASELINES;
-		replace_weak_ranks(pair, sources[0], log_margin, level);
+		replace_weak_ranks(pair, sources[0], pair->log_margin, level);
 		weaken(pair, sources, has_enough ? 1 : SOURCES, level);
 		if (!has_readings(pair))
 			excuse_familiar_speeds(pair);

@@ -11,4 +11,4 @@
 #define TB_BETWEEN_PER_WITHIN 0.7
 
 /* Weakens the shift of each tested pair of separate runs. `level` is that of one pair. */
-void tb_allow_for_runs(struct tb_pairs *pairs, double log_margin, double level);
+void tb_allow_for_runs(struct tb_pairs *pairs, double level);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <math.h>
 
+#include "judge/causes.h"
 #include "judge/judge.h"
 #include "judge/normalise.h"
 #include "judge/summaries.h"
@@ -101,6 +102,9 @@ void tb_add_comparison(struct tb_comparisons *into, const struct tb_pair *pair, 
 		comparison->base_id = tb_strdup(pair->base->id);
 	if (pair->verdict == TB_SLOWER && pair->base)
 		comparison->since = tb_strdup(pair->base->origin.since);
+	if (pair->verdict == TB_SLOWER && pair->base && pair->other)
+		comparison->cause = tb_find_cause(pair->base, pair->other, &comparison->moved);
+	comparison->margin = pair->own_margin;
 	comparison->concern = pair->concern;
 	comparison->detectable = exp(pair->detectable);
 	if (!tb_pair_was_tested(pair) || pair->design == TB_AGAINST_FLEET)

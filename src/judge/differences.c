@@ -3,9 +3,10 @@
 #include <math.h>
 
 #include "util/index.h"
+#include "util/number.h"
 
 /* Bounds for files that are not ours. */
-enum { MOST_LIBRARIES = 16, MOST_VARIABLES = 256 };
+enum { MOST_LIBRARIES = 16, MOST_CACHES = 16, MOST_VARIABLES = 256 };
 
 static int naturally(const void *a, const void *b)
 {
@@ -53,10 +54,28 @@ static void add_gpu_links(struct tb_dict *facts, const struct tb_gpus *gpus)
 	tb_strings_free(&links);
 }
 
+/* Clouds give many designs one name. How many of each cache a guest sees is no part of that. */
+static void add_design(struct tb_dict *facts, const struct tb_cpu_facts *cpu)
+{
+	struct tb_strings features = tb_strings_copy(&cpu->features), caches = { 0 };
+	TB_EACH(cache, &cpu->caches) {
+		char *size = tb_format("L%g %s", cache->level, tb_show_bytes(cache->bytes).text);
+		if (cache->type != TB_INSTRUCTION_CACHE && caches.count < MOST_CACHES)
+			tb_strings_add_once(&caches, size);
+		free(size);
+	}
+	tb_dict_set_text(facts, "CPU family", cpu->family);
+	set_list(facts, "instruction set", &features);
+	set_list(facts, "caches", &caches);
+	tb_strings_free(&caches);
+	tb_strings_free(&features);
+}
+
 static void add_decisive(struct tb_dict *facts, const struct tb_machine_facts *machine)
 {
 	const struct tb_budget_facts *budget = &machine->budget;
 	tb_dict_set_text(facts, "CPU model", machine->cpu.model);
+	add_design(facts, &machine->cpu);
 	tb_dict_set_number(facts, "physical cores", machine->cpu.physical_cores);
 	tb_dict_set_number(facts, "logical CPUs", machine->cpu.logical_cpus);
 	tb_dict_set_number(facts, "performance cores", machine->cpu.performance_cores);
@@ -120,6 +139,10 @@ static void add_others(struct tb_dict *facts, const struct tb_report *report)
 	add_gpu_links(facts, &machine->cuda.devices);
 	add_memory(facts, machine->memory_bytes);
 	add_blas(facts, &report->results);
+	char *command =
+		report->run.command.count ? tb_strings_join(&report->run.command, " ") : NULL;
+	tb_dict_set_text(facts, "command", command);
+	free(command);
 }
 
 static struct tb_index variable_names(const struct tb_reports *reports)
@@ -144,6 +167,26 @@ static void add_variables(struct tb_dict *facts, const struct tb_machine_facts *
 	TB_EACH(name, names) {
 		const char *value = tb_dict_text(&machine->variables, *name);
 		tb_dict_set_text(facts, *name, listed ? tb_text_or(value, "(unset)") : NULL);
+	}
+}
+
+static struct tb_index tool_setting_names(const struct tb_reports *reports)
+{
+	struct tb_index names = { 0 };
+	TB_EACH(report, reports)
+		TB_EACH(setting, &(*report)->tool_settings)
+			if (names.keys.count < MOST_VARIABLES)
+				tb_index_add(&names, setting->name);
+	return names;
+}
+
+static void add_tool_settings(struct tb_dict *facts, const struct tb_dict *settings,
+			      const struct tb_strings *names)
+{
+	TB_EACH(name, names) {
+		char *value = tb_entry_show(tb_dict_find(settings, *name));
+		tb_dict_set_text(facts, *name, value);
+		free(value);
 	}
 }
 
@@ -179,12 +222,14 @@ struct tb_differences tb_differences_among(const struct tb_reports *reports)
 {
 	size_t count = reports->count;
 	struct tb_index variables = variable_names(reports);
+	struct tb_index settings = tool_setting_names(reports);
 	struct tb_dict *decisive = tb_alloc(count, sizeof(*decisive));
 	struct tb_dict *others = tb_alloc(count, sizeof(*others));
 	for (size_t i = 0; i < count; i++) {
 		add_decisive(&decisive[i], &reports->items[i]->machine);
 		add_others(&others[i], reports->items[i]);
 		add_variables(&others[i], &reports->items[i]->machine, &variables.keys);
+		add_tool_settings(&others[i], &reports->items[i]->tool_settings, &settings.keys);
 	}
 	struct tb_differences differences = { 0 };
 	add_varying(&differences, decisive, count, true);
@@ -195,6 +240,7 @@ struct tb_differences tb_differences_among(const struct tb_reports *reports)
 	}
 	free(decisive);
 	free(others);
+	tb_index_free(&settings);
 	tb_index_free(&variables);
 	return differences;
 }

@@ -36,7 +36,7 @@ static const struct tb_row *reference(const struct tb_report *report, const char
 static bool has_ratio(const struct tb_pair *pair)
 {
 	return tb_row_median(pair->base) > 0 && tb_row_median(pair->other) > 0 &&
-	       tb_rows_compare(pair->base, pair->other);
+	       tb_rows_compare(pair->base, pair->other) && !pair->other->traits.is_size;
 }
 
 /* Its shift, adjusted for the readings. A reference that only jitters has not moved. */

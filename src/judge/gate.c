@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "judge/measures.h"
 #include "report/id.h"
 #include "util/number.h"
 
@@ -47,7 +48,7 @@ char *tb_describe_comparisons(const struct tb_report *report, tb_comparison_test
 
 static bool is_slower(const struct tb_comparison *comparison)
 {
-	return comparison->verdict == TB_SLOWER;
+	return comparison->verdict == TB_SLOWER && !comparison->accepted;
 }
 
 static bool has_failed(const struct tb_comparison *comparison)
@@ -62,7 +63,7 @@ static bool is_missing(const struct tb_comparison *comparison)
 
 static bool looks_much_slower(const struct tb_comparison *comparison)
 {
-	return comparison->concern == TB_LOOKS_MUCH_SLOWER;
+	return comparison->concern == TB_LOOKS_MUCH_SLOWER && !comparison->accepted;
 }
 
 static bool lacks_common_scale(const struct tb_comparison *comparison)
@@ -72,7 +73,8 @@ static bool lacks_common_scale(const struct tb_comparison *comparison)
 
 bool tb_is_excused_slowdown(const struct tb_comparison *comparison)
 {
-	return comparison->verdict == TB_DRIFTED && comparison->exceeds_margin;
+	return comparison->verdict == TB_DRIFTED && comparison->exceeds_margin &&
+	       !comparison->accepted;
 }
 
 bool tb_was_on_throttled_gpu(const struct tb_comparison *comparison)
@@ -171,15 +173,23 @@ void tb_decide_gate(struct tb_report *report, const struct tb_circumstances *cir
 {
 	bool judged_any = false;
 	bool work_changed = false;
-	TB_EACH(comparison, &report->comparisons) {
-		comparison->exceeds_margin = comparison->ratio > 1 + rules->margin;
-		judged_any |= tb_was_judged(comparison);
-		work_changed |= comparison->concern == TB_WORK_CHANGED;
-	}
 	tb_record_start(&tb_judging_type, &report->judging);
 	report->judging.margin = rules->margin;
 	report->judging.level = rules->level;
 	report->judging.by = tb_strdup(rules->by);
+	report->judging.measures = tb_measure_names(rules->measures);
+	TB_EACH(comparison, &report->comparisons) {
+		comparison->exceeds_margin =
+			comparison->ratio > 1 + tb_margin_of(comparison, &report->judging);
+		/* One that is not slower starts no level, so a pattern left in the job hides no
+		 * creep. */
+		comparison->accepted =
+			tb_is_accepted(rules, comparison->id) && comparison->exceeds_margin;
+		if (comparison->accepted)
+			tb_strings_add(&report->accepted, comparison->id);
+		judged_any |= tb_was_judged(comparison);
+		work_changed |= comparison->concern == TB_WORK_CHANGED;
+	}
 	report->gate = (struct tb_gate){
 		.status = TB_GATE_PASS,
 		.exit_status = TB_EXIT_OK,

@@ -19,9 +19,9 @@ static double level_mean(const struct tb_history *history, size_t start)
 
 static size_t last_speed_up(const struct tb_history *history, double log_margin)
 {
-	size_t found = 0;
-	size_t previous = 0;
-	for (size_t start = level_end(history, 0); start < history->runs.count;
+	size_t found = history->accepted;
+	size_t previous = found;
+	for (size_t start = level_end(history, found); start < history->runs.count;
 	     start = level_end(history, start)) {
 		if (level_mean(history, start) < level_mean(history, previous) - log_margin)
 			found = start;
@@ -39,7 +39,8 @@ static void follow_trend(struct tb_history *history, const struct tb_trend *tren
 	if (!history->has_risen) {
 		history->first += (history->end - history->first) / 2;
 		/* Back to one that is not wild, in case all the newer ones are. */
-		while (history->first > 0 && history->runs.items[history->first].is_wild)
+		while (history->first > history->accepted &&
+		       history->runs.items[history->first].is_wild)
 			history->first--;
 		return;
 	}
@@ -51,9 +52,16 @@ static void follow_trend(struct tb_history *history, const struct tb_trend *tren
 static bool is_clear(const struct tb_trend *trend, const struct tb_history *history)
 {
 	/* A line through a single step has a slope too, but it fits worse than the two levels. */
-	return history->runs.count >= TB_ENOUGH_BASELINES && trend->noise.freedom > 0 &&
+	return history->runs.count - history->accepted >= TB_ENOUGH_BASELINES &&
+	       trend->noise.freedom > 0 &&
 	       tb_student_tail(fabs(trend->t), trend->noise.freedom) <= TREND_LEVEL &&
 	       trend->noise.deviation < history->noise.deviation;
+}
+
+void tb_accept_run(struct tb_history *history, size_t run)
+{
+	history->runs.items[run].starts_level = true;
+	history->accepted = run;
 }
 
 void tb_read_history(struct tb_history *history, double least_deviation,

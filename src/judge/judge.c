@@ -37,11 +37,11 @@ static void settle_unmeasured(struct tb_pair *pair)
 	else if (!other && base->status == TB_SKIPPED)
 		settle(pair, TB_VERDICT_SKIPPED, tb_strdup(base->reason));
 	else if (!other)
-		settle(pair, TB_MISSING, NULL);
+		settle(pair, TB_MISSING, tb_strdup(pair->reason));
 	else if (base->status == TB_SKIPPED)
 		settle(pair, TB_ADDED, tb_strdup("it was skipped in the base"));
 	else
-		settle(pair, TB_VERDICT_FAILED, tb_format("in the base: %s", base->reason));
+		settle(pair, TB_ADDED, tb_format("it failed in the base: %s", base->reason));
 	if (pair->verdict == TB_VERDICT_SKIPPED && base && base->status != TB_SKIPPED)
 		pair->concern = TB_NEWLY_SKIPPED;
 }
@@ -58,6 +58,10 @@ static bool settle_incomparable(struct tb_pair *pair)
 				   tb_better_names[base->better]);
 	} else if (isnan(tb_unit_factor(base, other))) {
 		reason = tb_format("the unit changed, from %s to %s", base->unit, other->unit);
+	} else if (tb_equal(base->id, other->id) && !tb_same_model(base, other)) {
+		reason = tb_format("the model changed, from %s to %s",
+				   tb_row_detail(base, TB_MODEL_TYPE),
+				   tb_row_detail(other, TB_MODEL_TYPE));
 	} else if (pair->design != TB_SAME_ROUNDS && !tb_same_version(base, other)) {
 		concern = TB_WORK_CHANGED;
 		reason = tb_format("the work changed, from version %g to %g",
@@ -73,14 +77,17 @@ static bool settle_incomparable(struct tb_pair *pair)
 }
 
 /* Measures the pair's shift, or else gives it the verdict that says why it has none. */
-static void examine(struct tb_pair *pair, double log_margin)
+static void examine(struct tb_pair *pair, const struct tb_rules *rules)
 {
+	const struct tb_row *row = pair->other ? pair->other : pair->base;
+	pair->own_margin = row ? tb_own_margin(rules, row->id) : NAN;
+	pair->log_margin = log1p(isnan(pair->own_margin) ? rules->margin : pair->own_margin);
 	pair->shift = (struct tb_shift){ NAN, { NAN, NAN }, NAN, NAN, NAN };
 	pair->rounds_needed = pair->detectable = NAN;
 	if (!is_measured(pair->base) || !is_measured(pair->other))
 		settle_unmeasured(pair);
 	else if (!settle_incomparable(pair))
-		pair->shift = tb_measure_shift(pair, log_margin);
+		pair->shift = tb_measure_shift(pair, pair->log_margin);
 	pair->standard_error = pair->error_of_rounds = tb_standard_error(&pair->shift);
 	pair->least_change = pair->base ? pair->base->origin.least_change : 0;
 }
@@ -169,14 +176,13 @@ static void note_moved_cpus(struct tb_pairs *pairs)
 
 void tb_judge(struct tb_pairs *pairs, const struct tb_rules *rules)
 {
-	double log_margin = log1p(rules->margin);
 	double *p_slower = tb_alloc(pairs->count, sizeof(*p_slower));
 	double *p_faster = tb_alloc(pairs->count, sizeof(*p_faster));
 	TB_EACH(pair, pairs)
-		examine(pair, log_margin);
+		examine(pair, rules);
 	double level_of_one = rules->level / fmax((double)count_tested(pairs), 1);
 	note_moved_cpus(pairs);
-	tb_allow_for_runs(pairs, log_margin, level_of_one);
+	tb_allow_for_runs(pairs, level_of_one);
 	size_t tested = 0;
 	TB_EACH(pair, pairs) {
 		if (!tb_pair_was_tested(pair))
@@ -192,6 +198,7 @@ void tb_judge(struct tb_pairs *pairs, const struct tb_rules *rules)
 	TB_EACH(pair, pairs) {
 		if (!tb_pair_was_tested(pair))
 			continue;
+		double log_margin = pair->log_margin;
 		struct tb_shift corrected = pair->shift;
 		corrected.p_above = p_slower[next];
 		corrected.p_below = p_faster[next++];

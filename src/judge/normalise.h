@@ -12,3 +12,5 @@ bool tb_same_version(const struct tb_row *base, const struct tb_row *row);
 bool tb_rows_compare(const struct tb_row *base, const struct tb_row *row);
 /* The log of the cost of the median of `row` over that of `base`. */
 double tb_median_shift(const struct tb_row *base, const struct tb_row *row);
+/* False if the rows ran different models, though their files have one name. */
+bool tb_same_model(const struct tb_row *base, const struct tb_row *row);

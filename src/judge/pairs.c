@@ -15,29 +15,88 @@ static char *work_of(const struct tb_row *row, const char *axis)
 	return axis ? tb_row_work(row, axis) : tb_strdup(row->id);
 }
 
+/* A case that gave no figures has one row, with no metric, which stands for each that it lacks. */
+static bool stands_for_figures(const struct tb_row *row)
+{
+	return row->status != TB_OK && !tb_dict_find(&row->axes, TB_METRIC);
+}
+
+/* The rows of one side by their work. Of those with the same work, the first counts. */
+struct lookup {
+	struct tb_index works;
+	struct side rows;
+};
+
+static bool add_to(struct lookup *lookup, const struct tb_row *row, const char *axis)
+{
+	if (tb_index_take(&lookup->works, work_of(row, axis)) < lookup->rows.count)
+		return false;
+	*TB_PUSH(&lookup->rows) = row;
+	return true;
+}
+
+/* The number of the row that does the same work, or that stands for it; else TB_NOT_FOUND. */
+static size_t find_partner(const struct lookup *lookup, const struct tb_row *row, const char *axis)
+{
+	char *work = work_of(row, axis);
+	size_t number = tb_index_find(&lookup->works, work);
+	if (number == TB_NOT_FOUND) {
+		tb_replace(&work, tb_id_without(work, TB_METRIC));
+		number = tb_index_find(&lookup->works, work);
+		if (number < lookup->rows.count && !stands_for_figures(lookup->rows.items[number]))
+			number = TB_NOT_FOUND;
+	}
+	free(work);
+	return number;
+}
+
+static void free_lookup(struct lookup *lookup)
+{
+	tb_index_free(&lookup->works);
+	free(lookup->rows.items);
+}
+
+/* Pairs the figures of the base with the cases that gave none, and returns the other rows. */
+static struct side pair_stand_ins(struct tb_pairs *pairs, const struct side *others,
+				  const char *axis)
+{
+	struct lookup stand_ins = { 0 };
+	struct tb_index paired = { 0 };
+	struct side rest = { 0 };
+	TB_EACH(other, others)
+		if (stands_for_figures(*other))
+			add_to(&stand_ins, *other, axis);
+	TB_EACH(pair, pairs) {
+		size_t number = find_partner(&stand_ins, pair->base, axis);
+		if (number >= stand_ins.rows.count)
+			continue;
+		pair->other = stand_ins.rows.items[number];
+		tb_index_add(&paired, pair->other->id);
+	}
+	TB_EACH(other, others)
+		if (tb_index_find(&paired, (*other)->id) == TB_NOT_FOUND)
+			*TB_PUSH(&rest) = *other;
+	tb_index_free(&paired);
+	free_lookup(&stand_ins);
+	return rest;
+}
+
 /* Two rows do the same work if their ids differ in `axis` at most, which may be NULL. */
 static void pair_sides(struct tb_pairs *pairs, const struct side *bases, const struct side *others,
 		       const char *axis, const struct tb_pair *like)
 {
-	struct tb_index works = { 0 };
-	size_t first = pairs->count;
+	struct lookup lookup = { 0 };
+	struct tb_pairs made = { 0 };
 	TB_EACH(base, bases) {
-		char *work = work_of(*base, axis);
-		if (tb_index_find(&works, work) == TB_NOT_FOUND) {
-			tb_index_add(&works, work);
-			struct tb_pair *pair = TB_PUSH(pairs);
-			*pair = *like;
-			pair->base = *base;
+		if (add_to(&lookup, *base, axis)) {
+			*TB_PUSH(&made) = *like;
+			made.items[made.count - 1].base = *base;
 		}
-		free(work);
 	}
-	TB_EACH(other, others) {
-		char *work = work_of(*other, axis);
-		size_t number = tb_index_find(&works, work);
-		free(work);
-		struct tb_pair *match = NULL;
-		if (number < pairs->count - first)
-			match = &pairs->items[first + number];
+	struct side rest = pair_stand_ins(&made, others, axis);
+	TB_EACH(other, &rest) {
+		size_t number = find_partner(&lookup, *other, axis);
+		struct tb_pair *match = number < made.count ? &made.items[number] : NULL;
 		if (match && !match->other) {
 			match->other = *other;
 			continue;
@@ -45,9 +104,13 @@ static void pair_sides(struct tb_pairs *pairs, const struct side *bases, const s
 		/* It has no base, or shares one with an earlier row. */
 		struct tb_pair further = match ? *match : *like;
 		further.other = *other;
-		*TB_PUSH(pairs) = further;
+		*TB_PUSH(&made) = further;
 	}
-	tb_index_free(&works);
+	TB_EACH(pair, &made)
+		*TB_PUSH(pairs) = *pair;
+	free(made.items);
+	free(rest.items);
+	free_lookup(&lookup);
 }
 
 static struct side side_of(const struct tb_rows *rows)
@@ -85,19 +148,84 @@ static int in_report_order(const void *a, const void *b)
 	return y->other ? 1 : by_position(x->base, y->base);
 }
 
+/*
+ * A new string, or NULL. The rows of each case are in the order of the axis' values, so the first
+ * value is the one that follows no other. The first row need not have it: a filter can take that.
+ */
+static char *first_value(const struct tb_rows *rows, const char *axis)
+{
+	struct tb_index values = { 0 }, followers = { 0 }, works = { 0 };
+	char *first = NULL;
+	TB_EACH(row, rows) {
+		char *value = tb_row_value(row, axis);
+		size_t known = works.keys.count;
+		if (value && tb_index_take(&works, work_of(row, axis)) < known)
+			tb_index_add(&followers, value);
+		if (value)
+			tb_index_take(&values, value);
+	}
+	TB_EACH(value, &values.keys)
+		if (!first && tb_index_find(&followers, *value) == TB_NOT_FOUND)
+			first = *value;
+	first = tb_strdup(first || values.keys.count == 0 ? first : values.keys.items[0]);
+	tb_index_free(&works);
+	tb_index_free(&followers);
+	tb_index_free(&values);
+	return first;
+}
+
+static char *value_and_base(const char *value, const struct tb_row *base)
+{
+	return tb_format("%s\n%s", value, base->id);
+}
+
+/* With three values or more, a base can have a partner and still lack one. */
+static void add_lacking(struct tb_pairs *pairs, const char *axis, const struct tb_pair *like)
+{
+	struct tb_index values = { 0 }, found = { 0 }, ids = { 0 };
+	struct side bases = { 0 };
+	TB_EACH(pair, pairs) {
+		char *value = pair->base && pair->other ? tb_row_value(pair->other, axis) : NULL;
+		if (!value)
+			continue;
+		tb_index_take(&found, value_and_base(value, pair->base));
+		if (pair->other->status == TB_OK)
+			tb_index_add(&values, value);
+		if (pair->other->status == TB_OK &&
+		    tb_index_add(&ids, pair->base->id) == bases.count)
+			*TB_PUSH(&bases) = pair->base;
+		free(value);
+	}
+	TB_EACH(base, &bases) {
+		TB_EACH(value, &values.keys) {
+			char *key = value_and_base(*value, *base);
+			bool is_lacking = tb_index_find(&found, key) == TB_NOT_FOUND;
+			free(key);
+			if (!is_lacking)
+				continue;
+			struct tb_pair *pair = TB_PUSH(pairs);
+			*pair = *like;
+			pair->base = *base;
+			pair->reason = tb_format("it has no row with %s=%s", axis, *value);
+			break;
+		}
+	}
+	free(bases.items);
+	tb_index_free(&ids);
+	tb_index_free(&found);
+	tb_index_free(&values);
+}
+
 struct tb_pairs tb_pair_along(const struct tb_report *report, const char *axis)
 {
 	struct side bases = { 0 };
 	struct side others = { 0 };
-	char *first_value = NULL;
+	char *first = first_value(&report->results, axis);
 	TB_EACH(row, &report->results) {
 		char *value = tb_row_value(row, axis);
-		if (!value)
-			continue;
-		if (!first_value)
-			first_value = tb_strdup(value);
-		struct side *side = tb_equal(value, first_value) ? &bases : &others;
-		*TB_PUSH(side) = row;
+		struct side *side = tb_equal(value, first) ? &bases : &others;
+		if (value)
+			*TB_PUSH(side) = row;
 		free(value);
 	}
 	/* Other tools measure one side after the other, so their samples share no rounds. */
@@ -105,9 +233,9 @@ struct tb_pairs tb_pair_along(const struct tb_report *report, const char *axis)
 				.report = NAN };
 	struct tb_pairs pairs = { 0 };
 	pair_sides(&pairs, &bases, &others, axis, &like);
-	if (pairs.items)
-		qsort(pairs.items, pairs.count, sizeof(*pairs.items), in_report_order);
-	free(first_value);
+	add_lacking(&pairs, axis, &like);
+	TB_SORT(&pairs, in_report_order);
+	free(first);
 	free(bases.items);
 	free(others.items);
 	return pairs;

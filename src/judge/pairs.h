@@ -24,6 +24,7 @@ struct tb_pair {
 	double drift;		/* how far the machine itself moved, as the log of a cost */
 
 	/* The judge sets the rest. */
+	double own_margin, log_margin; /* the first is NAN if the usual one holds */
 	enum tb_verdict verdict;
 	enum tb_concern concern;
 	bool cpus_moved;	   /* apart, between the two runs */

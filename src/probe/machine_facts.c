@@ -59,6 +59,7 @@ static struct tb_cpu_facts cpu_facts(const struct tb_machine *machine)
 		.model = tb_strdup(topology->model),
 		.vendor = tb_strdup(topology->vendor),
 		.architecture = tb_strdup(topology->architecture),
+		.family = tb_strdup(topology->family),
 		.microcode = tb_strdup(topology->microcode),
 		.governor = tb_strdup(machine->governor),
 		.frequency_driver = tb_strdup(machine->frequency_driver),

@@ -99,6 +99,8 @@ struct tb_document tb_view(const struct tb_report *report, enum tb_room room)
 		view_watch(&document, report, room);
 	else if (report->kind == TB_TRACE_REPORT)
 		tb_view_trace(&document, report);
+	else if (report->kind == TB_HISTORY_REPORT)
+		tb_view_history(&document, report);
 	else if (report->kind == TB_TUNE_REPORT)
 		view_search(&document, report);
 	else if (report->run.whole_suite)

@@ -9,6 +9,8 @@
 static_assert(3 * TB_READINGS - 1 == TB_PREDICTORS, "there is a predictor for each term");
 /* With fewer samples, only straight lines are fitted. */
 enum { FEWEST_FOR_CURVES = 40 };
+/* Of a long history, the newest samples are enough to fit. */
+enum { MOST_FITTED = 1000 };
 /* The prior of a product is this many times the product of its factors' priors. */
 static const double CURVATURE = 2;
 
@@ -46,21 +48,31 @@ static struct tb_fit fit_row(const struct tb_data *data, const struct tb_row *ro
 	double prior[TB_PREDICTORS];
 	memcpy(prior, prior_for(row), sizeof(BENCHMARK_PRIOR));
 	add_products(prior, CURVATURE);
-	return tb_fit_slopes(data, data->count < FEWEST_FOR_CURVES ? TB_READINGS : TB_PREDICTORS,
+	/* Whole folds are left out, so that each sample keeps its own. */
+	size_t skipped =
+		(data->count - TB_MIN(data->count, (size_t)MOST_FITTED)) / TB_FOLDS * TB_FOLDS;
+	struct tb_data newest = { data->items + skipped, data->count - skipped };
+	return tb_fit_slopes(&newest, data->count < FEWEST_FOR_CURVES ? TB_READINGS : TB_PREDICTORS,
 			     prior);
 }
 
 /* Appends a datum for each sample. A missing reading is taken to be the row's usual one. */
 static void add_data(struct tb_data *data, const struct tb_costs *costs, size_t group)
 {
-	struct tb_state usual = tb_usual_state(&costs->row->readings);
+	struct tb_state usual = { 0 };
+	bool has_usual = false; /* finding it takes longer than all the rest */
 	for (size_t i = 0; i < costs->logs.count; i++) {
 		struct tb_state state = tb_state_at(&costs->row->readings, i);
 		struct tb_datum *datum = TB_PUSH(data);
 		*datum = (struct tb_datum){ .y = costs->logs.items[i], .group = group };
-		for (size_t kind = 0; kind < TB_READINGS; kind++)
+		for (size_t kind = 0; kind < TB_READINGS; kind++) {
+			if (isnan(state.of[kind]) && !has_usual) {
+				usual = tb_usual_state(&costs->row->readings);
+				has_usual = true;
+			}
 			datum->x[kind] =
 				log(isnan(state.of[kind]) ? usual.of[kind] : state.of[kind]);
+		}
 	}
 }
 

@@ -20,6 +20,16 @@ static bool unless_it_blocks(const void *comparison)
 	return !((const struct tb_comparison *)comparison)->blocks;
 }
 
+static bool unless_slower(const void *comparison)
+{
+	return ((const struct tb_comparison *)comparison)->verdict != TB_SLOWER;
+}
+
+static bool unless_accepted(const void *comparison)
+{
+	return !((const struct tb_comparison *)comparison)->accepted;
+}
+
 static const struct tb_type verdict_type = TB_ENUM_TYPE(verdict_names, TB_OTHER_VERDICT);
 static const struct tb_type gate_status_type =
 	TB_ENUM_TYPE(gate_status_names, TB_OTHER_GATE_STATUS);
@@ -38,4 +48,9 @@ bool tb_any_decisive(const struct tb_differences *differences)
 		if (difference->decisive)
 			return true;
 	return false;
+}
+
+double tb_margin_of(const struct tb_comparison *comparison, const struct tb_judging *judging)
+{
+	return isnan(comparison->margin) ? judging->margin : comparison->margin;
 }

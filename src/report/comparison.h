@@ -47,6 +47,11 @@ struct tb_comparisons {
 	size_t count;
 };
 
+struct tb_moves {
+	struct tb_move *items;
+	size_t count;
+};
+
 struct tb_differences {
 	struct tb_difference *items;
 	size_t count;
@@ -57,3 +62,5 @@ struct tb_differences {
 
 /* Whether one of them makes the machines different. */
 bool tb_any_decisive(const struct tb_differences *differences);
+/* Its own, or else that of the whole comparison. */
+double tb_margin_of(const struct tb_comparison *comparison, const struct tb_judging *judging);

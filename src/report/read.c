@@ -164,7 +164,7 @@ static cJSON *parse_json(const char *text, struct tb_error *err)
 	char *mended = NULL;
 	if (strstr(text, "NaN") || strstr(text, "Infinity"))
 		mended = without_non_finite(text);
-	cJSON *json = tb_json_parse(tb_text_or(mended, text), err);
+	cJSON *json = tb_json_parse_briefly(tb_text_or(mended, text), err);
 	if (!json && !is_blank(text))
 		json = parse_json_lines(tb_text_or(mended, text));
 	free(mended);
@@ -172,7 +172,7 @@ static cJSON *parse_json(const char *text, struct tb_error *err)
 		return json;
 	if (starts_as_json(text))
 		tb_error_fix(err, "give a whole JSON file, as tbench run -o FILE writes it");
-	else
+	else if (!tb_refuse_table(text, err))
 		refuse_other_file("it is not a tbench report or a known tool's results", err);
 	return NULL;
 }

@@ -5,11 +5,17 @@
 
 #include "util/fields.h"
 
-const char *const tb_kind_names[] = { "probe", "run", "watch", "compare", "trace", "tune", NULL };
+const char *const tb_kind_names[] = { "probe", "run",  "watch",	  "compare",
+				      "trace", "tune", "history", NULL };
 
 static bool unless_probe(const void *report)
 {
 	return ((const struct tb_report *)report)->kind != TB_PROBE_REPORT;
+}
+
+static bool unless_run(const void *report)
+{
+	return ((const struct tb_report *)report)->kind != TB_RUN_REPORT;
 }
 
 static bool without_run(const void *report)
@@ -82,6 +88,21 @@ void tb_reports_free(struct tb_reports *reports)
 	free(reports->items);
 }
 
+static int by_date(const void *a, const void *b)
+{
+	const struct tb_report *x = *(struct tb_report *const *)a,
+			       *y = *(struct tb_report *const *)b;
+	int order = strcmp(tb_text_or(x->created, ""), tb_text_or(y->created, ""));
+	return order ? order : TB_ORDER(x->place, y->place);
+}
+
+void tb_sort_by_date(struct tb_reports *reports)
+{
+	for (size_t i = 0; i < reports->count; i++)
+		reports->items[i]->place = i;
+	tb_sort(reports->items, reports->count, sizeof(struct tb_report *), by_date);
+}
+
 const char *tb_report_name(const struct tb_report *report)
 {
 	if (report->label && *report->label)
@@ -133,5 +154,5 @@ bool tb_report_has_warning(const struct tb_report *report)
 bool tb_report_is_rowless(const struct tb_report *report)
 {
 	return report->kind == TB_PROBE_REPORT || report->kind == TB_WATCH_REPORT ||
-	       report->kind == TB_TRACE_REPORT;
+	       report->kind == TB_TRACE_REPORT || report->kind == TB_HISTORY_REPORT;
 }

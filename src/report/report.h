@@ -8,6 +8,7 @@
 #include "report/conclusions.h"
 #include "report/machine.h"
 #include "report/row.h"
+#include "report/row_history.h"
 #include "report/trace.h"
 #include "report/tuning.h"
 #include "report/watch.h"
@@ -23,6 +24,7 @@ enum tb_kind {
 	TB_COMPARE_REPORT,
 	TB_TRACE_REPORT,
 	TB_TUNE_REPORT,
+	TB_HISTORY_REPORT,
 	TB_OTHER_REPORT
 };
 /* In the order of the enum, then NULL. */
@@ -44,6 +46,9 @@ struct tb_report *tb_report_copy(const struct tb_report *report);
 void tb_report_free(struct tb_report *report);
 /* Frees the reports too. */
 void tb_reports_free(struct tb_reports *reports);
+
+/* Those of one date keep their order. */
+void tb_sort_by_date(struct tb_reports *reports);
 
 /* Its label, else its path, else "this run". */
 const char *tb_report_name(const struct tb_report *report);

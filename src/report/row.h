@@ -19,6 +19,9 @@ enum tb_better { TB_LOWER, TB_HIGHER, TB_BAD_BETTER };
 /* Each in the order of its enum, then NULL. */
 extern const char *const tb_status_names[], *const tb_better_names[];
 
+/* How many counters can show why a command changed. judge/causes.c lists them. */
+enum { TB_CAUSE_COUNTERS = 5 };
+
 /* What a base that was made from several reports knows of them. All zeros for any other row. */
 struct tb_row_origin {
 	double least_change; /* of a fleet: that stands out from its nodes' differences, as a log */
@@ -27,7 +30,8 @@ struct tb_row_origin {
 	double within_runs; /* the median of the runs */
 	/* Their root mean square: one run with two speeds shows that any could have had either. */
 	double widest_within;
-	size_t baselines;    /* that have the row */
+	double counter_noise[TB_CAUSE_COUNTERS]; /* the deviations of their logs between runs */
+	size_t baselines;			 /* that have the row */
 	double runs, rounds; /* how many are in the base, and the harmonic mean of their rounds */
 	const char *since;   /* when the first of them ran, if later ones were slower; borrowed */
 	bool is_split;	     /* the nodes fall into two groups, and this is the faster one's */

@@ -1,6 +1,8 @@
 #include "run/against_baselines.h"
 
 #include "judge/compare.h"
+#include "judge/measures.h"
+#include "report/id.h"
 #include "report/masking.h"
 #include "run/spare_time.h"
 
@@ -19,7 +21,12 @@ static void judge(const struct tb_reports *baselines, struct tb_report *report,
 {
 	/* The baselines' ids are masked. */
 	tb_mask_report(report, NULL);
-	tb_compare_with_baselines(baselines, &(struct tb_reports){ &report, 1 }, rules, into);
+	struct tb_reports stored = tb_with_measures(baselines, rules->measures);
+	struct tb_reports judged =
+		tb_with_measures(&(struct tb_reports){ &report, 1 }, rules->measures);
+	tb_compare_with_baselines(&stored, &judged, rules, into);
+	tb_reports_free(&judged);
+	tb_reports_free(&stored);
 }
 
 static bool is_open(const struct tb_comparison *row, const struct look *look)
@@ -28,6 +35,13 @@ static bool is_open(const struct tb_comparison *row, const struct look *look)
 		return false;
 	return (row->exceeds_margin && row->verdict != TB_INCOMPARABLE) ||
 	       (row->verdict == TB_UNRESOLVED && !look->only_suspects);
+}
+
+static char *case_of(const char *id)
+{
+	char *shorter = tb_id_without(id, TB_METRIC);
+	tb_replace(&shorter, tb_id_without(shorter, TB_MEASURE_AXIS));
+	return shorter;
 }
 
 static struct tb_index open_rows(const struct tb_reports *baselines, const struct tb_report *report,
@@ -40,10 +54,13 @@ static struct tb_index open_rows(const struct tb_reports *baselines, const struc
 	judge(baselines, masked, rules, verdicts);
 	TB_EACH(row, &verdicts->comparisons)
 		if (is_open(row, look))
-			tb_index_add(&masked_ids, row->id);
-	for (size_t i = 0; i < report->results.count; i++)
-		if (tb_index_find(&masked_ids, masked->results.items[i].id) != TB_NOT_FOUND)
+			tb_index_take(&masked_ids, case_of(row->id));
+	for (size_t i = 0; i < report->results.count; i++) {
+		char *id = case_of(masked->results.items[i].id);
+		if (tb_index_find(&masked_ids, id) != TB_NOT_FOUND)
 			tb_index_add(&ids, report->results.items[i].id);
+		free(id);
+	}
 	tb_index_free(&masked_ids);
 	tb_report_free(verdicts);
 	tb_report_free(masked);

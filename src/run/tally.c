@@ -138,6 +138,14 @@ static void add_matrix(const struct tb_tally *tally, struct tb_row *row)
 	free(rounds);
 }
 
+static void copy_rounds(const struct tb_tally *tally, enum tb_counter counter,
+			struct tb_numbers *into)
+{
+	if (tally->counters[counter].values.count == tally->rounds)
+		TB_EACH(value, &tally->counters[counter].values)
+			*TB_PUSH(into) = *value;
+}
+
 static void add_row(const struct tb_tally *tally, const struct tb_row *from, struct tb_rows *rows)
 {
 	struct tb_row *row = TB_PUSH(rows);
@@ -153,6 +161,10 @@ static void add_row(const struct tb_tally *tally, const struct tb_row *from, str
 		return;
 	if (tally->pair_values.count && tally->rounds)
 		add_matrix(tally, row);
+	if (row->traits.is_users_program) {
+		copy_rounds(tally, TB_CPU_NS, &row->cpu_samples);
+		copy_rounds(tally, TB_PEAK_RSS_BYTES, &row->memory_samples);
+	}
 	for (enum tb_counter counter = 0; counter < TB_COUNTERS; counter++) {
 		const struct tb_counter_rounds *rounds = &tally->counters[counter];
 		if (rounds->was_set)

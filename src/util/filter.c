@@ -100,8 +100,8 @@ bool tb_filter_passes(const struct tb_filter *filter, const char *id)
 	return is_wanted && !is_unwanted;
 }
 
-static void add_unmatched(struct tb_strings *list, const char *option,
-			  const struct tb_patterns *patterns)
+void tb_add_unmatched(struct tb_strings *list, const char *option,
+		      const struct tb_patterns *patterns)
 {
 	TB_EACH(pattern, patterns)
 		if (!pattern->has_matched)
@@ -111,8 +111,8 @@ static void add_unmatched(struct tb_strings *list, const char *option,
 struct tb_strings tb_filter_unmatched(const struct tb_filter *filter)
 {
 	struct tb_strings list = { 0 };
-	add_unmatched(&list, "--filter", &filter->wanted);
-	add_unmatched(&list, "--exclude", &filter->unwanted);
+	tb_add_unmatched(&list, "--filter", &filter->wanted);
+	tb_add_unmatched(&list, "--exclude", &filter->unwanted);
 	return list;
 }
 

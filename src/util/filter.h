@@ -37,4 +37,6 @@ bool tb_filter_add(struct tb_filter *filter, const char *pattern, bool wanted,
 bool tb_filter_passes(const struct tb_filter *filter, const char *id);
 /* A new list of the patterns that have matched no id so far, each after the name of its option. */
 struct tb_strings tb_filter_unmatched(const struct tb_filter *filter);
+void tb_add_unmatched(struct tb_strings *list, const char *option,
+		      const struct tb_patterns *patterns);
 void tb_filter_free(struct tb_filter *filter);

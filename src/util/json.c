@@ -7,9 +7,9 @@
 #include "util/number.h"
 #include "util/unicode.h"
 
-enum { INDENT = 2, SCRATCH_BYTES = 16 << 10 };
+enum { INDENT = 2, SCRATCH_BYTES = 4 << 20 };
 
-/* A fifth of the time for a stream of small values would otherwise go to malloc() and free(). */
+/* A fifth of the time for many values or reports would otherwise go to malloc() and free(). */
 static struct {
 	alignas(max_align_t) char bytes[SCRATCH_BYTES];
 	size_t used;
@@ -41,6 +41,15 @@ cJSON *tb_json_parse_next(const char *text, size_t length, const char **end)
 	scratch.used = 0;
 	scratch.is_open = true;
 	cJSON *json = cJSON_ParseWithLengthOpts(text, length, end, false);
+	scratch.is_open = false;
+	return json;
+}
+
+cJSON *tb_json_parse_briefly(const char *text, struct tb_error *err)
+{
+	scratch.used = 0;
+	scratch.is_open = true;
+	cJSON *json = tb_json_parse(text, err);
 	scratch.is_open = false;
 	return json;
 }

@@ -19,6 +19,8 @@ void tb_json_init(void);
 cJSON *tb_json_parse(const char *text, struct tb_error *err);
 /* One value of a stream, or NULL. The caller calls cJSON_Delete() before it asks for the next. */
 cJSON *tb_json_parse_next(const char *text, size_t length, const char **end);
+/* Like tb_json_parse(), for a tree that is deleted as soon as that one must be. */
+cJSON *tb_json_parse_briefly(const char *text, struct tb_error *err);
 /* Indented for people, and ending in a newline. The caller frees the text. */
 char *tb_json_print(const cJSON *json);
 char *tb_json_print_and_free(cJSON *json);

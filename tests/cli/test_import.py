@@ -348,6 +348,52 @@ def test_llama_bench_setting_is_an_axis_where_it_varies():
             "slower"}
 
 
+def llama_test(**changes):
+    return {"model_filename": "m.gguf", "model_type": "7B Q4", "n_batch": 512, "n_prompt": 8,
+            "n_gen": 0, "samples_ts": around(100), **changes}
+
+
+def test_llama_bench_models_of_one_file_name_are_told_apart():
+    assert list(read([llama_test(model_filename=f"/models/{kind}/m.gguf")
+                      for kind in ("q4", "q8")])) == [
+        "pp8/model=q4%2Fm.gguf", "pp8/model=q8%2Fm.gguf"]
+    files = saved([llama_test()], "a"), saved([llama_test(model_type="7B Q8")], "b")
+    assert "the model changed" in tbench("compare", *files, "--gate", status=3).stderr
+
+
+def test_llama_bench_setting_that_changed_between_files_is_shown():
+    files = saved([llama_test()], "a"), saved([llama_test(n_batch=64)], "b")
+    [difference] = report("compare", *files)["differences"]
+    assert (difference["field"], difference["values"]) == ("n_batch", ["512", "64"])
+
+
+def test_llama_bench_table_is_refused_with_its_fix():
+    table = "| model | test |  t/s |\n| --- | --: | --: |\n| toy | pp512 | 170.00 ± 1.50 |\n"
+    assert "-o json" in tbench("show", saved(table), status=2).stderr
+
+
+@pytest.mark.parametrize("text", [
+    "BenchmarkA-2   \tdone done     100\t  5.5 p99-ns\n",
+    "doneBenchmarkA-2   \tdone10000000\t  5.5 p99-ns\n",
+    "BenchmarkA-2   \tread 10 20 files\nread 30 40 files\n     100\t  5.5 p99-ns\n",
+    "BenchmarkA-2   \t" + "word " * 500 + "100\t  5.5 p99-ns\n"])
+def test_go_result_survives_what_the_benchmark_prints(text):
+    assert {name: each["samples"] for name, each in read(text).items()} == {
+        "BenchmarkA/metric=p99-ns/threads=2": [5.5]}
+
+
+@pytest.mark.parametrize("rest", ["", "goos: linux\npkg: p\nBenchmarkB \t1\t2 ns/op\n"])
+def test_go_failure_before_the_header_has_its_package(rest):
+    found = read(f"--- FAIL: BenchmarkA\n{rest}FAIL\nexit status 1\nFAIL\tp\t0.1s\n")
+    assert [name for name, each in found.items() if each["status"] == "failed"] == [
+        "p.BenchmarkA/threads=1"]
+
+
+@pytest.mark.parametrize("unit", ["gc-ms/s", "errors/s", "hits/op", "allocs/s", "saved-bytes"])
+def test_go_unit_that_could_be_guessed_backwards_is_not_judged(unit):
+    assert [each["status"] for each in read(f"BenchmarkA 1 2 {unit}\n").values()] == ["skipped"]
+
+
 def test_real_go_output():
     document = report("show", DATA / "go-test.txt")
     found = {name.removeprefix("example.com%2Fdemo%2F"): each

@@ -72,7 +72,7 @@ def test_help_starts_with_examples_and_groups_the_options_by_task():
 
 def test_help_shows_the_defaults_that_a_run_takes():
     text = tbench("run", "--help").stdout
-    rounds, margin = (float(re.search(rf"{option} \w+\n.*\(default: ([\d.]+)", text)[1])
+    rounds, margin = (float(re.search(rf"{option} \S+\n.*\(default: ([\d.]+)", text)[1])
                       for option in ("--rounds", "--margin"))
     document = report("run", "--threads=1", "--", "true")
     assert document["run"]["rounds"] == rounds == 10

@@ -17,6 +17,7 @@ START_TEST(summaries_match_scipy)
 	ASSERT_NEAR(tb_median(base, 10), 21.3);
 	ASSERT_NEAR(tb_quantile(base, 10, 0.99), 23.446);
 	ASSERT_NEAR(tb_robust_deviation(base, 10), 0.889561331103);
+	ASSERT_NEAR(tb_trimmed_mean(base, 10), 21.38333333333); /* trim_mean(base, 0.2) */
 	/* binom.ppf(0.025, 10, 0.5) is 2: the second sample from each end. */
 	ASSERT_NEAR(tb_median_interval(base, 10).low, 20.6);
 	ASSERT_NEAR(tb_median_interval(base, 10).high, 22.9);

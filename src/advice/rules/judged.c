@@ -18,7 +18,8 @@ static void warn_of(const struct tb_report *report, tb_comparison_test *test, co
 
 static bool is_unresolved_slowdown(const struct tb_comparison *comparison)
 {
-	return comparison->verdict == TB_UNRESOLVED &&
+	return comparison->verdict == TB_UNRESOLVED && !comparison->accepted &&
+	       !tb_equal(comparison->reason, TB_HOST_DECIDES) &&
 	       (comparison->exceeds_margin || comparison->concern == TB_LOOKS_MUCH_SLOWER);
 }
 
@@ -82,13 +83,13 @@ void tb_rule_few_baselines(const struct tb_report *report, struct tb_finder *out
 
 static bool has_risen(const struct tb_comparison *comparison)
 {
-	return comparison->since != NULL;
+	return comparison->since && !comparison->accepted;
 }
 
 void tb_rule_creep(const struct tb_report *report, struct tb_finder *out)
 {
 	warn_of(report, has_risen, "slower, and had already risen in the baselines",
-		"look for the cause in the commits since that date; to accept the new level, "
-		"delete the older baselines",
+		"look for the cause in the commits since that date; to start a new level, "
+		"pass --accept with the row's id",
 		out);
 }

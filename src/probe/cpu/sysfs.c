@@ -152,11 +152,25 @@ static void read_features(const char *cpuinfo, struct tb_topology *topology)
 	free(flags);
 }
 
+/* A new string, or NULL. */
+static char *family_in(const char *cpuinfo)
+{
+	double family = tb_field_number(cpuinfo, "cpu family"),
+	       model = tb_field_number(cpuinfo, "model");
+	if (!isnan(family + model))
+		return tb_format("family %.0f, model %.0f", family, model);
+	char *part = tb_field_text(cpuinfo, "CPU part");
+	if (part)
+		tb_replace(&part, tb_format("part %s", part));
+	return part;
+}
+
 static void read_identity(const char *root, const char *cpuinfo, struct tb_topology *topology)
 {
 	read_features(cpuinfo, topology);
 	if (!topology->model)
 		topology->model = tb_field_text(cpuinfo, "model name");
+	topology->family = family_in(cpuinfo);
 	topology->microcode = tb_field_text(cpuinfo, "microcode");
 	topology->hostname = tb_root_read(root, "/proc/sys/kernel/hostname");
 	topology->kernel = tb_root_read(root, "/proc/sys/kernel/osrelease");

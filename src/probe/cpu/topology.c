@@ -18,6 +18,7 @@ void tb_topology_free(struct tb_topology *topology)
 	free(topology->model);
 	free(topology->vendor);
 	free(topology->architecture);
+	free(topology->family);
 	free(topology->microcode);
 	free(topology->hostname);
 	free(topology->kernel);

@@ -26,7 +26,7 @@ struct tb_topology {
 	double memory_bytes;		 /* 0 if unknown */
 	char *kind_signal;		 /* the source that told the kinds of cores apart */
 	/* Each is NULL if unknown. */
-	char *model, *vendor, *architecture, *microcode, *hostname, *kernel;
+	char *model, *vendor, *family, *architecture, *microcode, *hostname, *kernel;
 	struct tb_strings features;
 	bool is_macos, is_virtual;
 };

@@ -20,3 +20,4 @@ void tb_chart_streams(struct tb_text *out, const struct tb_report *report);
 void tb_chart_shares(struct tb_text *out, const struct tb_report *report);
 void tb_chart_threads(struct tb_text *out, const struct tb_report *report);
 void tb_chart_trade_offs(struct tb_text *out, const struct tb_report *report);
+void tb_chart_history(struct tb_text *out, const struct tb_report *report);

@@ -21,7 +21,7 @@ static double position_of(double ratio, double reach)
 static void add_ratio(struct tb_text *out, const struct tb_report *report,
 		      const struct tb_comparison *comparison, double reach)
 {
-	double margin = position_of(1 + report->judging.margin, reach) - MIDDLE;
+	double margin = position_of(1 + tb_margin_of(comparison, &report->judging), reach) - MIDDLE;
 	tb_text_add(out, "<div class=\"ratio%s\"><span>",
 		    comparison->verdict == TB_SLOWER ? " slower" : "");
 	char *id = tb_id_as_typed(tb_text_or(comparison->id, ""));

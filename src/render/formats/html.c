@@ -86,6 +86,7 @@ char *tb_render_html(const struct tb_report *report, const struct tb_terminal *t
 	tb_text_add(&out, "\n<style>\n%s</style></head><body>\n", tb_page_style);
 	tb_add_markup(&out, "<h1>{}</h1><small>{}</small>", title, report->created);
 	add_blocks(&out, &document, true);
+	tb_chart_history(&out, report);
 	tb_chart_trade_offs(&out, report);
 	tb_chart_shares(&out, report);
 	tb_chart_threads(&out, report);

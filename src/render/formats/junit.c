@@ -39,6 +39,8 @@ static void add_case(struct suite *suite, const char *group, const char *name, e
 static enum outcome outcome_of(const struct tb_comparison *comparison,
 			       const struct tb_report *report)
 {
+	if (comparison->accepted)
+		return SKIPPED;
 	if (comparison->verdict == TB_SLOWER)
 		return FAILURE;
 	if (comparison->blocks || comparison->verdict == TB_VERDICT_FAILED)
@@ -51,7 +53,9 @@ static enum outcome outcome_of(const struct tb_comparison *comparison,
 		return SKIPPED;
 	case TB_UNRESOLVED:
 	case TB_DRIFTED:
-		return comparison->ratio <= 1 + report->judging.margin ? PASSED : SKIPPED;
+		return comparison->ratio <= 1 + tb_margin_of(comparison, &report->judging)
+			       ? PASSED
+			       : SKIPPED;
 	default:
 		return PASSED;
 	}

@@ -8,6 +8,7 @@
 
 /* Beyond this an estimate of the rounds needed is too rough to print. */
 enum { MOST_ROUNDS_SHOWN = 1000 };
+enum { MOST_CAUSES_SHOWN = 10 };
 /* A row in which the gate could miss this ratio is not counted as judged. */
 static const double BLIND_RATIO = 2;
 
@@ -126,6 +127,23 @@ static void add_verdict(struct tb_document *document, const struct tb_report *re
 		add_reach(document, report);
 }
 
+static void add_causes(struct tb_document *document, const struct tb_report *report)
+{
+	struct tb_comparison_list sorted = tb_sorted_comparisons(report);
+	size_t shown = 0;
+	TB_EACH(each, &sorted) {
+		if (!((*each)->cause || (*each)->accepted) || shown == MOST_CAUSES_SHOWN)
+			continue;
+		char *id = tb_id_as_typed(tb_text_or((*each)->id, "?"));
+		tb_document_add(document, TB_PARAGRAPH, "%s%s%s%s.", id,
+				(*each)->accepted ? " is accepted" : "", (*each)->cause ? ": " : "",
+				tb_text_or((*each)->cause, ""));
+		free(id);
+		shown++;
+	}
+	free(sorted.items);
+}
+
 static void add_machines(struct tb_document *document, const struct tb_report *report)
 {
 	struct tb_table *table = tb_document_table(document);
@@ -151,6 +169,10 @@ static char *show_verdict(const struct tb_comparison *comparison)
 {
 	struct tb_text text = { 0 };
 	tb_text_add(&text, "%s", tb_verdict_name(comparison->verdict));
+	if (comparison->accepted)
+		tb_text_add(&text, ", and accepted");
+	if (!isnan(comparison->margin))
+		tb_text_add(&text, " at a margin of %g%%", 100 * comparison->margin);
 	if (comparison->reason)
 		tb_text_add(&text, ": %s", comparison->reason);
 	if (comparison->rounds_needed > MOST_ROUNDS_SHOWN)
@@ -229,6 +251,7 @@ void tb_view_comparison(struct tb_document *document, const struct tb_report *re
 	tb_view_hardware(document, report);
 	tb_view_fleet(document, report);
 	add_verdict(document, report);
+	add_causes(document, report);
 	add_machines(document, report);
 	tb_view_findings(document, report);
 	tb_document_lead_from(document, first);

@@ -200,12 +200,32 @@ static void number_namesakes(struct reader *reader)
 	}
 }
 
+/* The file names no CPU, and its clock reads differently each time, so the caches must tell. */
+static void read_machine(const cJSON *json, struct tb_report *into)
+{
+	double cpus = tb_json_number(json, "context.num_cpus");
+	tb_import_machine(into, tb_json_text(json, "context.host_name"), NULL, cpus, NULL);
+	TB_EACH_JSON(each, tb_json_at(json, "context.caches")) {
+		const char *type = tb_json_text(each, "type");
+		struct tb_cache_facts cache = {
+			.level = round(tb_json_number(each, "level")),
+			.type = tb_equal(type, "Data") ? TB_DATA_CACHE : TB_UNIFIED_CACHE,
+			.bytes = tb_json_number(each, "size"),
+			.instances =
+				fmax(1, round(cpus / fmax(1, tb_json_number(each, "num_sharing")))),
+		};
+		if (tb_equal(type, "Instruction"))
+			cache.type = TB_INSTRUCTION_CACHE;
+		if (isfinite(cache.level + cache.bytes + cache.instances))
+			*TB_PUSH(&into->machine.cpu.caches) = cache;
+	}
+}
+
 static void read_results(const cJSON *json, struct tb_report *into)
 {
 	const cJSON *entries = tb_json_at(json, "benchmarks");
 	struct reader reader = { .json = json, .report = into };
-	tb_import_machine(into, tb_json_text(json, "context.host_name"), NULL,
-			  tb_json_number(json, "context.num_cpus"), NULL);
+	read_machine(json, into);
 	tb_import_date(into, tb_json_text(json, "context.date"));
 	TB_EACH_JSON(entry, entries)
 		tb_index_add(&reader.entry_names, tb_json_text_or(entry, "name", ""));

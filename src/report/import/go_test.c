@@ -24,15 +24,17 @@ struct words {
 	size_t count;
 };
 
-/* Its strings point into the text that is being read. */
+/* Its constant strings point into the text that is being read. */
 struct reader {
 	struct tb_report *report;
 	struct tb_index ids; /* numbered as the report's rows */
 	const char *package, *cpu;
-	const char *running;   /* the benchmark that has printed its name, but no result yet */
+	char *running;	       /* the benchmark that has printed its name, but no result yet */
 	double first_threads;  /* of the first result, or 0 */
 	struct tb_dict better; /* by unit, from lines like "Unit hits better=higher" */
-	bool is_go, package_has_failure;
+	/* Go names a package only once a benchmark of it has run, so these wait for its end. */
+	struct tb_strings failed, skipped;
+	bool is_go, package_has_results;
 };
 
 static struct words split_words(char *line)
@@ -132,12 +134,13 @@ static bool has_figures(const struct words *words, size_t first)
 	       !tb_parse_real(words->items[first + 2], &figure);
 }
 
+/* The words from `first` on are figures and their units. */
 static void add_figures(struct reader *reader, const char *printed, const struct words *words,
 			size_t first)
 {
 	struct tb_dict axes = { 0 };
 	char *name = split_name(reader, printed, 1, &axes);
-	for (size_t i = first + 1; i + 1 < words->count; i += 2) {
+	for (size_t i = first; i + 1 < words->count; i += 2) {
 		double figure = NAN;
 		bool is_number = tb_parse_real(words->items[i], &figure);
 		if (!is_number && !tb_has_word("NaN +Inf -Inf", " ", words->items[i]))
@@ -150,8 +153,8 @@ static void add_figures(struct reader *reader, const char *printed, const struct
 	}
 	if (reader->first_threads == 0)
 		reader->first_threads = fmax(1, tb_dict_number(&axes, TB_THREADS));
-	reader->is_go = true;
-	reader->running = NULL;
+	reader->is_go = reader->package_has_results = true;
+	tb_replace(&reader->running, NULL);
 	free(name);
 	tb_dict_free(&axes);
 }
@@ -162,19 +165,32 @@ static void read_outcome(struct reader *reader, const char *outcome, const char 
 	bool failed = tb_equal(outcome, "FAIL:");
 	if (!is_benchmark_name(printed) || (!failed && !tb_equal(outcome, "SKIP:")))
 		return;
-	struct tb_dict axes = { 0 };
-	char *name = split_name(reader, printed, fmax(1, reader->first_threads), &axes);
-	struct tb_row *row = row_for(reader, name, &axes, TIME_UNIT);
-	if (failed) {
-		tb_row_spoil(row, TB_FAILED, "the benchmark failed");
-		reader->package_has_failure = true;
-	} else if (row->status == TB_OK) {
-		tb_row_spoil(row, TB_SKIPPED, "the benchmark skipped itself");
-	}
+	tb_strings_add(failed ? &reader->failed : &reader->skipped, printed);
 	reader->is_go = true;
-	reader->running = NULL;
-	free(name);
-	tb_dict_free(&axes);
+	tb_replace(&reader->running, NULL);
+}
+
+/* Empties `names`. */
+static void spoil_rows(struct reader *reader, struct tb_strings *names, enum tb_status status,
+		       const char *reason)
+{
+	TB_EACH(printed, names) {
+		struct tb_dict axes = { 0 };
+		char *name = split_name(reader, *printed, fmax(1, reader->first_threads), &axes);
+		struct tb_row *row = row_for(reader, name, &axes, TIME_UNIT);
+		if (row->status != TB_FAILED)
+			tb_row_spoil(row, status, reason);
+		free(name);
+		tb_dict_free(&axes);
+	}
+	tb_strings_free(names);
+	*names = (struct tb_strings){ 0 };
+}
+
+static void add_outcomes(struct reader *reader)
+{
+	spoil_rows(reader, &reader->failed, TB_FAILED, "the benchmark failed");
+	spoil_rows(reader, &reader->skipped, TB_SKIPPED, "the benchmark skipped itself");
 }
 
 /* "ok PACKAGE 1.2s", "FAIL PACKAGE 1.2s" or "FAIL PACKAGE [build failed]". */
@@ -189,12 +205,23 @@ static bool ends_package(const struct words *words)
 /* A panic, a failed test or a failed build leaves benchmarks unrun, which only this line shows. */
 static void end_package(struct reader *reader, const struct words *words)
 {
-	if (tb_equal(words->items[0], "FAIL") && !reader->package_has_failure)
+	if (tb_equal(words->items[0], "FAIL") && reader->failed.count == 0)
 		tb_row_spoil(row_for(reader, words->items[1], &(struct tb_dict){ 0 }, TIME_UNIT),
 			     TB_FAILED, "go test failed in this package");
+	if (!reader->package && !reader->package_has_results)
+		reader->package = words->items[1];
+	add_outcomes(reader);
 	reader->package = NULL;
-	reader->running = NULL;
-	reader->package_has_failure = false;
+	reader->package_has_results = false;
+	tb_replace(&reader->running, NULL);
+}
+
+/* A test binary that is run by itself prints no line at its end. */
+static void start_package(struct reader *reader, const char *package)
+{
+	if (reader->package)
+		add_outcomes(reader);
+	reader->package = package;
 }
 
 static void read_unit_line(struct reader *reader, const struct words *words)
@@ -210,24 +237,50 @@ static void read_words(struct reader *reader, const struct words *words)
 {
 	const char *first = words->items[0];
 	if (is_benchmark_name(first))
-		reader->running = first;
+		tb_replace(&reader->running, tb_strdup(first));
 	for (size_t i = 0; i + 2 < words->count; i++)
 		if (tb_equal(words->items[i], "---"))
 			read_outcome(reader, words->items[i + 1], words->items[i + 2]);
 
 	if (is_benchmark_name(first) && has_figures(words, 1))
-		add_figures(reader, first, words, 1);
-	/* What a benchmark prints comes between its name and its figures. */
+		add_figures(reader, first, words, 2);
+	/* A log viewer may have turned the tabs into spaces. */
 	else if (reader->running && has_figures(words, 0) && tb_equal(words->items[2], TIME_UNIT))
-		add_figures(reader, reader->running, words, 0);
+		add_figures(reader, reader->running, words, 1);
 	else if (ends_package(words))
 		end_package(reader, words);
 	else if (tb_equal(first, "pkg:") && words->count == 2)
-		reader->package = words->items[1];
+		start_package(reader, words->items[1]);
 	else if (tb_equal(first, "goos:"))
 		reader->is_go = true;
 	else if (tb_equal(first, "Unit"))
 		read_unit_line(reader, words);
+}
+
+/* Go puts a tab after the name. What the trial run printed without a newline comes before it. */
+static void note_name(struct reader *reader, const char *line)
+{
+	if (!strchr(line, '\t'))
+		return;
+	char *field = tb_trim(tb_strndup(line, strcspn(line, "\t")));
+	const char *name = strstr(tb_text_or(strrchr(field, ' '), field), "Benchmark");
+	if (name && is_benchmark_name(name))
+		tb_replace(&reader->running, tb_strdup(name));
+	free(field);
+}
+
+/* Whatever a benchmark has printed, its figures follow the count of iterations and a tab. */
+static char *figures_in(char *line)
+{
+	for (char *tab = strchr(line, '\t'); tab; tab = strchr(tab + 1, '\t')) {
+		char *figure = tab + 1 + strspn(tab + 1, " "), *unit;
+		if (tab == line || !isdigit((unsigned char)tab[-1]) || *figure == '\t')
+			continue;
+		strtod(figure, &unit);
+		if (unit > figure && unit[0] == ' ' && unit[1] && !strchr(" \t0123456789", unit[1]))
+			return tab;
+	}
+	return NULL;
 }
 
 static void read_line(struct reader *reader, char *line)
@@ -236,28 +289,35 @@ static void read_line(struct reader *reader, char *line)
 		reader->cpu = tb_trim(line + strlen("cpu: "));
 		return;
 	}
-	struct words words = split_words(line);
-	if (words.count > 0)
+	note_name(reader, line);
+	char *figures = reader->running ? figures_in(line) : NULL;
+	struct words words = split_words(figures ? figures : line);
+	if (figures)
+		add_figures(reader, reader->running, &words, 0);
+	else if (words.count > 0)
 		read_words(reader, &words);
 }
 
-/* Rates are better higher, and costs lower. TB_BAD_BETTER if the unit reads as neither. */
+/* Only the well-known units have one: errors/s and hits/op would be guessed backwards. */
 static enum tb_better direction_of(const char *unit)
 {
 	static const char times[] = "ns us µs ms s sec second";
-	static const char costs[] = "ns us µs ms s sec B KB MB bytes allocs cycles";
+	static const char costs[] = "B KB MB bytes allocs cycles";
+	static const char work[] =
+		"B KB MB GB KiB MiB GiB bytes op ops req reqs requests items rows "
+		"tokens msgs messages queries";
 	const char *slash = strrchr(unit, '/');
-	if (slash && tb_has_word(times, " ", slash + 1))
-		return TB_HIGHER;
-	if (tb_ends_with(unit, "/op"))
-		return TB_LOWER;
-	/* What is counted is the last word before any slash, as in "p99-ns" or "B/item". */
 	char *counted = tb_strndup(unit, strcspn(unit, "/"));
-	bool is_cost = false;
+	/* Of a time, the last word tells, as in "p99-ns". */
+	bool is_time = false;
 	TB_EACH_PART(word, counted, "-_")
-		is_cost = tb_has_word(costs, " ", word);
+		is_time = tb_has_word(times, " ", word);
+	enum tb_better better =
+		is_time || tb_has_word(costs, " ", counted) ? TB_LOWER : TB_BAD_BETTER;
+	if (slash && tb_has_word(times, " ", slash + 1))
+		better = tb_has_word(work, " ", counted) ? TB_HIGHER : TB_BAD_BETTER;
 	free(counted);
-	return is_cost ? TB_LOWER : TB_BAD_BETTER;
+	return better;
 }
 
 static void set_direction(const struct reader *reader, struct tb_row *row)
@@ -279,11 +339,13 @@ static bool read_text(const char *text, struct tb_report *into)
 	/* The caller refuses a report with too many rows. */
 	for (char *rest = copy; rest && into->results.count <= TB_MAX_ROWS;)
 		read_line(&reader, strsep(&rest, "\r\n"));
+	add_outcomes(&reader);
 	TB_EACH(row, &into->results)
 		set_direction(&reader, row);
 	if (reader.cpu)
 		tb_import_machine(into, NULL, reader.cpu, NAN, NULL);
 	free(copy);
+	free(reader.running);
 	tb_dict_free(&reader.better);
 	tb_index_free(&reader.ids);
 	return reader.is_go;

@@ -47,6 +47,19 @@ struct tb_report *tb_import_text(const char *text)
 	return NULL;
 }
 
+bool tb_refuse_table(const char *text, struct tb_error *err)
+{
+	for (size_t i = 0; i < TB_COUNT(importers); i++) {
+		if (!importers[i]->table_mark || !strstr(text, importers[i]->table_mark))
+			continue;
+		tb_error_cause(err, "it is a table from %s, which has no samples",
+			       importers[i]->title);
+		tb_error_fix(err, "%s", importers[i]->table_fix);
+		return true;
+	}
+	return false;
+}
+
 bool tb_row_is_imported(const struct tb_row *row)
 {
 	for (size_t i = 0; i < TB_COUNT(importers); i++)

@@ -7,7 +7,7 @@
 #define NAME "llama-bench"
 
 /* llama-bench has some 30 settings. This bounds the time that a strange file takes. */
-enum { MOST_KEYS = 128 };
+enum { MOST_KEYS = 128, MOST_PARTS = 4 };
 
 /* Every other key of a test is one of its settings. */
 static const char NOT_SETTINGS[] =
@@ -65,20 +65,42 @@ static void add_axis(struct tb_dict *axes, const char *name, const cJSON *value)
 		tb_dict_set_number(axes, name, value->valuedouble);
 }
 
-/* The folder differs between machines, and may be one of Windows. */
-static const char *file_name(const char *path)
+static const char *path_of(const cJSON *test)
 {
-	for (const char *slash = strpbrk(path, "/\\"); slash; slash = strpbrk(path, "/\\"))
-		path = slash + 1;
-	return path;
+	return tb_json_text_or(test, "model_filename", "");
 }
 
-static struct tb_dict axes_of(const cJSON *test, const struct tb_strings *settings)
+/* The last `parts` parts of a path, which may be one of Windows. */
+static const char *tail_of(const char *path, size_t parts)
+{
+	const char *at = path + strlen(path);
+	while (at > path && !(strchr("/\\", at[-1]) && --parts == 0))
+		at--;
+	return at;
+}
+
+/* Folders differ between machines, so only as many count as tell the file's models apart. */
+static size_t parts_needed(const cJSON *first)
+{
+	for (size_t parts = 1;; parts++) {
+		struct tb_index paths = { 0 }, tails = { 0 };
+		for (const cJSON *test = first; test; test = test->next) {
+			tb_index_add(&paths, path_of(test));
+			tb_index_add(&tails, tail_of(path_of(test), parts));
+		}
+		bool is_enough = paths.keys.count == tails.keys.count;
+		tb_index_free(&paths);
+		tb_index_free(&tails);
+		if (is_enough || parts == MOST_PARTS)
+			return is_enough ? parts : SIZE_MAX;
+	}
+}
+
+static struct tb_dict axes_of(const cJSON *test, const struct tb_strings *settings, size_t parts)
 {
 	struct tb_dict axes = { 0 };
-	const char *model = tb_json_text(test, "model_filename");
-	if (model)
-		tb_dict_set_text(&axes, "model", file_name(model));
+	if (*path_of(test))
+		tb_dict_set_text(&axes, "model", tail_of(path_of(test), parts));
 	add_axis(&axes, TB_THREADS, tb_json_at(test, "n_threads"));
 	TB_EACH(name, settings)
 		add_axis(&axes, *name, tb_json_member(test, *name));
@@ -103,15 +125,17 @@ static char *name_of(const cJSON *test)
 	return tb_text_take(&name);
 }
 
+/* The row takes `axes`. */
 static void add_test(struct tb_report *into, struct tb_index *ids, const cJSON *test,
-		     const struct tb_strings *settings)
+		     struct tb_dict axes)
 {
-	struct tb_dict axes = axes_of(test, settings);
 	char *name = name_of(test);
 	char *id = tb_id_make(name, &axes);
 	struct tb_row *row = tb_import_distinct_row(into, ids, id, NAME);
 	row->axes = axes;
 	row->better = TB_HIGHER;
+	if (tb_json_text(test, "model_type"))
+		tb_set_detail(&row->details, TB_MODEL_TYPE, tb_json_text(test, "model_type"));
 	tb_replace(&row->metric, tb_strdup("tokens per second"));
 	tb_replace(&row->unit, tb_strdup("tok/s"));
 	tb_import_samples(row, tb_json_at(test, "samples_ts"), tb_json_number(test, "avg_ts"));
@@ -138,18 +162,35 @@ static void read_machine(const cJSON *test, struct tb_report *into)
 	tb_strings_free(&gpus);
 }
 
+static void add_common_settings(const cJSON *first, const struct tb_strings *varied,
+				struct tb_dict *into)
+{
+	for (const cJSON *each = first->child; each && into->count < MOST_KEYS; each = each->next)
+		if (!tb_has_word(NOT_SETTINGS, " ", each->string) &&
+		    !tb_equal(each->string, "build_commit") &&
+		    !tb_strings_has(varied, each->string))
+			add_axis(into, each->string, each);
+}
+
 static void read_results(const cJSON *json, struct tb_report *into)
 {
 	const cJSON *first = first_test(json);
 	struct tb_strings settings = varied_settings(first);
 	struct tb_index ids = { 0 };
+	size_t parts = parts_needed(first);
 	read_machine(first, into);
+	add_common_settings(first, &settings, &into->tool_settings);
 	tb_import_date(into, tb_json_text(first, "test_time"));
 	for (const cJSON *test = first; test; test = test->next)
 		if (is_test(test))
-			add_test(into, &ids, test, &settings);
+			add_test(into, &ids, test, axes_of(test, &settings, parts));
 	tb_index_free(&ids);
 	tb_strings_free(&settings);
 }
 
-const struct tb_importer tb_importer_llama_bench = { NAME, NAME, recognises, read_results };
+const struct tb_importer tb_importer_llama_bench = { NAME,
+						     NAME,
+						     recognises,
+						     read_results,
+						     .table_mark = " t/s |",
+						     .table_fix = "run llama-bench with -o json" };
