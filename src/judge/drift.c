@@ -35,7 +35,7 @@ static const struct tb_row *reference(const struct tb_report *report, const char
 
 static bool has_ratio(const struct tb_pair *pair)
 {
-	return tb_row_median(pair->base) > 0 && tb_row_median(pair->other) > 0 &&
+	return pair->other && tb_row_median(pair->base) > 0 && tb_row_median(pair->other) > 0 &&
 	       tb_rows_compare(pair->base, pair->other) && !pair->other->traits.is_size;
 }
 

@@ -30,10 +30,11 @@ static const double *prior_for(const struct tb_row *row)
  */
 static void add_products(double *terms, double scale)
 {
+	double *squares = terms + TB_READINGS, *crossed = squares + TB_READINGS;
 	for (size_t kind = 0; kind < TB_READINGS; kind++) {
-		terms[TB_READINGS + kind] = scale * terms[kind] * terms[kind];
+		squares[kind] = scale * terms[kind] * terms[kind];
 		if (kind != TB_LINE_NS)
-			terms[2 * TB_READINGS + kind - 1] = scale * terms[TB_LINE_NS] * terms[kind];
+			crossed[kind - 1] = scale * terms[TB_LINE_NS] * terms[kind];
 	}
 }
 
