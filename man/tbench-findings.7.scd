@@ -47,6 +47,14 @@ to measure it, is only info, and the text of the whole suite shows it only with
 *ranks-leave-cpus-idle*
 	Each rank of torchrun has one thread, although there are cores for more.
 
+*old-jvm-counts-shares*
+	The cgroup has few CPU shares and no quota, as a pod with a small request does.
+	Older JDKs take the shares for a count of CPUs.
+
+*address-space-limit*
+	ulimit -v is too low for the memory that OpenBLAS reserves for its threads when
+	it is loaded.
+
 *isolated-cpus*
 	The mask includes CPUs from isolcpus. The kernel moves no thread onto or among
 	them, so only threads that are bound there use them.

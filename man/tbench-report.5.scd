@@ -91,6 +91,13 @@ format version 1. *tbench*(1) explains the terms.
 *fleet*
 	With *--fleet*: the slow, odd and silent nodes.
 
+*hardware*
+	Between different machines: the winner of each kind of work that two or more
+	measured.
+
+*for_the_money*
+	With *--price*: the same for the work done for the money.
+
 *differences*
 	How the compared reports' machines differ.
 

@@ -184,6 +184,11 @@ JSON files in it.
 	Take each report at its own best along these axes. For example, each machine at
 	its own best thread count.
 
+*--price* _NAME_=_NUMBER_...
+	A machine's price, to rank the machines by work for the money. _NAME_ is a
+	report's label, or its file's name without the extension. Give each machine a
+	price, in any one currency and for any one span of time.
+
 *--fleet*
 	Judge each report, as one node, against the median of all. Where the nodes fall
 	into groups, that is the median of the faster ones.
@@ -281,8 +286,8 @@ Brackets say which commands take an option, unless all do.
 	local rank that its launcher gave it, and thread counts are otherwise those of
 	the smallest share.
 
-*--details* (run, show)
-	After the card of the whole suite, print every table and finding. Naming a
+*--details* (run, compare, show)
+	After the suite's card or the machines' ranking, print every table. Naming a
 	benchmark, *--filter*, *--by*, or sweeping an axis other than threads, streams
 	and backend also prints tables.
 

@@ -65,6 +65,9 @@ static void add_count(struct tb_card *card, const struct topic *topic,
 	figure->value = tb_dict_number(&choice.row->axes, axis);
 	figure->unit = tb_strdup(axis);
 	figure->note = tb_choice_in_words(&choice, curve, axis);
+	/* The threads go up to all that there are, but more streams might have paid. */
+	if (tb_equal(axis, TB_STREAMS) && choice.row == tb_series_last(curve))
+		tb_replace(&figure->note, tb_format("%s; no more were tried", figure->note));
 	TB_EACH(row, &curve->rows)
 		tb_strings_add(&figure->rows, (*row)->id);
 }
@@ -81,28 +84,42 @@ static void add_counts(struct tb_card *card, const struct tb_report *report,
 	tb_series_list_free(&curves);
 }
 
-/* Names the slowest of the other GPUs that did the same work, if it is measurably behind. */
-static void compare_gpus(struct tb_text *note, const struct tb_report *report,
-			 const struct tb_row *first)
+TB_NAMED_VECTOR(gpu_rows, const struct tb_row *);
+
+static int fastest_first(const void *a, const void *b)
 {
-	const struct tb_row *slowest = NULL;
-	size_t others = 0;
-	TB_EACH(row, &report->results) {
-		if (row == first || row->status != TB_OK || !row->traits.on_gpu ||
-		    !tb_same_but_for(row->id, first->id, TB_DEVICE))
-			continue;
-		others++;
-		if (!slowest || tb_median_ratio(slowest, row) > 1)
-			slowest = row;
+	const struct tb_row *x = *(const struct tb_row *const *)a;
+	const struct tb_row *y = *(const struct tb_row *const *)b;
+	int order = tb_compare_doubles(tb_median_ratio(y, x), 1);
+	return order ? order : TB_ORDER(x, y);
+}
+
+static double device_of(const struct tb_row *row)
+{
+	return fmax(0, tb_dict_number(&row->axes, TB_DEVICE));
+}
+
+/* Returns the middle one of the GPUs that did that work, and names the slowest if it is behind. */
+static const struct tb_row *typical_gpu(struct tb_text *note, const struct tb_report *report,
+					const struct tb_row *like)
+{
+	struct gpu_rows rows = { 0 };
+	TB_EACH(row, &report->results)
+		if (row->status == TB_OK && tb_same_but_for(row->id, like->id, TB_DEVICE))
+			*TB_PUSH(&rows) = row;
+	if (rows.count < 2) {
+		free(rows.items);
+		return like;
 	}
-	if (!slowest)
-		return;
-	tb_text_add(note, "on GPU %g of %zu", fmax(0, tb_dict_number(&first->axes, TB_DEVICE)),
-		    others + 1);
-	if (tb_beats(first, slowest, others))
-		tb_text_add(note, " (GPU %g has %s of that)",
-			    tb_dict_number(&slowest->axes, TB_DEVICE),
-			    tb_show_share(tb_gain_of(slowest, first).estimate).text);
+	TB_SORT(&rows, fastest_first);
+	const struct tb_row *middle = rows.items[(rows.count - 1) / 2];
+	const struct tb_row *slowest = rows.items[rows.count - 1];
+	tb_text_add(note, "the median of %zu GPUs", rows.count);
+	if (tb_beats(middle, slowest, rows.count - 1))
+		tb_text_add(note, " (GPU %g has %s of that)", device_of(slowest),
+			    tb_show_share(tb_gain_of(slowest, middle).estimate).text);
+	free(rows.items);
+	return middle;
 }
 
 static void add_rate(struct tb_card *card, const struct tb_report *report,
@@ -112,12 +129,12 @@ static void add_rate(struct tb_card *card, const struct tb_report *report,
 		tb_add_figure(card, tb_strdup(topic->id), tb_strdup(topic->title));
 	struct tb_text note = { 0 };
 	double threads = tb_row_threads(row);
-	double of_peak = tb_row_counter(row, TB_SHARE_OF_PEAK);
-	tb_take_median(figure, row);
 	if (topic->on_gpu)
-		compare_gpus(&note, report, row);
+		row = typical_gpu(&note, report, row);
 	else
 		tb_text_add(&note, "on %g thread%s", threads, tb_plural(threads));
+	double of_peak = tb_row_counter(row, TB_SHARE_OF_PEAK);
+	tb_take_median(figure, row);
 	if (!isnan(of_peak)) {
 		tb_text_separate(&note, ", ");
 		tb_text_add(&note, "%s of peak", tb_show_share(of_peak).text);
@@ -131,7 +148,7 @@ static void add_rates(struct tb_card *card, const struct tb_report *report, bool
 	for (const struct topic *topic = rates; topic < rates + TB_COUNT(rates); topic++) {
 		const struct tb_series *curve = curve_for(&curves, topic);
 		if (curve && topic->on_gpu == on_gpu)
-			add_rate(card, report, topic, tb_series_best(curve));
+			add_rate(card, report, topic, tb_series_enough(curve));
 	}
 	tb_series_list_free(&curves);
 }

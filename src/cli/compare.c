@@ -10,6 +10,7 @@
 #include "cli/keep.h"
 #include "cli/output.h"
 #include "judge/fleet.h"
+#include "judge/hardware.h"
 #include "judge/measures.h"
 #include "report/id.h"
 
@@ -25,6 +26,10 @@ static bool check_mode(const struct tb_args *args, struct tb_error *err)
 	    (args->rules.by && has_baselines)) {
 		tb_error_cause(err, "--fleet, --by and --baseline each choose the base");
 		return tb_fail_fix(err, "give only one of them");
+	}
+	if (args->rules.prices.count && (args->fleet || args->rules.by || has_baselines)) {
+		tb_error_cause(err, "--price ranks machines, with one report for each");
+		return tb_fail_fix(err, "leave out --fleet, --by and --baseline");
 	}
 	if (!args->hosts || args->fleet)
 		return true;
@@ -76,6 +81,45 @@ static bool is_usable_count(const struct tb_args *args, size_t reports)
 	return reports >= 2;
 }
 
+static bool names_any(const struct tb_entry *price, const struct tb_reports *reports,
+		      const struct tb_strings *names)
+{
+	struct tb_entry only = *price;
+	struct tb_rules rules = { .prices = { &only, 1 } };
+	for (size_t i = 0; i < reports->count; i++)
+		if (!isnan(tb_price_of(&rules, reports->items[i], names->items[i])))
+			return true;
+	return false;
+}
+
+static bool check_prices(const struct tb_rules *rules, const struct tb_reports *reports,
+			 const struct tb_strings *names, struct tb_error *err)
+{
+	TB_EACH(price, &rules->prices) {
+		if (names_any(price, reports, names))
+			continue;
+		tb_error_cause(err, "--price: no report is called %.100s", price->name);
+		tb_error_suggest(err, price->name, (const char *const *)names->items);
+		return false;
+	}
+	for (size_t i = 0; i < reports->count; i++) {
+		if (!isnan(tb_price_of(rules, reports->items[i], names->items[i])))
+			continue;
+		tb_error_cause(err, "--price: %.100s has no price", names->items[i]);
+		return tb_fail_fix(err, "give every machine one, or leave its report out");
+	}
+	return true;
+}
+
+static bool has_prices_for(const struct tb_rules *rules, const struct tb_reports *reports,
+			   struct tb_error *err)
+{
+	struct tb_strings names = tb_short_names(reports);
+	bool is_valid = check_prices(rules, reports, &names, err);
+	tb_strings_free(&names);
+	return is_valid;
+}
+
 static bool check_inputs(const struct tb_args *args, const struct tb_reports *reports,
 			 struct tb_error *err)
 {
@@ -86,6 +130,8 @@ static bool check_inputs(const struct tb_args *args, const struct tb_reports *re
 		return tb_fail_fix(err, "write tbench compare BASE.json NEW.json, or tbench "
 					"compare ONE.json --by AXIS");
 	}
+	if (args->rules.prices.count && !has_prices_for(&args->rules, reports, err))
+		return false;
 	TB_EACH(axis, &args->best_over)
 		if (!has_axis(reports, "--best-over", *axis, err))
 			return false;
@@ -140,7 +186,8 @@ static void judge(const struct tb_args *args, const struct inputs *inputs, struc
 static void add_cards(const struct inputs *inputs, struct tb_report *into)
 {
 	const struct tb_reports *reports = &inputs->reports;
-	if (!tb_any_decisive(&into->differences) || into->reports.count != reports->count)
+	if (!(into->hardware.count || tb_any_decisive(&into->differences)) ||
+	    into->reports.count != reports->count)
 		return;
 	for (size_t i = 0; i < reports->count; i++)
 		tb_make_card(reports->items[i], &into->reports.items[i].summary);
@@ -149,6 +196,7 @@ static void add_cards(const struct inputs *inputs, struct tb_report *into)
 static struct tb_report *make_report(const struct tb_args *args, const struct inputs *inputs)
 {
 	struct tb_report *report = tb_report_new(TB_COMPARE_REPORT, &args->typed, args->label);
+	report->wants_details = args->details;
 	judge(args, inputs, report);
 	tb_warn_of_unmatched_rules(args, report);
 	tb_advise(report, TB_ON_JUDGED);
@@ -173,15 +221,16 @@ static bool all_are_probes(const struct tb_reports *reports)
 
 /* Comparing nothing is a failure even without --gate. */
 static bool check_judged(const struct tb_args *args, const struct inputs *inputs,
-			 const struct tb_gate *gate, struct tb_error *err)
+			 const struct tb_report *report, struct tb_error *err)
 {
+	const struct tb_gate *gate = &report->gate;
 	if (gate->lacks_baseline) {
 		if (args->rules.allow & TB_ALLOW_NO_BASELINE)
 			return true;
 		tb_error_cause(err, "there is no baseline");
 		return tb_fail_fix(err, "on a first run, add --allow no-baseline");
 	}
-	if (gate->judged_any || all_are_probes(&inputs->reports))
+	if (gate->judged_any || report->hardware.count || all_are_probes(&inputs->reports))
 		return true;
 	tb_error_cause(err, "the reports have no measured row in common");
 	return tb_fail_fix(err, "run them with the same options, or use --best-over threads");
@@ -193,7 +242,7 @@ static int compare(const struct tb_args *args, const struct inputs *inputs, stru
 	int status = tb_deliver(args, report, err);
 	if (status != TB_EXIT_FAILED)
 		status = tb_gate_status(report, status, err);
-	if (status != TB_EXIT_FAILED && !check_judged(args, inputs, &report->gate, err))
+	if (status != TB_EXIT_FAILED && !check_judged(args, inputs, report, err))
 		status = TB_EXIT_FAILED;
 	TB_EACH(judged, &inputs->reports)
 		if (!tb_keep(args, report, *judged, &inputs->baselines, err))

@@ -314,6 +314,27 @@ bool tb_parse_margin(const struct tb_option *option, const char *value, struct t
 	return is_valid;
 }
 
+bool tb_parse_price(const struct tb_option *option, const char *value, struct tb_args *args,
+		    struct tb_error *err)
+{
+	(void)option;
+	const char *sign = strrchr(value, '=');
+	double price;
+	if (!sign || sign == value || !tb_parse_real(sign + 1, &price) || !(price > 0)) {
+		tb_error_cause(err, "\"%.100s\" is not a name and a price above zero", value);
+		return tb_fail_fix(err, "write it as c7i=0.36, with a point and no currency");
+	}
+	char *name = tb_strndup(value, (size_t)(sign - value));
+	bool is_new = !tb_dict_find(&args->rules.prices, name);
+	tb_dict_set_number(&args->rules.prices, name, price);
+	if (!is_new) {
+		tb_error_cause(err, "%.100s has two prices", name);
+		tb_error_fix(err, "give each machine one");
+	}
+	free(name);
+	return is_new;
+}
+
 bool tb_parse_accept(const struct tb_option *option, const char *value, struct tb_args *args,
 		     struct tb_error *err)
 {

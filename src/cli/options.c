@@ -48,8 +48,8 @@ const struct tb_option tb_options[] = {
 	  .more = "That time is for a small machine, and the ids are the usual ones. Unless "
 	  "--rounds is given, each case gets seven rounds, and spare time goes to those that "
 	  "decide an answer." },
-	{ "--details", NULL, TB_RUN | TB_SHOW, tb_parse_flag,
-	  "after the card of the whole suite, print every table and finding", FIELD(details),
+	{ "--details", NULL, TB_RUN | TB_COMPARE | TB_SHOW, tb_parse_flag,
+	  "after the suite's card or the machines' ranking, print every table", FIELD(details),
 	  .more = "Naming a benchmark, --filter, --by, or sweeping an axis other than threads, "
 	  "streams and backend also prints tables." },
 	{ "--threads", "LIST", MEASURING, tb_parse_shorthand,
@@ -199,6 +199,10 @@ const struct tb_option tb_options[] = {
 	{ "--best-over", "LIST", TB_COMPARE, tb_parse_list,
 	  "take each report at its own best along these axes", FIELD(best_over),
 	  .more = "For example, each machine at its own best thread count." },
+	{ "--price", "NAME=NUMBER", TB_COMPARE, tb_parse_price,
+	  "a machine's price, to rank the machines by work for the money", .repeats = true,
+	  .more = "NAME is a report's label, or its file's name without the extension. Give each "
+	  "machine a price, in any one currency and for any one span of time." },
 	{ "--fleet", NULL, TB_COMPARE, tb_parse_flag,
 	  "judge each report, as one node, against the median of all", FIELD(fleet),
 	  .more = "Where the nodes fall into groups, that is the median of the faster ones." },

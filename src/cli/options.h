@@ -41,7 +41,7 @@ tb_parse_fn tb_parse_flag, tb_parse_text, tb_parse_count, tb_parse_number, tb_pa
 	tb_parse_list, tb_parse_path, tb_parse_format, tb_parse_json, tb_parse_output,
 	tb_parse_filter, tb_parse_exclude, tb_parse_shorthand, tb_parse_axis, tb_parse_env,
 	tb_parse_cuda_path, tb_parse_metric, tb_parse_limit, tb_parse_metric_source, tb_parse_keep,
-	tb_parse_words, tb_parse_margin, tb_parse_accept;
+	tb_parse_words, tb_parse_margin, tb_parse_accept, tb_parse_price;
 /* Adds the values that the option takes, if they can be listed. */
 void tb_option_choices(const struct tb_option *option, struct tb_strings *choices);
 

@@ -6,6 +6,7 @@
 #include "judge/conclude.h"
 #include "judge/differences.h"
 #include "judge/drift.h"
+#include "judge/hardware.h"
 #include "judge/judge.h"
 #include "judge/load.h"
 #include "judge/own_best.h"
@@ -56,10 +57,13 @@ void tb_compare(const struct tb_reports *reports, const struct tb_rules *rules,
 		*TB_PUSH(&into->reports) =
 			(struct tb_side){ .name = tb_strdup(tb_report_name(report)),
 					  .machine = tb_describe_machine(&report->machine),
-					  .geometric_mean = tb_geometric_mean(&pairs, number) };
+					  .geometric_mean = tb_geometric_mean(&pairs, number),
+					  .price = NAN };
 	}
 	if (circumstances.other_machine)
 		tb_compare_at_own_best(reports, rules, into);
+	if (circumstances.other_machine || rules->prices.count)
+		tb_rank_hardware(reports, rules, into);
 	tb_pairs_free(&pairs);
 }
 

@@ -158,24 +158,10 @@ static void list_odd_nodes(struct tb_fleet *fleet, const struct tb_reports *node
 	tb_differences_free(&differences);
 }
 
-static struct tb_state usual_state(const struct tb_reports *nodes)
-{
-	struct tb_readings all = { 0 };
-	TB_EACH(node, nodes) {
-		TB_EACH(row, &(*node)->results) {
-			struct tb_state state = tb_usual_state(&row->readings);
-			tb_readings_add(&all, &state);
-		}
-	}
-	struct tb_state usual = tb_usual_state(&all);
-	tb_readings_free(&all);
-	return usual;
-}
-
 /* In place: a fleet's report keeps no samples. */
 static void adjust_nodes(const struct tb_reports *nodes)
 {
-	struct tb_state usual = usual_state(nodes);
+	struct tb_state usual = tb_usual_state_of(nodes->items, nodes->count);
 	TB_EACH(node, nodes) {
 		TB_EACH(row, &(*node)->results) {
 			if (!tb_has_readings(&row->readings) || !(tb_row_median(row) > 0))

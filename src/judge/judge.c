@@ -221,11 +221,17 @@ double tb_geometric_mean(const struct tb_pairs *pairs, size_t report)
 {
 	double sum = 0;
 	double count = 0;
+	const struct tb_row *before = NULL;
 	TB_EACH(pair, pairs) {
-		if (pair->report == (double)report && isfinite(pair->shift.estimate)) {
-			sum += pair->shift.estimate;
-			count++;
-		}
+		if (pair->report != (double)report || !isfinite(pair->shift.estimate))
+			continue;
+		/* Another machine is better at some work and worse at other, which has no mean. */
+		if (before && !pair->is_on_one_machine &&
+		    !tb_equal(before->benchmark, pair->other->benchmark))
+			return NAN;
+		before = pair->other;
+		sum += pair->shift.estimate;
+		count++;
 	}
 	return exp(sum / count);
 }

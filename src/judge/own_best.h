@@ -1,7 +1,4 @@
-/*
- * Two machines seldom ran the same thread counts, and the few that both ran say little. So between
- * machines, each kind of work is also compared with each machine at its own best thread count.
- */
+/* Between machines, each row is also compared with each machine at its own best thread count. */
 #pragma once
 
 #include "judge/pairs.h"

@@ -31,4 +31,5 @@ void tb_rules_free(struct tb_rules *rules)
 		tb_filter_free(&own->rows);
 	free(rules->own_margins.items);
 	tb_filter_free(&rules->accepted);
+	tb_dict_free(&rules->prices);
 }

@@ -1,6 +1,7 @@
 /* The user's choices for a comparison: how much change counts, and what the gate lets pass. */
 #pragma once
 
+#include "util/dict.h"
 #include "util/filter.h"
 
 /* The chance of a false alarm, over all rows together. */
@@ -37,6 +38,7 @@ struct tb_rules {
 	unsigned measures; /* 0 is the time alone */
 	TB_VECTOR(struct tb_own_margin) own_margins;
 	struct tb_filter accepted;
+	struct tb_dict prices; /* by the machines' names */
 	bool gate;
 	const char *by; /* the axis that tells the sides apart within one report, or NULL */
 };

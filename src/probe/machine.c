@@ -27,6 +27,7 @@ static bool read_cpuid_dump(struct tb_machine *machine, const char *path, struct
 	bool read = text && tb_cpuid_parse(text, &dump, err);
 	if (read)
 		tb_x86_topology(&dump, &machine->topology);
+	read = read && tb_x86_check_whole(&dump, &machine->topology, err);
 	tb_cpuid_free(&dump);
 	free(text);
 	return read;

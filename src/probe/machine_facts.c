@@ -157,6 +157,8 @@ static struct tb_limit_facts limit_facts(const struct tb_machine *machine)
 		.throttled_seconds = throttling.throttled_seconds,
 		.hidden_ancestors = limits->has_hidden_ancestors,
 		.cpu_shares = limits->cpu_shares,
+		.cpu_weight = limits->cpu_weight,
+		.address_space_bytes = limits->address_space,
 		.isolated_cpus = isolated_cpus(machine),
 		.kubernetes = limits->in_kubernetes ||
 			      tb_env_get(&machine->env, "KUBERNETES_SERVICE_HOST"),

@@ -6,8 +6,11 @@
 
 /* A list of `cores` has neighbouring ones, each by its first allowed CPU. */
 
-/* One worker may have twice the cores of another, but no more. */
-static const double TOO_UNEVEN = 2.001;
+/*
+ * Ranks wait for the slowest, so shares are equal where the cores divide. Where they do not, one
+ * worker may have twice the cores of another, if that keeps each within a socket or a cache.
+ */
+static const double TOO_UNEVEN = 2.001, NOT_EQUAL = 1 + 1e-9;
 
 enum boundary { NODE, CACHE };
 
@@ -25,7 +28,8 @@ static bool divides(const struct tb_cpu *a, const struct tb_cpu *b, enum boundar
 static bool cut_at(struct tb_cpu_order cores, size_t workers, enum boundary boundary, size_t *cut,
 		   size_t *left)
 {
-	double least_imbalance = TOO_UNEVEN;
+	double bound = cores.count % workers == 0 ? NOT_EQUAL : TOO_UNEVEN;
+	double least_imbalance = bound;
 	for (size_t at = 1; at < cores.count; at++) {
 		size_t share = (size_t)lround((double)(workers * at) / (double)cores.count);
 		share = TB_MIN(TB_MAX(share, 1), workers - 1);
@@ -40,7 +44,7 @@ static bool cut_at(struct tb_cpu_order cores, size_t workers, enum boundary boun
 			*left = share;
 		}
 	}
-	return least_imbalance < TOO_UNEVEN;
+	return least_imbalance < bound;
 }
 
 /* Halves the workers until each has its cores. There are at least as many cores as workers. */

@@ -46,6 +46,31 @@ const char *tb_comparison_side(const struct tb_report *report,
 {
 	double position = comparison->report;
 	if (report->reports.count > 2 && position >= 0 && position < (double)report->reports.count)
-		return report->reports.items[(size_t)position].name;
+		return tb_short_name(&report->reports.items[(size_t)position]);
 	return comparison->node;
+}
+
+const char *tb_short_name(const struct tb_side *side)
+{
+	return tb_text_or(side->short_name, tb_text_or(side->name, "?"));
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return tb_compare_naturally(tb_short_name(*(const struct tb_side *const *)a),
+				    tb_short_name(*(const struct tb_side *const *)b));
+}
+
+struct tb_side_list tb_sides_by_name(const struct tb_report *report)
+{
+	struct tb_side_list list = { 0 };
+	TB_EACH(side, &report->reports)
+		*TB_PUSH(&list) = side;
+	TB_SORT(&list, by_name);
+	return list;
+}
+
+bool tb_ranks_machines(const struct tb_report *report)
+{
+	return report->hardware.count > 0 && !report->gate.enforced;
 }

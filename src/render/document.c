@@ -73,20 +73,25 @@ void tb_table_take_fact(struct tb_table *table, const char *name, char *owned)
 	free(owned);
 }
 
-void tb_document_lead_from(struct tb_document *document, size_t first)
+void tb_document_mark_from(struct tb_document *document, size_t first,
+			   enum tb_prominence prominence)
 {
 	for (size_t i = first; i < document->count; i++)
-		document->items[i].leads = true;
+		document->items[i].prominence = prominence;
+}
+
+static void empty_table(struct tb_table *table)
+{
+	TB_EACH(column, &table->columns)
+		free(column->heading);
+	free(table->columns.items);
+	tb_strings_free(&table->cells);
 }
 
 static void free_block(struct tb_block *block)
 {
-	if (block->table) {
-		TB_EACH(column, &block->table->columns)
-			free(column->heading);
-		free(block->table->columns.items);
-		tb_strings_free(&block->table->cells);
-	}
+	if (block->table)
+		empty_table(block->table);
 	free(block->table);
 	free(block->text);
 }
@@ -143,4 +148,21 @@ void tb_document_free(struct tb_document *document)
 	TB_EACH(block, document)
 		free_block(block);
 	free(document->items);
+}
+
+void tb_table_transpose(struct tb_table *table)
+{
+	struct tb_table turned = { 0 };
+	size_t rows = tb_table_rows(table), columns = table->columns.count;
+	tb_table_column(&turned, table->columns.items[0].heading, TB_LEFT);
+	for (size_t row = 0; row < rows; row++)
+		tb_table_column(&turned, tb_table_at(table, row, 0),
+				table->columns.items[columns - 1].align);
+	for (size_t column = 1; column < columns; column++) {
+		tb_table_cell(&turned, table->columns.items[column].heading);
+		for (size_t row = 0; row < rows; row++)
+			tb_table_cell(&turned, tb_table_at(table, row, column));
+	}
+	empty_table(table);
+	*table = turned;
 }

@@ -15,17 +15,21 @@ struct tb_column {
 struct tb_table {
 	TB_VECTOR(struct tb_column) columns;
 	struct tb_strings cells; /* row after row */
+	bool ends_in_note;	 /* of four columns; a narrow page puts the last below the others */
 };
 
 /* A gap is an empty line in text, and nothing elsewhere. */
 enum tb_block_kind { TB_HEADING, TB_PARAGRAPH, TB_CODE, TB_TABLE, TB_FINDING, TB_GAP };
+
+/* A page shows the answer first, then its charts, then what follows, and folds the rest away. */
+enum tb_prominence { TB_FOLLOWS, TB_LEADS, TB_FOLDED };
 
 struct tb_block {
 	enum tb_block_kind kind;
 	char *text;
 	struct tb_table *table;
 	const struct tb_finding *finding;
-	bool leads; /* it is part of the answer, which a page shows before all else */
+	enum tb_prominence prominence;
 };
 
 TB_NAMED_VECTOR(tb_document, struct tb_block);
@@ -35,8 +39,9 @@ void tb_document_add(struct tb_document *document, enum tb_block_kind kind, cons
 struct tb_table *tb_document_table(struct tb_document *document);
 /* A table of two columns with no headings, for tb_table_fact(). */
 struct tb_table *tb_document_facts(struct tb_document *document);
-/* Marks the blocks from number `first` on as leading. */
-void tb_document_lead_from(struct tb_document *document, size_t first);
+/* Marks the blocks from number `first` on. */
+void tb_document_mark_from(struct tb_document *document, size_t first,
+			   enum tb_prominence prominence);
 /* Keeps at most that many blocks, and returns how many it dropped. */
 size_t tb_document_cut(struct tb_document *document, size_t most);
 /* Drops empty columns and tables, so that a view can offer more than it fills. */
@@ -52,6 +57,8 @@ void tb_table_cell(struct tb_table *table, const char *text);
 void tb_table_take(struct tb_table *table, char *owned);
 /* The same with an exact number. NAN leaves it empty. */
 void tb_table_number(struct tb_table *table, double number);
+/* Makes rows of all columns but the first, whose cells become the headings. */
+void tb_table_transpose(struct tb_table *table);
 /* Adds a row to a table of facts, unless `value` is NULL or empty. */
 void tb_table_fact(struct tb_table *table, const char *name, const char *value);
 /* The same with a new string, which it frees. */

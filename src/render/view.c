@@ -1,5 +1,6 @@
 #include "render/view.h"
 
+#include "render/comparisons.h"
 #include "render/views/groups.h"
 #include "render/views/views.h"
 
@@ -45,7 +46,7 @@ static void view_measurements(struct tb_document *document, const struct tb_repo
 	size_t first = document->count;
 	tb_view_recommendations(document, report);
 	tb_view_answer(document, report);
-	tb_document_lead_from(document, first);
+	tb_document_mark_from(document, first, TB_LEADS);
 }
 
 static void add_unmeasured(struct tb_document *document, const struct tb_report *report,
@@ -66,7 +67,7 @@ static void view_search(struct tb_document *document, const struct tb_report *re
 	tb_view_findings(document, report);
 	size_t first = document->count;
 	tb_view_answer(document, report);
-	tb_document_lead_from(document, first);
+	tb_document_mark_from(document, first, TB_LEADS);
 }
 
 static void view_watch(struct tb_document *document, const struct tb_report *report,
@@ -84,7 +85,7 @@ static struct tb_document start_document(const struct tb_report *report)
 		tb_document_add(
 			&document, TB_PARAGRAPH,
 			"Incomplete: the run was interrupted, and this is what it had finished.");
-	tb_document_lead_from(&document, 0);
+	tb_document_mark_from(&document, 0, TB_LEADS);
 	return document;
 }
 
@@ -111,8 +112,26 @@ struct tb_document tb_view(const struct tb_report *report, enum tb_room room)
 	return document;
 }
 
+static struct tb_document view_ranking_briefly(const struct tb_report *report, size_t most_works)
+{
+	struct tb_document document = { 0 };
+	tb_view_hardware(&document, report, most_works);
+	tb_document_add(&document, TB_GAP, "%s", "");
+	tb_document_add(&document, TB_PARAGRAPH,
+			"Add --details for every row, or -o FILE.html for charts.");
+	tb_document_tidy(&document);
+	return document;
+}
+
+bool tb_has_brief_view(const struct tb_report *report)
+{
+	return report->run.whole_suite || tb_ranks_machines(report);
+}
+
 struct tb_document tb_view_briefly(const struct tb_report *report, size_t most_problems)
 {
+	if (tb_ranks_machines(report))
+		return view_ranking_briefly(report, most_problems);
 	struct tb_document document = start_document(report);
 	tb_view_card(&document, report);
 	tb_document_add(&document, TB_GAP, "%s", "");

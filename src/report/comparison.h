@@ -6,6 +6,7 @@
 
 #include "report/card.h"
 #include "stats/summary.h"
+#include "util/dict.h"
 #include "util/record.h"
 #include "util/text.h"
 

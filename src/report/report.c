@@ -156,3 +156,17 @@ bool tb_report_is_rowless(const struct tb_report *report)
 	return report->kind == TB_PROBE_REPORT || report->kind == TB_WATCH_REPORT ||
 	       report->kind == TB_TRACE_REPORT || report->kind == TB_HISTORY_REPORT;
 }
+
+struct tb_state tb_usual_state_of(struct tb_report *const *reports, size_t count)
+{
+	struct tb_readings all = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		TB_EACH(row, &reports[i]->results) {
+			struct tb_state state = tb_usual_state(&row->readings);
+			tb_readings_add(&all, &state);
+		}
+	}
+	struct tb_state usual = tb_usual_state(&all);
+	tb_readings_free(&all);
+	return usual;
+}

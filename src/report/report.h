@@ -6,6 +6,7 @@
 
 #include "report/comparison.h"
 #include "report/conclusions.h"
+#include "report/hardware.h"
 #include "report/machine.h"
 #include "report/row.h"
 #include "report/row_history.h"
@@ -57,3 +58,5 @@ void tb_report_filter(struct tb_report *report, const struct tb_filter *filter);
 bool tb_report_has_warning(const struct tb_report *report);
 /* Whether it is of a kind that never has rows. */
 bool tb_report_is_rowless(const struct tb_report *report);
+/* The median of each reading, over the rows of all of them. */
+struct tb_state tb_usual_state_of(struct tb_report *const *reports, size_t count);

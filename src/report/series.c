@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/gain.h"
 #include "report/id.h"
 #include "util/index.h"
 
@@ -48,5 +49,24 @@ const struct tb_row *tb_series_best(const struct tb_series *series)
 	TB_EACH(row, &series->rows)
 		if (tb_median_ratio(*row, best) > 1)
 			best = *row;
+	return best;
+}
+
+/* Closer than this, which row has the better median is chance. */
+static const double SAME_FIGURE = 1.02;
+
+bool tb_is_as_good(const struct tb_row *row, const struct tb_row *best)
+{
+	return tb_cost_of_work(row, tb_row_median(row)) -
+		       tb_cost_of_work(best, tb_row_median(best)) <=
+	       log(SAME_FIGURE);
+}
+
+const struct tb_row *tb_series_enough(const struct tb_series *series)
+{
+	const struct tb_row *best = tb_series_best(series);
+	TB_EACH(row, &series->rows)
+		if (tb_is_as_good(*row, best))
+			return *row;
 	return best;
 }

@@ -88,6 +88,7 @@ static bool add_quick_cases(struct tb_planner *planner, const struct tb_bench *b
 static bool add_bench(struct tb_planner *planner, const struct tb_bench *bench,
 		      const struct tb_plan_request *request, struct tb_error *err)
 {
+	planner->context.quick = request->quick && !bench->needs_every_count;
 	bool planned = request->quick ? add_quick_cases(planner, bench, request, err)
 				      : add_usual_cases(planner, bench, request, err);
 	return planned && add_core_kinds(planner, bench, request, err);

@@ -127,8 +127,11 @@ struct tb_shown tb_show_quantity(double value, const char *unit)
 {
 	static const char *const times[POWERS] = { "ns", "µs", "ms", "s" };
 	static const char *const prefixes[POWERS] = { "", "k", "M", "G" };
+	enum { FIRST_IN_TERA = 10000 };
 	if (!isfinite(value))
 		return tb_show_number(NAN);
+	if (tb_equal(unit, "GFLOP/s") && value >= FIRST_IN_TERA)
+		return with_unit(tb_show_number(value / 1000), "TFLOP/s");
 	if (unit && counts_things(unit))
 		return with_unit(show_scaled(value, prefixes), unit);
 	if (isnan(tb_unit_nanoseconds(unit)))

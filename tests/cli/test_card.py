@@ -114,9 +114,10 @@ def test_other_formats_open_with_the_card_and_keep_the_tables(kind, later):
     assert text.index("Threads for compute") < text.index(later) < text.index("4 MiB")
 
 
-def test_different_machines_open_with_their_cards_side_by_side():
+def test_different_machines_have_their_cards_side_by_side():
     files = [saved("a.json", suite()), saved("b.json", suite(speed=25, model="Other", summary=[]))]
-    lines = tbench("compare", *files).stdout.splitlines()
+    text = tbench("compare", *files, "--details").stdout
+    lines = text[text.index("The machines side by side"):].splitlines()
     assert lines[4].split()[3::3] == ["9600", "4800"]
     assert [len(side["summary"]) for side in report("compare", *files)["reports"]] == [23, 23]
     assert "side by side" not in tbench("compare", files[0], files[0]).stdout

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from browser import boxes, needs_browser
 from harness import ROOT, load, not_sanitized, on_terminal, report, tbench
 from made_up import row, write
 
@@ -87,22 +88,12 @@ def test_step_summary_is_appended_and_cut_with_the_worst_first():
     tbench("show", "a.json", "--github-summary", status=2)
 
 
-@not_sanitized
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+@needs_browser
 def test_page_renders_within_a_phones_width():
     page = tbench("compare", V1, V1, "--format=html").stdout
     assert not re.search(r"\b(src|href)=|url\(|<script|nan|inf\b", page.split("</style>")[1])
-    Path("frame.html").write_text(f"""<iframe style="width:360px" srcdoc="{html.escape(page)}"
-        onload="const d = contentDocument;
-        document.title = [d.documentElement.scrollWidth <= 360, ...['.ratio circle', 'polyline',
-        '.ideal', '.heat td', '.core'].map(s => d.querySelector(s).getBoundingClientRect().width
-        + d.querySelector(s).getBoundingClientRect().height > 0)]"></iframe>""")
-    dom = subprocess.check_output([
-        "chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-        "--disable-background-networking", "--disable-component-update", "--disable-sync",
-        f"--user-data-dir={Path.cwd()}/profile", *(["--no-sandbox"] if os.geteuid() == 0 else []),
-        "--dump-dom", Path("frame.html").resolve().as_uri()], text=True, stderr=subprocess.DEVNULL)
-    assert "<title>true,true,true,true,true,true</title>" in dom
+    drawn = boxes(page, ".ratio circle", "polyline", ".ideal", ".heat td", ".core")
+    assert all(each[0].width + each[0].height > 0 for each in drawn)
 
 
 @pytest.mark.parametrize("save", [

@@ -69,8 +69,7 @@ def test_another_machine_does_not_pass_unless_allowed():
     document = gate(slower, machine=machine(model="Other CPU"), status=3)
     assert set(verdicts(document)) == {"incomparable"}
     text = tbench("compare", "a.json", "b.json").stdout
-    assert text.startswith("Different machines: not comparable")
-    assert "Other CPU" in text.split("\n")[2]
+    assert text.startswith("Different machines") and "Other CPU" in text
     gate(slower, "--allow=machine", machine=machine(model="Other CPU"), status=1)
     gate(slower, machine=machine(threads=2), status=3)
 

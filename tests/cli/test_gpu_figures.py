@@ -141,9 +141,11 @@ def test_fleet_names_the_node_whose_gpu_is_throttled():
     assert slow["node"] == "a"
 
 
-def test_card_names_the_slowest_gpu():
-    rows = [row(f"triad/backend=cuda{device}/threads=1", rate, unit="GB/s", better="higher",
-                workload_version=2)
-            for device, rate in (("", 100), ("/device=1", 100), ("/device=2", 60))]
+@pytest.mark.parametrize("slow", [0, 2])
+def test_card_gives_the_typical_gpu_and_names_the_slowest(slow):
+    rows = [row(f"triad/backend=cuda{f'/device={gpu}' if gpu else ''}/threads=1",
+                60 if gpu == slow else 100, unit="GB/s", better="higher", workload_version=2)
+            for gpu in range(3)]
     [figure] = advise(rows, summary=[])["summary"]
-    assert figure["note"] == "on GPU 0 of 3 (GPU 2 has 60% of that)"
+    assert figure["value"] == pytest.approx(100)
+    assert figure["note"] == f"the median of 3 GPUs (GPU {slow} has 60% of that)"

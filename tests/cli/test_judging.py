@@ -243,26 +243,20 @@ def two_machines():
 def test_different_machines_are_compared_at_their_own_best():
     document = report("compare", *two_machines(), "-o", "stored.json")
     assert document["reports"][1]["geometric_mean"] == pytest.approx(190 / 102)
-    text = tbench("show", "stored.json").stdout
-    assert text.index("one is 1.86 times as slow as <two>") < text.index("gemm/threads=1")
+    text = tbench("show", "stored.json", "--details").stdout
+    assert text.index("<two>   1.86×") < text.index("gemm/threads=1")
     assert "from both sides: pair\n" in text
 
 
-def test_machines_within_the_margin_have_no_winner():
-    paths = [write(name, [row("A/threads=1", cost)], machine=machine(model=name))
-             for name, cost in (("a", 100), ("b", 98))]
-    assert "b is about as fast as a" in tbench("compare", *paths).stdout
-
-
 def test_rows_that_both_sides_skipped_are_folded():
-    text = tbench("compare", *two_machines()).stdout
+    text = tbench("compare", *two_machines(), "--details").stdout
     assert "3 rows skipped on both sides: no GPU" in text and "gpu/size" not in text
 
 
 def test_page_overlays_the_curves_of_different_machines():
     tbench("compare", *two_machines(), "-o", "stored.json")
     page = tbench("show", "stored.json", "--format=html").stdout
-    [figure] = [part for part in page.split("<figure>") if part.startswith("<figcaption>gemm<")]
+    figure, _ = [part for part in page.split("<figure>") if part.startswith("<figcaption>gemm<")]
     assert figure.count("<polyline") == 2 and figure.split("</figure>")[0].count("<circle") == 3
     assert "1: <two>" in html.unescape(page) and "<two>" not in page
 

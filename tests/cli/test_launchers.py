@@ -211,3 +211,72 @@ def test_idle_cpus_get_a_warning_and_hidden_ones_a_note(name, options, env, fix)
 def test_team_that_fits_the_larger_socket_gets_no_note():
     assert "team-spans-sockets" not in findings(
         probe(tree(8, nodes=2, allowed="0-5"), env={"TBENCH_CPU_LIMIT": 4}))
+
+
+@pytest.mark.parametrize("env", [{"PBS_NODEFILE": "nodes"}, mpi(0, 8)])
+def test_pbs_grants_its_ompthreads_to_each_process(env):
+    Path("nodes").write_text("n1.example\r\n" * 2 + "n2.example\r\n" * 8)
+    root = tree(96, files={"proc/sys/kernel/hostname": "n2"})
+    got = shares(root, 8, {"PBS_JOBID": "1.a", "NCPUS": 6, **env})
+    assert [threads for threads, _ in got] == [6] * 8
+
+
+def test_ranks_of_deepspeed_get_their_shares():
+    root = tree(32)
+    env = {"RANK": 1, "WORLD_SIZE": 4, "LOCAL_RANK": 1, "LOCAL_SIZE": 4}
+    launcher = probe(root, env=env)["machine"]["launcher"]
+    assert (launcher["name"], launcher["local_ranks"]) == ("deepspeed", 4)
+    assert probe(root, env={"LOCAL_SIZE": 4})["machine"]["launcher"] is None
+    cpus = [tbench("exec", "--pin", "--", "grep", "Cpus_allowed_list", "/proc/self/status",
+                   env={"LOCAL_RANK": rank, "LOCAL_SIZE": 2}).stdout for rank in (0, 1)]
+    assert (cpus[0] != cpus[1]) == (len(CPUS) > 1)
+
+
+def test_shell_of_srun_with_one_cpu_of_eight_is_told_to_ask_per_task():
+    step = {"SLURM_PROCID": 0, "SLURM_LOCALID": 0, "SLURM_STEP_NUM_TASKS": 8,
+            "SLURM_STEP_TASKS_PER_NODE": 8, "SLURM_CPUS_ON_NODE": 8}
+    root = tree(32, allowed="0")
+    assert "grant-exceeds-mask" not in findings(probe(root, env=step))
+    shell = findings(probe(root, env={**step, "SLURM_PTY_PORT": 4000}))
+    assert "--ntasks-per-node=1 --cpus-per-task=8" in shell["grant-exceeds-mask"]["fix"]
+
+
+@pytest.mark.parametrize("workers", [2, 3, 4, 6, 8, 12, 16, 24])
+def test_shares_are_equal_where_the_cores_divide(workers):
+    got = shares(tree(48, nodes=8, caches=16), workers, {})
+    assert [threads for threads, _ in got] == [48 // workers] * workers
+
+
+@pytest.mark.parametrize("limit, severity, threads", [
+    (400 << 20, "warning", 2), (4 << 30, "info", 29), (16 << 30, None, None)])
+def test_limit_on_address_space_is_held_against_the_blas_threads(limit, severity, threads):
+    root = tree(64, files={"proc/self/limits": f"Max address space  {limit}  {limit}  bytes"})
+    finding = findings(probe(root)).get("address-space-limit", {})
+    assert finding.get("severity") == severity
+    if severity:
+        assert finding["fix"].startswith(f"export OPENBLAS_NUM_THREADS={threads} ")
+        assert "address-space-limit" not in findings(
+            probe(root, env={"OPENBLAS_NUM_THREADS": threads}))
+
+
+def test_weight_is_given_in_shares_by_both_formulas():
+    document = probe(tree(32, files={"sys/fs/cgroup/cpu.weight": 174}))
+    assert "about 2060 shares from runc 1.3.2 and crun 1.23 on, and 4538 before" in findings(
+        document)["no-visible-quota"]["message"]
+
+
+def test_old_jvm_in_a_pod_with_a_small_request_gets_one_cpu():
+    files = {"sys/fs/cgroup/cpu.weight": 10}
+    assert "will use 1 of the 32" in findings(
+        probe(tree(32, files=files)))["old-jvm-counts-shares"]["message"]
+    assert "old-jvm-counts-shares" not in findings(
+        probe(tree(32, files={**files, "sys/fs/cgroup/cpu.max": "400000 100000"})))
+
+
+@pytest.mark.parametrize("env, name, threads", [
+    ({"DASK_NUM_WORKERS": 3}, "dask", 3), ({"UV_THREADPOOL_SIZE": 0}, "libuv", 1), ({}, "node", 2)])
+def test_dask_and_libuv_count_as_they_really_do(env, name, threads):
+    root = tree(32, cgroup="0::/pod/job", files={"sys/fs/cgroup/pod/cpu.max": "200000 100000",
+                                                 "sys/fs/cgroup/pod/job/cpu.max": "max 100000"})
+    [runtime] = [each for each in probe(root, env=env)["machine"]["runtimes"] if each["name"] == name]
+    assert runtime["threads"] == threads

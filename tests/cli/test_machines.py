@@ -118,3 +118,12 @@ def test_topology_with_any_line_ends(line_end):
         *(f'<object type="PU" os_index="{cpu}" {sets(hex(1 << cpu))}/>' for cpu in range(3)),
         "</object>", "</topology>", ""]).encode())
     assert tbench("probe", "--topology=t.xml", "--print=threads").stdout == "3\n"
+
+
+@needs_shared
+@pytest.mark.parametrize("name, kept", [("core-i9-12900k", 1), ("core-i9-12900k", 16),
+                                        ("ryzen-9-7940h", 1)])
+def test_dump_of_some_cpus_is_refused(name, kept):
+    parts = (SHARED / f"machines/cpuid/{name}.txt").read_text("latin-1").split("CPUID 00000000")
+    Path("dump").write_text("CPUID 00000000".join(parts[:kept + 1]))
+    assert f"it is partial: it has {kept} CPU" in tbench("probe", "--cpuid=dump", status=2).stderr

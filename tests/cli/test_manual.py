@@ -72,7 +72,7 @@ def shown_commands(page):
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S):
         if language == "console":
             commands += commands_in_transcript(block)
-        elif language in ("sh", "yaml"):
+        elif language in ("sh", "yaml") and "#SBATCH" not in block:  # ./dev slurm runs that
             commands += commands_in_script(block)
     return commands
 
@@ -114,14 +114,12 @@ def make_stand_ins():
         Path(path).parent.mkdir(exist_ok=True)
         Path(path).write_text(f"#!/bin/sh\n{script}\n")
         Path(path).chmod(0o755)
-    for name in "base new laptop epyc h100 node-1 node-2".split():
+    for name in "base new laptop epyc xeon h100 node-1 node-2".split():
         shutil.copy(ROOT / "tests/data/report-v1.json", f"{name}.json")
     write("before.json", [row("bench/threads=1", 100)])
     write("after.json", [row("bench/threads=1", 120)])
     Path("kept").mkdir()
     write("kept/1.json", [row("bench/threads=1", 110)])
-    for name in ("two-cores", "one-core"):
-        shutil.copy("before.json", f"{name}.json")
     slow_launcher().write("trace.json.gz")
     Path("hosts.txt").write_text("node-1\n")
     Path("pod").mkdir()

@@ -4,7 +4,6 @@
 #include "advice/lookups.h"
 #include "advice/rule.h"
 #include "report/choice.h"
-#include "report/id.h"
 
 /* The first measured row on one core of that kind; with `like`, one that does the same work. */
 static const struct tb_row *on_one_core(const struct tb_report *report, enum tb_core_kind kind,
@@ -20,22 +19,27 @@ static const struct tb_row *on_one_core(const struct tb_report *report, enum tb_
 	return NULL;
 }
 
-/* What all cores give over the performance cores alone, for the same work as `like`. */
+static bool is_unplaced(const struct tb_row *row, double threads)
+{
+	return tb_row_threads(row) == threads && !tb_dict_find(&row->axes, TB_PLACEMENT);
+}
+
+/* What all cores give over the performance cores alone, in work of the same kind as `like`. */
 static struct tb_gain gain_from_all_cores(const struct tb_report *report, const struct tb_row *like)
 {
 	const struct tb_budget_facts *budget = &report->machine.budget;
 	const struct tb_row *fast = NULL;
 	const struct tb_row *all = NULL;
-	char *unplaced = tb_id_without(like->id, TB_PLACEMENT);
-	TB_EACH(row, &report->results) {
-		if (!tb_same_but_for(row->id, unplaced, TB_THREADS))
-			continue;
-		if (tb_row_threads(row) == budget->preferred_cores)
-			fast = row;
-		if (tb_row_threads(row) == budget->allowed_cores)
+	/* Many cores get larger work than one, and the largest comes last. */
+	TB_EACH(row, &report->results)
+		if (is_unplaced(row, budget->allowed_cores) &&
+		    row->traits.card == like->traits.card &&
+		    tb_equal(row->benchmark, like->benchmark))
 			all = row;
-	}
-	free(unplaced);
+	TB_EACH(row, &report->results)
+		if (all && is_unplaced(row, budget->preferred_cores) &&
+		    tb_same_but_for(row->id, all->id, TB_THREADS))
+			fast = row;
 	return tb_gain_of(all, fast);
 }
 

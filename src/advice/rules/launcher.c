@@ -47,8 +47,9 @@ void tb_rule_ranks_share_cpus(const struct tb_report *report, struct tb_finder *
 
 static const char *one_rank_for_each_node(const struct tb_machine_facts *machine)
 {
+	/* Given to srun itself, --exclusive implies --exact, which leaves each task one CPU. */
 	if (is_slurm(machine))
-		return "srun --exclusive --ntasks-per-node=1 --cpu-bind=none";
+		return "salloc --exclusive srun --ntasks-per-node=1 --cpu-bind=none";
 	return "mpirun --map-by ppr:1:node --bind-to none";
 }
 

@@ -3,6 +3,7 @@
 
 #include "advice/lookups.h"
 #include "advice/rule.h"
+#include "util/number.h"
 
 void tb_rule_slurm_not_enforced(const struct tb_report *report, struct tb_finder *out)
 {
@@ -75,4 +76,25 @@ void tb_rule_efficiency_cores(const struct tb_report *report, struct tb_finder *
 		 "cores, and lock-step work waits for the slowest",
 		 team, fast, slow);
 	tb_fix(out, "tbench exec --pin -- COMMAND, or measure it: tbench run gemm");
+}
+
+void tb_rule_address_space_limit(const struct tb_report *report, struct tb_finder *out)
+{
+	enum { PYTHON_MIB = 128, MIB = 1 << 20 };
+	double limit = report->machine.limits.address_space_bytes;
+	double room = limit / MIB - PYTHON_MIB;
+	TB_EACH(each, &report->machine.runtimes) {
+		const struct tb_runtime *runtime = tb_runtime_or_blank(each->name);
+		struct tb_interval mib = runtime->thread_mib;
+		if (!(mib.high > 0 && each->threads > 1 && (each->threads - 1) * mib.high > room))
+			continue;
+		bool is_sure = (each->threads - 1) * mib.low > room;
+		tb_found(out, is_sure ? TB_WARNING : TB_INFO,
+			 "ulimit -v allows %s, but %s reserves %g to %g MiB for each of its %g "
+			 "threads, so loading it, as import numpy does, %s fail",
+			 tb_show_bytes(limit).text, runtime->title, mib.low, mib.high,
+			 each->threads, is_sure ? "will" : "may");
+		tb_fix(out, "export %s=%g  # or raise ulimit -v", runtime->set_by,
+		       fmax(floor(room / mib.high), 1));
+	}
 }

@@ -32,6 +32,7 @@ struct tb_bench {
 
 	/* Optional choices of cases, like "NAME=LIST NAME=LIST". Other axes keep their defaults. */
 	const char *quick_cases[TB_MOST_QUICK_CASES]; /* among the default ones, for --quick */
+	bool needs_every_count; /* of threads, also with --quick: its best lies at no landmark */
 	const char
 		*extra_cases; /* measured too, unless the user sets an axis besides the threads */
 	const char

@@ -170,3 +170,23 @@ void tb_x86_topology(const struct tb_cpuid_dump *dump, struct tb_topology *topol
 	free(signals.cpus);
 	tb_x86_identify(dump->cpus.items, topology);
 }
+
+/* The topology leaf counts a package's CPUs as it was shipped, so also with SMT turned off. */
+bool tb_x86_check_whole(const struct tb_cpuid_dump *dump, const struct tb_topology *topology,
+			struct tb_error *err)
+{
+	const struct tb_cpuid_cpu *first = dump->cpus.items;
+	size_t in_core = tb_cpuid_bits(tb_cpuid_get(first, TB_LEAF_TOPOLOGY, 0)[TB_EBX], 15, 0);
+	size_t stated = tb_cpuid_bits(tb_cpuid_get(first, TB_LEAF_TOPOLOGY, 1)[TB_EBX], 15, 0);
+	size_t count = dump->cpus.count;
+	bool lacks_smt = count == topology->cores;
+	if (!stated)
+		stated = count_in(tb_cpuid_get(first, TB_LEAF_AMD_SIZES, 0)[TB_ECX], 7, 0);
+	if (count * (lacks_smt && count > 1 ? TB_MAX(in_core, 1) : 1) >= stated)
+		return true;
+	tb_error_cause(err,
+		       "it is partial: it has %zu CPU%s, and its registers say that there are %zu",
+		       count, tb_plural((double)count), stated);
+	return tb_fail_fix(err,
+			   "give a dump of every CPU, or use tbench probe --save on that machine");
+}

@@ -12,3 +12,6 @@ void tb_x86_core_types(const struct tb_cpuid_dump *dump, const struct tb_topolog
 		       struct tb_kind_signals *signals);
 /* Fills an empty topology from a dump of every CPU. */
 void tb_x86_topology(const struct tb_cpuid_dump *dump, struct tb_topology *topology);
+/* Whether the dump has all the CPUs that it tells of. `topology` was made from it. */
+bool tb_x86_check_whole(const struct tb_cpuid_dump *dump, const struct tb_topology *topology,
+			struct tb_error *err);

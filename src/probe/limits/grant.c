@@ -93,6 +93,31 @@ static double slurm_tasks_here(const struct tb_strings *env)
 	return fmax(tasks, 1);
 }
 
+/* The node file has a line for each MPI process, and exists only on the job's first host. */
+static double pbs_processes_here(const struct tb_strings *env, const char *hostname)
+{
+	const char *path = tb_env_get(env, "PBS_NODEFILE");
+	char *lines = path ? tb_root_read("", "%s", path) : NULL;
+	char *first = lines ? tb_strndup(lines, strcspn(lines, "\r\n")) : NULL;
+	double own = 0, of_first = 0;
+	TB_EACH_PART(host, tb_text_or(lines, ""), "\r\n") {
+		own += *host && is_same_host(host, hostname);
+		of_first += *host && is_same_host(host, first);
+	}
+	free(first);
+	free(lines);
+	return fmax(fmax(own > 0 ? own : of_first, tb_launcher_of(env).local_ranks), 1);
+}
+
+/* Some variables give one process's CPUs: PBS sets NCPUS to the chunk's ompthreads. */
+static double processes_here(const char *variable, const struct tb_strings *env,
+			     const char *hostname)
+{
+	if (tb_equal(variable, "SLURM_CPUS_PER_TASK"))
+		return slurm_tasks_here(env);
+	return tb_equal(variable, "NCPUS") ? pbs_processes_here(env, hostname) : 1;
+}
+
 struct tb_grant tb_grant_of(const struct tb_strings *env, const char *hostname)
 {
 	for (size_t i = 0; i < TB_COUNT(sources); i++) {
@@ -100,11 +125,10 @@ struct tb_grant tb_grant_of(const struct tb_strings *env, const char *hostname)
 		if (!value || !tb_env_get(env, sources[i].sign))
 			continue;
 		double cpus = sources[i].read(value, hostname);
-		bool is_per_task = tb_equal(sources[i].variable, "SLURM_CPUS_PER_TASK");
 		if (cpus >= 1)
 			return (struct tb_grant){ sources[i].system, sources[i].variable, cpus,
-						  is_per_task ? cpus * slurm_tasks_here(env)
-							      : cpus };
+						  cpus * processes_here(sources[i].variable, env,
+									hostname) };
 	}
 	return (struct tb_grant){ NULL, NULL, NAN, NAN };
 }

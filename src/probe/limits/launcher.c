@@ -1,6 +1,7 @@
 #include "probe/limits/launcher.h"
 
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "os/environment.h"
@@ -49,6 +50,14 @@ static const struct launcher_variables torchrun = { .name = "torchrun",
 						    .local_rank = "LOCAL_RANK",
 						    .local_ranks = "LOCAL_WORLD_SIZE" };
 
+/* LOCAL_SIZE is too common a name to be the sign. */
+static const struct launcher_variables deepspeed = { .name = "deepspeed",
+						     .sign = "LOCAL_RANK",
+						     .rank = "RANK",
+						     .ranks = "WORLD_SIZE",
+						     .local_rank = "LOCAL_RANK",
+						     .local_ranks = "LOCAL_SIZE" };
+
 /* The first of these variables that holds a whole number. */
 static double first_number(const struct tb_strings *env, const char *names)
 {
@@ -75,6 +84,22 @@ double tb_slurm_list_entry(const char *list, double node)
 	return NAN;
 }
 
+/*
+ * With --pty only the first task runs, as a shell. Steps that the shell starts inherit the
+ * variables, but their input is a pipe.
+ */
+static bool is_slurm_shell(const struct tb_strings *env)
+{
+	if (isnan(first_number(env, "SLURM_PTY_PORT SLURM_PTY_WIN_COL")) ||
+	    first_number(env, "SLURM_PROCID") != 0)
+		return false;
+	struct stat input;
+	char *path = tb_format("/proc/%.0f/fd/0", first_number(env, "SLURM_TASK_PID"));
+	bool has_pipe = stat(path, &input) == 0 && S_ISFIFO(input.st_mode);
+	free(path);
+	return !has_pipe;
+}
+
 static struct tb_launcher read_launcher(const struct launcher_variables *variables,
 					const struct tb_strings *env)
 {
@@ -90,8 +115,10 @@ static struct tb_launcher read_launcher(const struct launcher_variables *variabl
 	/* Not SLURM_NTASKS, which a batch script has although it is one process. */
 	if (tb_equal(launcher.name, TB_SLURM_LAUNCHER))
 		launcher.local_ranks =
-			tb_slurm_list_entry(tb_env_get(env, "SLURM_STEP_TASKS_PER_NODE"),
-					    fmax(0, first_number(env, "SLURM_NODEID")));
+			is_slurm_shell(env)
+				? 1
+				: tb_slurm_list_entry(tb_env_get(env, "SLURM_STEP_TASKS_PER_NODE"),
+						      fmax(0, first_number(env, "SLURM_NODEID")));
 	return launcher;
 }
 
@@ -104,10 +131,18 @@ static const struct launcher_variables *outer_launcher(const struct tb_strings *
 	return NULL;
 }
 
+static const struct launcher_variables *inner_launcher(const struct tb_strings *env)
+{
+	return isnan(first_number(env, torchrun.local_ranks)) &&
+			       !isnan(first_number(env, deepspeed.local_ranks))
+		       ? &deepspeed
+		       : &torchrun;
+}
+
 struct tb_launchers tb_launchers_of(const struct tb_strings *env)
 {
 	struct tb_launchers both = { read_launcher(outer_launcher(env), env),
-				     read_launcher(&torchrun, env) };
+				     read_launcher(inner_launcher(env), env) };
 	/* Job scripts often copy the outer launcher's numbers into PyTorch's variables. */
 	if (both.inner.local_ranks == both.outer.local_ranks &&
 	    both.inner.local_rank == both.outer.local_rank &&

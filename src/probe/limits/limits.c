@@ -20,6 +20,8 @@ struct tb_limits tb_limits_none(void)
 				   .leaf_quota = NAN,
 				   .top_quota = NAN,
 				   .cpu_shares = NAN,
+				   .cpu_weight = NAN,
+				   .address_space = NAN,
 				   .memory.value = NAN,
 				   .task_room.value = NAN };
 }
@@ -60,15 +62,16 @@ static double quota_at(const char *root, const char *folder, bool v2)
 	return period > 0 ? quota / period : NAN;
 }
 
-/* NAN at the default. Container runtimes map shares of 2 to 262144 onto weights of 1 to 10000. */
-static double shares_at(const char *root, const char *folder, bool v2)
+/* runc before 1.3.2, and the JVM, map shares of 2 to 262144 linearly onto weights of 1 to 10000. */
+static void read_weight(const char *root, const char *folder, bool v2, struct tb_limits *limits)
 {
 	enum { DEFAULT_SHARES = 1024, DEFAULT_WEIGHT = 100 };
 	const double shares_per_weight = 262142.0 / 9999;
 	double value = tb_root_number(root, "%s/%s", folder, v2 ? "cpu.weight" : "cpu.shares");
 	if (value == (v2 ? DEFAULT_WEIGHT : DEFAULT_SHARES))
-		return NAN;
-	return v2 ? round(2 + (value - 1) * shares_per_weight) : value;
+		return;
+	limits->cpu_weight = v2 ? value : NAN;
+	limits->cpu_shares = v2 ? round(2 + (value - 1) * shares_per_weight) : value;
 }
 
 /* In v2, the true root has no file for a quota. */
@@ -96,7 +99,7 @@ static void read_quota(const char *root, const struct tb_cgroup_files *files,
 			continue;
 		char *file = tb_root_read(root, "%s/%s", *folder, quota_file(group.v2));
 		limits->leaf_quota = quota;
-		limits->cpu_shares = shares_at(root, *folder, group.v2);
+		read_weight(root, *folder, group.v2, limits);
 		limits->leaf_has_quota_file = file != NULL;
 		free(file);
 	}
@@ -187,12 +190,10 @@ static bool is_true_root(const char *root, const char *process, double user)
 }
 
 static void read_nproc(const char *root, const char *process, const char *status,
-		       struct tb_limit *room)
+		       const char *rlimits, struct tb_limit *room)
 {
-	char *text = tb_root_read(root, "%s/limits", process);
-	double most = tb_field_number(text, "Max processes");
+	double most = tb_field_number(rlimits, "Max processes");
 	double user = tb_field_number(status, "Uid");
-	free(text);
 	/* The limit does not bind root. */
 	if (isnan(most) || is_true_root(root, process, user))
 		return;
@@ -218,7 +219,10 @@ struct tb_limits tb_limits_read(const char *root, const char *process)
 	read_quota(root, &files, &limits);
 	read_memory(root, &files, &limits.memory);
 	read_pids(root, &files, &limits.task_room);
-	read_nproc(root, process, status, &limits.task_room);
+	char *rlimits = tb_root_read(root, "%s/limits", process);
+	read_nproc(root, process, status, rlimits, &limits.task_room);
+	limits.address_space = tb_field_number(rlimits, "Max address space");
+	free(rlimits);
 	limits.isolated =
 		tb_cpuset_parse_and_free(tb_root_read(root, "/sys/devices/system/cpu/isolated"));
 	free(status);

@@ -36,6 +36,8 @@ struct tb_limits {
 	bool in_kubernetes;
 	bool has_hidden_ancestors;
 	double cpu_shares;	 /* on cgroup v1's scale; NAN unless they were set */
+	double cpu_weight;	 /* likewise, in v2 */
+	double address_space;	 /* in bytes, as ulimit -v sets it */
 	hwloc_bitmap_t isolated; /* the CPUs that the scheduler leaves alone, or NULL */
 };
 

@@ -115,6 +115,13 @@ double tb_reads_like_nproc(const char *value)
 	return count;
 }
 
+/* It keeps atoi()'s result as unsigned, and makes 0 into 1. */
+double tb_reads_like_libuv(const char *value)
+{
+	long count = strtol(value, NULL, 10);
+	return count < 0 ? INT32_MAX : fmin(fmax((double)count, 1), INT32_MAX);
+}
+
 double tb_reads_java_options(const char *value)
 {
 	static const char flag[] = "-XX:ActiveProcessorCount=";

@@ -90,6 +90,8 @@ static double quota_seen(enum tb_quota_view view, const struct tb_limits *limits
 		return limits->quota_is_v2 ? limits->quota.value : NAN;
 	case TB_LEAF:
 		return limits->leaf_quota;
+	case TB_LEAF_OR_ANY_V2:
+		return limits->quota_is_v2 ? limits->quota.value : limits->leaf_quota;
 	case TB_LEAF_OR_TOP:
 		return limits->leaf_has_quota_file ? limits->leaf_quota : limits->top_quota;
 	case TB_TOP:

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "probe/runtimes/ceiling.h"
+#include "stats/summary.h"
 
 /* Where a runtime starts from when no variable is set. */
 enum tb_default_count {
@@ -21,7 +22,15 @@ enum tb_default_count {
 };
 
 /* Which cgroup quota it sees. */
-enum tb_quota_view { TB_NO_QUOTA, TB_ANY_LEVEL, TB_ANY_V2_LEVEL, TB_LEAF, TB_LEAF_OR_TOP, TB_TOP };
+enum tb_quota_view {
+	TB_NO_QUOTA,
+	TB_ANY_LEVEL,
+	TB_ANY_V2_LEVEL,
+	TB_LEAF,
+	TB_LEAF_OR_ANY_V2,
+	TB_LEAF_OR_TOP,
+	TB_TOP
+};
 
 /* What bounds a count that a variable gives. */
 enum tb_clamp { TB_UNCLAMPED, TB_TO_MASK, TB_TO_DEFAULT, TB_TO_HOST_CORES, TB_TO_MASK_AND_LEAF };
@@ -38,7 +47,7 @@ typedef double tb_reader_fn(const char *value);
 tb_reader_fn tb_reads_like_gomp, tb_reads_like_libomp, tb_reads_leading_digits, tb_reads_like_mkl,
 	tb_reads_mkl_domains, tb_reads_whole, tb_reads_zero_as_default, tb_reads_zero_as_one,
 	tb_reads_strictly, tb_reads_like_ort, tb_reads_like_loky, tb_reads_like_nproc,
-	tb_reads_java_options;
+	tb_reads_like_libuv, tb_reads_java_options;
 
 /* What in a watch suggests a runtime that has no library of its own. */
 enum tb_runtime_sign { TB_NO_SIGN, TB_PYTHON_POOL, TB_UNNAMED_THREADS };
@@ -96,8 +105,9 @@ struct tb_runtime {
 	bool mostly_waits;     /* for I/O, so that they need no CPU each */
 	bool yields_when_idle; /* they call sched_yield() in a loop */
 	bool has_one_pool;     /* which starts when it is loaded, and at which callers take turns */
-	bool takes_programs_locks; /* a thread waits in its code, as in a virtual machine's */
-	const char *aborts_beside; /* another OpenMP runtime */
+	bool takes_programs_locks;     /* a thread waits in its code, as in a virtual machine's */
+	struct tb_interval thread_mib; /* of address space, which its builds reserve for each */
+	const char *aborts_beside;     /* another OpenMP runtime */
 
 	/* The levels of its knobs for tune, each like "NAME=VALUE NAME=VALUE". */
 	const char *const *waiting, *const *binding;

@@ -2,20 +2,20 @@
 #include <math.h>
 
 #include "render/charts/charts.h"
+#include "render/comparisons.h"
 #include "render/escape.h"
 #include "report/id.h"
 #include "util/index.h"
 #include "util/number.h"
 
 /* The plot within a figure of 240 by 152. */
-enum { LEFT = 76, WIDTH = 148, BOTTOM = 116, HEIGHT = 100 };
-/* page.css has this many styles of line. */
-enum { STYLES = 4 };
+enum { LEFT = 76, WIDTH = 142, BOTTOM = 116, HEIGHT = 100 };
 
-/* The curves of one kind of work, parallel to the report's sides; NULL where a side has none. */
+/* The curves of one kind of work, parallel to the sides by name; NULL where a side has none. */
 struct overlay {
 	const struct tb_curve *first;
 	const struct tb_curve **curves;
+	const char *title; /* or NULL for the curves' id */
 };
 
 struct frame {
@@ -54,7 +54,8 @@ static void add_line(struct tb_text *out, const struct frame *frame, const struc
 	const double *threads = curve->threads.items;
 	const double *medians = curve->medians.items;
 	size_t last = curve->threads.count - 1;
-	tb_text_add(out, "<g class=\"side%zu\"><polyline class=\"line\" points=\"", side % STYLES);
+	tb_text_add(out, "<g class=\"side%zu\"><polyline class=\"line\" points=\"",
+		    side % TB_SIDE_STYLES);
 	for (size_t i = 0; i <= last; i++)
 		tb_text_add(out, "%.1f,%.1f ", x_of(frame, threads[i]), y_of(frame, medians[i]));
 	tb_text_add(out, "\"/>");
@@ -98,7 +99,7 @@ static void add_figure(struct tb_text *out, const struct overlay *overlay,
 		       const struct frame *frame, size_t sides)
 {
 	const char *unit = overlay->first->unit;
-	char *id = tb_id_as_typed(overlay->first->id);
+	char *id = overlay->title ? tb_strdup(overlay->title) : tb_id_as_typed(overlay->first->id);
 	tb_add_markup(out, "<figure><figcaption>{}", id);
 	free(id);
 	if (!is_time(unit)) {
@@ -116,13 +117,14 @@ static void add_figure(struct tb_text *out, const struct overlay *overlay,
 	tb_text_add(out, "</svg></figure>\n");
 }
 
-static void add_heading(struct tb_text *out, const struct tb_report *report)
+static void add_heading(struct tb_text *out, const struct tb_side_list *sides)
 {
 	tb_text_add(out, "<h2>Scaling on each machine</h2><p><small>Medians by threads, on log "
 			 "scales. Higher on the page is better.</small></p><p>");
-	for (size_t side = 0; side < report->reports.count; side++) {
-		tb_text_add(out, "<span class=\"key side%zu\">%zu: ", side % STYLES, side + 1);
-		tb_add_markup(out, "{}</span> ", report->reports.items[side].name);
+	for (size_t side = 0; side < sides->count; side++) {
+		tb_text_add(out, "<span class=\"key side%zu\">%zu: ", side % TB_SIDE_STYLES,
+			    side + 1);
+		tb_add_markup(out, "{}</span> ", tb_short_name(sides->items[side]));
 	}
 	tb_text_add(out, "</p><div class=\"grid\">\n");
 }
@@ -139,13 +141,13 @@ static bool can_be_drawn(const struct tb_curve *curve)
 
 TB_NAMED_VECTOR(overlays, struct overlay);
 
-static struct overlays overlays_of(const struct tb_report *report)
+static struct overlays overlays_of(const struct tb_side_list *list)
 {
 	struct overlays overlays = { 0 };
 	struct tb_index kinds = { 0 };
-	size_t sides = report->reports.count;
+	size_t sides = list->count;
 	for (size_t side = 0; side < sides; side++) {
-		TB_EACH(curve, &report->reports.items[side].curves) {
+		TB_EACH(curve, &list->items[side]->curves) {
 			if (!can_be_drawn(curve))
 				continue;
 			size_t number =
@@ -163,16 +165,66 @@ static struct overlays overlays_of(const struct tb_report *report)
 	return overlays;
 }
 
-bool tb_chart_machines(struct tb_text *out, const struct tb_report *report)
+/* NULL if there is none. Of several rows, the last has the most work. */
+static const struct tb_curve *curve_of(const struct tb_score *score, const struct tb_side *side)
 {
-	struct overlays overlays = overlays_of(report);
+	if (!score || score->rows.count == 0)
+		return NULL;
+	char *id = tb_id_without(score->rows.items[score->rows.count - 1], TB_THREADS);
+	const struct tb_curve *found = NULL;
+	TB_EACH(curve, &side->curves)
+		if (tb_equal(curve->id, id) && can_be_drawn(curve))
+			found = curve;
+	free(id);
+	return found;
+}
+
+static bool is_drawn_already(const struct overlays *overlays, const struct tb_curve *curve)
+{
+	TB_EACH(overlay, overlays)
+		if (overlay->first == curve)
+			return true;
+	return false;
+}
+
+/* Larger machines get larger work, so the curves of one ranking may have different ids. */
+static struct overlays ranked_overlays(const struct tb_report *report,
+				       const struct tb_side_list *sides)
+{
+	struct overlays overlays = { 0 };
+	for (size_t i = 0; i < TB_MIN(report->hardware.count, TB_MOST_FIGURES); i++) {
+		const struct tb_work_ranking *ranking = &report->hardware.items[i];
+		struct overlay overlay = { NULL, tb_alloc(sides->count, sizeof(*overlay.curves)),
+					   ranking->title };
+		for (size_t side = 0; side < sides->count; side++) {
+			const struct tb_curve *curve =
+				curve_of(tb_score_of(ranking, sides->items[side]->short_name),
+					 sides->items[side]);
+			if (curve && !overlay.first)
+				overlay.first = curve;
+			if (curve && tb_equal(curve->unit, overlay.first->unit))
+				overlay.curves[side] = curve;
+		}
+		if (overlay.first && !is_drawn_already(&overlays, overlay.first))
+			*TB_PUSH(&overlays) = overlay;
+		else
+			free(overlay.curves);
+	}
+	return overlays;
+}
+
+bool tb_chart_machines(struct tb_text *out, const struct tb_report *report, bool are_ranked)
+{
+	struct tb_side_list sides = tb_sides_by_name(report);
+	struct overlays overlays =
+		are_ranked ? ranked_overlays(report, &sides) : overlays_of(&sides);
 	size_t shown = 0;
 	TB_EACH(overlay, &overlays) {
-		struct frame frame = frame_for(overlay, report->reports.count);
+		struct frame frame = frame_for(overlay, sides.count);
 		if (frame.threads.high > frame.threads.low && shown < TB_MOST_FIGURES) {
 			if (shown == 0)
-				add_heading(out, report);
-			add_figure(out, overlay, &frame, report->reports.count);
+				add_heading(out, &sides);
+			add_figure(out, overlay, &frame, sides.count);
 			shown++;
 		}
 		free(overlay->curves);
@@ -180,5 +232,6 @@ bool tb_chart_machines(struct tb_text *out, const struct tb_report *report)
 	if (shown)
 		tb_text_add(out, "</div>\n");
 	free(overlays.items);
+	free(sides.items);
 	return shown > 0;
 }

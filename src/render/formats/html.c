@@ -1,5 +1,6 @@
 /* One page that needs no network and runs no script: the answer, the pictures, then the tables. */
 #include "render/charts/charts.h"
+#include "render/comparisons.h"
 #include "render/escape.h"
 #include "render/formats.h"
 #include "render/view.h"
@@ -10,14 +11,19 @@ extern const char tb_page_style[];
 static void add_cell(struct tb_text *out, const char *tag, const struct tb_column *column,
 		     const char *text)
 {
-	tb_add_markup(out,
-		      column->align == TB_RIGHT ? "<{} class=\"right\">{}</{}>" : "<{}>{}</{}>",
-		      tag, text, tag);
+	enum { LONGEST_LABEL = 40 };
+	const char *markup = "<{}>{}</{}>";
+	if (column->align == TB_RIGHT)
+		markup = "<{} class=\"right\">{}</{}>";
+	else if (text && strlen(text) > LONGEST_LABEL && strchr(text, ' '))
+		markup = "<{} class=\"prose\">{}</{}>";
+	tb_add_markup(out, markup, tag, text, tag);
 }
 
 static void add_table(struct tb_text *out, const struct tb_table *table)
 {
-	tb_text_add(out, "<div class=\"wide\"><table>");
+	tb_text_add(out, "<div class=\"wide\"><table%s>",
+		    table->ends_in_note ? " class=\"noted\"" : "");
 	if (tb_table_has_headings(table)) {
 		tb_text_add(out, "\n<tr>");
 		TB_EACH(column, &table->columns)
@@ -51,10 +57,11 @@ static void add_code(struct tb_text *out, const char *code)
 	tb_text_add(out, "</pre>");
 }
 
-static void add_blocks(struct tb_text *out, const struct tb_document *document, bool leading)
+static void add_blocks(struct tb_text *out, const struct tb_document *document,
+		       enum tb_prominence prominence)
 {
 	TB_EACH(block, document) {
-		if (block->leads != leading)
+		if (block->prominence != prominence)
 			continue;
 		if (block->kind == TB_TABLE)
 			add_table(out, block->table);
@@ -67,6 +74,37 @@ static void add_blocks(struct tb_text *out, const struct tb_document *document, 
 				      block->text);
 		tb_text_add(out, "\n");
 	}
+}
+
+static void add_rest(struct tb_text *out, const struct tb_report *report,
+		     const struct tb_document *document)
+{
+	tb_chart_history(out, report);
+	tb_chart_trade_offs(out, report);
+	tb_chart_shares(out, report);
+	tb_chart_threads(out, report);
+	tb_chart_streams(out, report);
+	tb_chart_cores(out, report);
+	tb_chart_matrices(out, report);
+	tb_chart_fleet(out, report);
+	bool has_curves = tb_chart_machines(out, report, false);
+	tb_chart_ratios(out, report);
+	if (!has_curves)
+		tb_chart_scaling(out, report);
+	tb_chart_heat_maps(out, report);
+	add_blocks(out, document, TB_FOLLOWS);
+}
+
+static void add_ranking(struct tb_text *out, const struct tb_report *report,
+			const struct tb_document *document)
+{
+	tb_chart_rankings(out, report);
+	add_blocks(out, document, TB_FOLLOWS);
+	tb_chart_machines(out, report, true);
+	tb_text_add(out, "<details><summary>Every curve and row</summary>\n");
+	tb_chart_machines(out, report, false);
+	add_blocks(out, document, TB_FOLDED);
+	tb_text_add(out, "</details>\n");
 }
 
 char *tb_render_html(const struct tb_report *report, const struct tb_terminal *terminal)
@@ -85,21 +123,11 @@ char *tb_render_html(const struct tb_report *report, const struct tb_terminal *t
 	tb_add_markup(&out, "<title>{}</title>", title);
 	tb_text_add(&out, "\n<style>\n%s</style></head><body>\n", tb_page_style);
 	tb_add_markup(&out, "<h1>{}</h1><small>{}</small>", title, report->created);
-	add_blocks(&out, &document, true);
-	tb_chart_history(&out, report);
-	tb_chart_trade_offs(&out, report);
-	tb_chart_shares(&out, report);
-	tb_chart_threads(&out, report);
-	tb_chart_streams(&out, report);
-	tb_chart_cores(&out, report);
-	tb_chart_matrices(&out, report);
-	bool has_curves = tb_chart_machines(&out, report);
-	tb_chart_ratios(&out, report);
-	if (!has_curves)
-		tb_chart_scaling(&out, report);
-	tb_chart_heat_maps(&out, report);
-
-	add_blocks(&out, &document, false);
+	add_blocks(&out, &document, TB_LEADS);
+	if (tb_ranks_machines(report))
+		add_ranking(&out, report, &document);
+	else
+		add_rest(&out, report, &document);
 	tb_text_add(&out, "</body></html>\n");
 	tb_document_free(&document);
 	free(title);

@@ -66,10 +66,10 @@ char *tb_render_markdown(const struct tb_report *report, const struct tb_termina
 	struct tb_document document = tb_view(report, TB_ROOM_FOR_CURVES);
 	struct tb_text out = { 0 };
 	TB_EACH(block, &document)
-		if (block->leads)
+		if (block->prominence == TB_LEADS)
 			add_block(&out, block);
 	TB_EACH(block, &document)
-		if (!block->leads)
+		if (block->prominence != TB_LEADS)
 			add_block(&out, block);
 	tb_document_free(&document);
 	return tb_text_take(&out);

@@ -5,7 +5,7 @@
 #include "util/unicode.h"
 
 enum { GUTTER = 2, NARROWEST_WRAPPED = 16, PROSE_COLUMNS = 100 };
-/* The text of the whole suite fits one screen. */
+/* A brief view fits one screen. */
 enum { SCREEN_LINES = 50, MOST_PROBLEMS = 10 };
 
 /* ANSI styles. */
@@ -247,7 +247,7 @@ static char *fit_on_screen(const struct tb_report *report, const struct tb_termi
 
 char *tb_render_text(const struct tb_report *report, const struct tb_terminal *terminal)
 {
-	if (report->run.whole_suite && !report->wants_details)
+	if (tb_has_brief_view(report) && !report->wants_details)
 		return fit_on_screen(report, terminal);
 	return lay_out(tb_view(report, TB_ROOM_FOR_CURVES), terminal);
 }

@@ -105,5 +105,5 @@ void tb_view_account(struct tb_document *document, const struct tb_report *repor
 			"Running threads were not seen, so work may include spinning. It takes "
 			"perf events to separate the two: sysctl kernel.perf_event_paranoid=2 "
 			"allows them.");
-	tb_document_lead_from(document, first);
+	tb_document_mark_from(document, first, TB_LEADS);
 }

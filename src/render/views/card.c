@@ -1,6 +1,7 @@
 /* The machine's card, alone or beside those of other machines. */
 #include <math.h>
 
+#include "render/comparisons.h"
 #include "render/views/views.h"
 #include "util/index.h"
 #include "util/number.h"
@@ -137,7 +138,7 @@ void tb_view_card(struct tb_document *document, const struct tb_report *report)
 	explain_missing_counts(document, report);
 	add_machine_figures(document, &report->summary);
 	add_runtime_figures(document, report);
-	tb_document_lead_from(document, first);
+	tb_document_mark_from(document, first, TB_LEADS);
 }
 
 void tb_view_cards(struct tb_document *document, const struct tb_report *report)
@@ -153,7 +154,7 @@ void tb_view_cards(struct tb_document *document, const struct tb_report *report)
 	struct tb_table *table = tb_document_table(document);
 	tb_table_column(table, "", TB_LEFT);
 	TB_EACH(side, &report->reports)
-		tb_table_column(table, tb_text_or(side->name, "?"), TB_RIGHT);
+		tb_table_column(table, tb_short_name(side), TB_RIGHT);
 	TB_EACH(first, &firsts) {
 		tb_table_cell(table, (*first)->title);
 		TB_EACH(side, &report->reports)
@@ -164,8 +165,7 @@ void tb_view_cards(struct tb_document *document, const struct tb_report *report)
 		TB_EACH(figure, &side->summary)
 			if (is_of_runtime(figure) && figure->note)
 				tb_document_add(document, TB_PARAGRAPH, "On %s, %s %s.",
-						tb_text_or(side->name, "?"), figure->runtime,
-						figure->note);
+						tb_short_name(side), figure->runtime, figure->note);
 	free(firsts.items);
 	tb_index_free(&ids);
 }

@@ -25,7 +25,7 @@ static void add_differences(struct tb_document *document, const struct tb_report
 	struct tb_table *table = tb_document_table(document);
 	tb_table_column(table, "what differs", TB_LEFT);
 	TB_EACH(side, &report->reports)
-		tb_table_column(table, tb_text_or(side->name, "?"), TB_LEFT);
+		tb_table_column(table, tb_short_name(side), TB_LEFT);
 	TB_EACH(difference, &report->differences) {
 		tb_table_cell(table, difference->field);
 		for (size_t i = 0; i < report->reports.count; i++) {
@@ -147,13 +147,16 @@ static void add_causes(struct tb_document *document, const struct tb_report *rep
 static void add_machines(struct tb_document *document, const struct tb_report *report)
 {
 	struct tb_table *table = tb_document_table(document);
-	tb_table_columns(table, "report|>geometric mean|machine");
+	bool has_means = !tb_any_decisive(&report->differences);
+	tb_table_columns(table,
+			 has_means ? "report|>geometric mean|machine" : "report|role|machine");
 	TB_EACH(side, &report->reports) {
 		tb_table_cell(table, side->name);
 		if (side == report->reports.items)
 			tb_table_cell(table, "base");
 		else
-			tb_table_cell(table, tb_show_number(side->geometric_mean).text);
+			tb_table_cell(table, has_means ? tb_show_number(side->geometric_mean).text
+						       : "new");
 		tb_table_cell(table, side->machine);
 	}
 }
@@ -245,15 +248,20 @@ static void add_rows(struct tb_document *document, const struct tb_report *repor
 
 void tb_view_comparison(struct tb_document *document, const struct tb_report *report)
 {
+	bool ranks_machines = tb_ranks_machines(report);
+	if (ranks_machines)
+		tb_view_hardware(document, report, report->hardware.count);
 	size_t first = document->count;
 	tb_view_cards(document, report);
 	add_differences(document, report);
-	tb_view_hardware(document, report);
+	tb_view_own_best(document, report);
 	tb_view_fleet(document, report);
 	add_verdict(document, report);
 	add_causes(document, report);
 	add_machines(document, report);
 	tb_view_findings(document, report);
-	tb_document_lead_from(document, first);
+	tb_document_mark_from(document, first, TB_LEADS);
 	add_rows(document, report);
+	if (ranks_machines)
+		tb_document_mark_from(document, first, TB_FOLDED);
 }

@@ -14,9 +14,11 @@ static void add_findings(struct tb_document *document, const struct tb_report *r
 	for (size_t i = 0; i < TB_COUNT(order); i++) {
 		TB_EACH(finding, &report->findings) {
 			if (finding->severity == order[i] && leads(report, finding) == leading)
-				*TB_PUSH(document) = (struct tb_block){ .kind = TB_FINDING,
-									.finding = finding,
-									.leads = leading };
+				*TB_PUSH(document) =
+					(struct tb_block){ .kind = TB_FINDING,
+							   .finding = finding,
+							   .prominence = leading ? TB_LEADS
+										 : TB_FOLLOWS };
 		}
 	}
 }

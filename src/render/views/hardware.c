@@ -1,86 +1,243 @@
-/* Different machines, each at its own best, and the work that could not be set side by side. */
+/* The buyer's answer: the winner of each kind of work, then the figures and what differs. */
 #include <math.h>
 
 #include "render/comparisons.h"
 #include "render/views/views.h"
-#include "report/id.h"
 #include "util/number.h"
 
-enum { MOST_NAMED = 8 };
+/* With more machines than this, each has a line and not a column. */
+enum { MOST_COLUMNS = 3 };
 
-static void add_headline(struct tb_document *document, const struct tb_report *report,
-			 const struct tb_side *side)
+static char *show_ratio(const struct tb_work_ranking *ranking)
 {
-	const char *name = tb_text_or(side->name, "?");
-	const char *base = tb_text_or(report->reports.items[0].name, "?");
-	double mean = side->geometric_mean;
-	if (!(mean > 0))
-		return;
-	double times = fmax(mean, 1 / mean);
-	if (times <= 1 + report->judging.margin)
-		tb_document_add(document, TB_PARAGRAPH,
-				"At its best, %s is about as fast as %s, by the geometric mean.",
-				name, base);
-	else
-		tb_document_add(document, TB_PARAGRAPH,
-				"At its best, %s is %.2f times as %s as %s, by the geometric mean.",
-				name, times, mean > 1 ? "slow" : "fast", base);
+	struct tb_text text = { 0 };
+	tb_text_add(&text, "%s×", tb_show_number(ranking->ratio).text);
+	if (ranking->interval.low > 0)
+		tb_text_add(&text, " (%.*f-%.*f)", ranking->ratio < 10 ? 2 : 0,
+			    ranking->interval.low, ranking->ratio < 10 ? 2 : 0,
+			    ranking->interval.high);
+	return text.data;
 }
 
-static void add_best(struct tb_table *table, const struct tb_report *report)
+static const char *name_at(const struct tb_work_ranking *ranking, size_t place)
 {
-	tb_table_columns(table, "work|on|>base|>new|>ratio|verdict");
-	TB_EACH(best, &report->own_best) {
-		if (!isfinite(best->ratio))
+	return place < ranking->scores.count ? tb_text_or(ranking->scores.items[place].name, "?")
+					     : "?";
+}
+
+/* Both lists are in one order, so the search goes on from the last match. */
+static const struct tb_work_ranking *next_named(const struct tb_work_rankings *rankings,
+						size_t *from, const char *id)
+{
+	for (; *from < rankings->count; ++*from)
+		if (tb_equal(rankings->items[*from].id, id))
+			return &rankings->items[*from];
+	return NULL;
+}
+
+static const char *result_of(const struct tb_work_ranking *ranking)
+{
+	return tb_text_or(ranking->winner, tb_text_or(ranking->outcome, "?"));
+}
+
+static void add_close_ones(struct tb_text *text, const struct tb_work_ranking *ranking)
+{
+	size_t more = 0;
+	for (size_t i = 2; i < ranking->scores.count; i++)
+		more += ranking->scores.items[i].interval.low <= 1;
+	tb_text_add(text, "between %s%s%s", name_at(ranking, 0), more ? ", " : " and ",
+		    name_at(ranking, 1));
+	if (more)
+		tb_text_add(text, " and %zu more", more);
+}
+
+/* `by_speed` is the same work's ranking without the prices, which may be itself. */
+static char *remark_on(const struct tb_work_ranking *ranking,
+		       const struct tb_work_ranking *by_speed, bool names_second)
+{
+	struct tb_text text = { 0 };
+	if (ranking->winner && names_second)
+		tb_text_add(&text, "over %s", name_at(ranking, 1));
+	else if (!ranking->winner && !ranking->reason && names_second)
+		add_close_ones(&text, ranking);
+	else if (!ranking->winner && !ranking->reason && !tb_equal(ranking->outcome, "tie"))
+		tb_text_add(&text, "%s leads", name_at(ranking, 0));
+	if (ranking->reason) {
+		tb_text_separate(&text, "; ");
+		tb_text_add(&text, "%s", ranking->reason);
+	}
+	if (by_speed && (ranking->winner || !ranking->reason) &&
+	    !tb_equal(result_of(by_speed), result_of(ranking))) {
+		tb_text_separate(&text, "; ");
+		if (by_speed->winner)
+			tb_text_add(&text, "the price changes this: %s is faster",
+				    by_speed->winner);
+		else if (ranking->winner)
+			tb_text_add(&text, "the price decides this");
+	}
+	return text.data;
+}
+
+/* The user's own works come first, and may be thousands. */
+static bool is_shown(const struct tb_work_rankings *rankings, const struct tb_work_ranking *ranking,
+		     size_t most)
+{
+	return !ranking->own || (size_t)(ranking - rankings->items) < most;
+}
+
+static void add_winners(struct tb_document *document, const struct tb_report *report,
+			const struct tb_work_rankings *rankings, size_t most)
+{
+	struct tb_table *table = tb_document_table(document);
+	size_t next = 0;
+	table->ends_in_note = true;
+	tb_table_columns(table, "work|winner|>by (95%)|note");
+	TB_EACH(ranking, rankings) {
+		if (!is_shown(rankings, ranking, most))
 			continue;
-		tb_table_take(table, tb_id_as_typed(tb_text_or(best->id, "?")));
-		tb_table_cell(table, tb_comparison_side(report, best));
-		tb_table_cell(table, tb_show_quantity(best->base, best->unit).text);
-		tb_table_cell(table, tb_show_quantity(best->new, best->unit).text);
-		tb_table_take(table, tb_format("%.3f", best->ratio));
-		tb_table_take(table, tb_format("%s %s", tb_verdict_name(best->verdict),
-					       tb_text_or(best->reason, "")));
+		tb_table_cell(table, ranking->title);
+		tb_table_cell(table, result_of(ranking));
+		tb_table_take(table, show_ratio(ranking));
+		const struct tb_work_ranking *by_speed =
+			next_named(&report->hardware, &next, ranking->id);
+		tb_table_take(table, remark_on(ranking, by_speed, report->reports.count > 2));
 	}
 }
 
-/* Work that no side measured is no loss to the mean. */
-static bool is_left_out(const struct tb_comparison *comparison)
+static void add_rest(struct tb_document *document, const struct tb_work_rankings *rankings,
+		     const struct tb_side_list *sides, size_t most)
 {
-	return !isfinite(comparison->ratio) && !(isnan(comparison->base) && isnan(comparison->new));
+	struct tb_text wins = { 0 };
+	size_t hidden = 0;
+	TB_EACH(ranking, rankings)
+		hidden += !is_shown(rankings, ranking, most);
+	TB_EACH(side, sides) {
+		size_t count = 0;
+		TB_EACH(ranking, rankings)
+			count += !is_shown(rankings, ranking, most) &&
+				 tb_equal(ranking->winner, (*side)->short_name);
+		if (count)
+			tb_text_add(&wins, "; %s wins %zu", (*side)->short_name, count);
+	}
+	if (hidden)
+		tb_document_add(document, TB_PARAGRAPH, "There %s %zu more%s.",
+				hidden == 1 ? "is" : "are", hidden, tb_text_or(wins.data, ""));
+	free(wins.data);
 }
 
-static void add_left_out(struct tb_document *document, const struct tb_comparisons *comparisons)
+static void add_money(struct tb_document *document, const struct tb_report *report, size_t most)
 {
-	struct tb_strings named = { 0 };
-	size_t count = 0;
-	TB_EACH(comparison, comparisons) {
-		if (!is_left_out(comparison))
+	if (report->for_the_money.count == 0)
+		return;
+	tb_document_add(document, TB_HEADING, "Which does the most work for the money");
+	add_winners(document, report, &report->for_the_money, most);
+}
+
+static void add_caveats(struct tb_document *document, const struct tb_side_list *sides)
+{
+	TB_EACH(side, sides) {
+		char *caveats = tb_strings_join(&(*side)->caveats, ". It ");
+		if ((*side)->caveats.count)
+			tb_document_add(document, TB_PARAGRAPH, "%s %s.", tb_short_name(*side),
+					caveats);
+		free(caveats);
+	}
+}
+
+static struct tb_table *add_machine_table(struct tb_document *document,
+					  const struct tb_side_list *sides, enum tb_align align)
+{
+	struct tb_table *table = tb_document_table(document);
+	tb_table_column(table, "", TB_LEFT);
+	TB_EACH(side, sides)
+		tb_table_column(table, tb_short_name(*side), align);
+	return table;
+}
+
+static char *show_score(const struct tb_score *score, bool briefly)
+{
+	if (!score)
+		return NULL;
+	if (briefly)
+		return tb_strdup(tb_show_share(1 / score->ratio).text);
+	struct tb_shown figure = tb_show_quantity(score->value, score->unit);
+	return score->setting ? tb_format("%s, %s", figure.text, score->setting)
+			      : tb_strdup(figure.text);
+}
+
+static void add_scores(struct tb_document *document, const struct tb_report *report,
+		       const struct tb_side_list *sides, size_t most)
+{
+	bool are_many = sides->count > MOST_COLUMNS;
+	tb_document_add(document, TB_HEADING, "%s",
+			are_many ? "Speed, as a share of the fastest" : "The figures");
+	struct tb_table *table = add_machine_table(document, sides, are_many ? TB_RIGHT : TB_LEFT);
+	if (!are_many)
+		tb_table_column(table, "workload", TB_LEFT);
+	TB_EACH(ranking, &report->hardware) {
+		if (!is_shown(&report->hardware, ranking,
+			      are_many ? TB_MIN(most, MOST_COLUMNS) : most))
 			continue;
-		if (count++ < MOST_NAMED)
-			tb_strings_take(&named, tb_id_as_typed(tb_text_or(comparison->id, "?")));
+		tb_table_cell(table, are_many ? ranking->id : ranking->title);
+		TB_EACH(side, sides)
+			tb_table_take(table, show_score(tb_score_of(ranking, (*side)->short_name),
+							are_many));
+		if (!are_many)
+			tb_table_cell(table, ranking->workload);
 	}
-	char *list = tb_strings_join(&named, ", ");
-	if (count > MOST_NAMED)
-		tb_replace(&list, tb_format("%s, and %zu more", list, count - MOST_NAMED));
-	if (count)
-		tb_document_add(document, TB_PARAGRAPH,
-				"Left out of the mean, for want of a figure from both sides: %s",
-				list);
-	free(list);
-	tb_strings_free(&named);
+	if (are_many)
+		tb_table_transpose(table);
 }
 
-void tb_view_hardware(struct tb_document *document, const struct tb_report *report)
+static bool spec_differs(const struct tb_side_list *sides, const char *name)
 {
-	if (!tb_any_decisive(&report->differences))
-		return;
-	if (report->own_best.count == 0) {
-		add_left_out(document, &report->comparisons);
-		return;
+	const char *first = NULL;
+	TB_EACH(side, sides) {
+		const char *value = tb_dict_text(&(*side)->specs, name);
+		if (first && value && !tb_equal(first, value))
+			return true;
+		first = tb_text_or(first, value);
 	}
-	tb_document_add(document, TB_HEADING, "Each machine at its own best thread count");
-	for (size_t i = 1; i < report->reports.count; i++)
-		add_headline(document, report, &report->reports.items[i]);
-	add_best(tb_document_table(document), report);
-	add_left_out(document, &report->own_best);
+	return false;
+}
+
+static void add_specs(struct tb_document *document, const struct tb_side_list *sides)
+{
+	size_t heading = document->count;
+	tb_document_add(document, TB_HEADING, "What differs");
+	struct tb_table *table = add_machine_table(document, sides, TB_LEFT);
+	TB_EACH(spec, &sides->items[0]->specs) {
+		if (!spec_differs(sides, spec->name))
+			continue;
+		tb_table_cell(table, spec->name);
+		TB_EACH(side, sides)
+			tb_table_cell(table, tb_dict_text(&(*side)->specs, spec->name));
+	}
+	if (!isnan(sides->items[0]->price)) {
+		tb_table_cell(table, "price");
+		TB_EACH(side, sides)
+			tb_table_number(table, (*side)->price);
+	}
+	if (tb_table_rows(table) == 0)
+		tb_document_cut(document, heading);
+	else if (sides->count > MOST_COLUMNS)
+		tb_table_transpose(table);
+}
+
+void tb_view_hardware(struct tb_document *document, const struct tb_report *report, size_t most)
+{
+	struct tb_side_list sides = tb_sides_by_name(report);
+	size_t first = document->count;
+	tb_document_add(document, TB_HEADING,
+			"Different machines: which is faster, each at its own best thread count");
+	add_winners(document, report, &report->hardware, most);
+	add_rest(document, &report->hardware, &sides, most);
+	add_money(document, report, most);
+	tb_document_add(document, TB_GAP, "%s", "");
+	add_caveats(document, &sides);
+	tb_document_mark_from(document, first, TB_LEADS);
+	add_scores(document, report, &sides, most);
+	if (sides.count > 0)
+		add_specs(document, &sides);
+	free(sides.items);
 }

@@ -61,7 +61,7 @@ void tb_view_history(struct tb_document *document, const struct tb_report *repor
 {
 	size_t first = document->count;
 	add_steps(document, report);
-	tb_document_lead_from(document, first);
+	tb_document_mark_from(document, first, TB_LEADS);
 	tb_document_add(document, TB_HEADING, "Every row");
 	struct tb_table *table = tb_document_table(document);
 	tb_table_columns(table, "case|machine|>reports|>oldest|>newest|>steps");

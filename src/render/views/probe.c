@@ -206,7 +206,7 @@ void tb_view_probe(struct tb_document *document, const struct tb_report *report)
 	const struct tb_cpu_facts *cpu = &machine->cpu;
 	add_answer(document, &machine->budget);
 	add_workers(document, report);
-	tb_document_lead_from(document, 0);
+	tb_document_mark_from(document, 0, TB_LEADS);
 	tb_view_findings(document, report);
 
 	struct tb_table *facts = tb_document_facts(document);

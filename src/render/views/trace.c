@@ -133,7 +133,7 @@ void tb_view_trace(struct tb_document *document, const struct tb_report *report)
 		tb_document_add(document, TB_PARAGRAPH, "This trace has no GPU timeline.");
 	TB_EACH(device, &report->trace.devices)
 		add_answer(document, device);
-	tb_document_lead_from(document, first);
+	tb_document_mark_from(document, first, TB_LEADS);
 	tb_view_findings(document, report);
 	TB_EACH(device, &report->trace.devices) {
 		tb_document_add(document, TB_HEADING, "GPU %g%s%s", device->device,

@@ -10,7 +10,7 @@
 typedef void tb_view_fn(struct tb_document *document, const struct tb_report *report);
 
 tb_view_fn tb_view_probe, tb_view_runtimes, tb_view_machine, tb_view_method, tb_view_card,
-	tb_view_cards, tb_view_comparison, tb_view_hardware, tb_view_fleet, tb_view_trace,
+	tb_view_cards, tb_view_comparison, tb_view_own_best, tb_view_fleet, tb_view_trace,
 	tb_view_history, tb_view_answer, tb_view_candidates, tb_view_recommendations,
 	tb_view_findings;
 /* The findings that tb_view_findings() leaves out under the machine's card. */
@@ -20,3 +20,5 @@ void tb_view_results(struct tb_document *document, const struct tb_report *repor
 /* `in_letters` draws with characters what a page has pictures for. */
 void tb_view_account(struct tb_document *document, const struct tb_report *report, bool in_letters);
 void tb_view_watch(struct tb_document *document, const struct tb_report *report, bool in_letters);
+/* Which machine wins at what. It shows at most that many of the user's own works. */
+void tb_view_hardware(struct tb_document *document, const struct tb_report *report, size_t most);
