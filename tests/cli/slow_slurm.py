@@ -15,8 +15,8 @@ LINES = [line for block in BLOCKS if "#SBATCH" not in block for line in block.sp
          if re.match(r"(srun|salloc) ", line)]
 [FLEET_SCRIPT] = [block for block in BLOCKS if "#SBATCH" in block]
 
-# The nodes share this machine's CPUs, so they take turns. One has a BLAS kernel without AVX, and one
-# has not mounted the shared folder.
+# The nodes share this machine's CPUs, so they take turns. One has a BLAS kernel without AVX, and
+# one has not mounted the shared folder.
 NODE = f"""#!/bin/sh
 case $1-$(hostname) in
 run-{SLOW}) export OPENBLAS_CORETYPE=Prescott ;;

@@ -1,11 +1,9 @@
 """What tbench writes for other tools, and how it reads its own reports."""
 import csv
-import html
 import io
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from browser import boxes, needs_browser
-from harness import ROOT, load, not_sanitized, on_terminal, report, tbench
+from harness import ROOT, load, on_terminal, report, tbench
 from made_up import row, write
 
 FORMATS = "text json markdown csv html junit gbench bencher gha-smaller gha-bigger".split()

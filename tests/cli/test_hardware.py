@@ -73,10 +73,10 @@ def test_winner_is_named_only_where_the_runs_show_one(rates, outcome):
     assert outcomes(ranked(gemm("a", {1: 50, 4: 200}), gemm("b", rates)))["compute"] == outcome
 
 
-def program(name, seconds, command=("./solve",), **changes):
+def program(name, seconds, command=("./solve",)):
     results = [row(f"command/threads={threads}/workers={workers}", time, workload_version=2)
                for (workers, threads), time in seconds.items()]
-    return write(f"{name}.json", results, machine=machine(name), run={"command": command}, **changes)
+    return write(f"{name}.json", results, machine=machine(name), run={"command": command})
 
 
 def test_own_command_counts_the_work_of_all_its_copies():
@@ -119,7 +119,8 @@ def test_price_ranks_two_machines_of_one_kind():
 @pytest.mark.parametrize("args, message", [
     (["--price=small=1"], "big has no price"), (["--price=smal=1"], "did you mean small"),
     (["--price=small=$1"], "no currency"), (["--price=small=0"], "above zero"),
-    (["--price=big=1", "--price=big=2"], "two prices"), (["--price=big=1", "--fleet"], "leave out")])
+    (["--price=big=1", "--price=big=2"], "two prices"),
+    (["--price=big=1", "--fleet"], "leave out")])
 def test_bad_price_is_refused(args, message):
     assert message in tbench("compare", gemm("small", {4: 1}), gemm("big", {4: 3}), *args,
                              status=2).stderr
@@ -194,8 +195,8 @@ def test_page_of_twelve_machines_fits_a_phone(large):
 def test_fleets_page_shows_the_spread_of_a_thousand_nodes():
     os.mkdir("fleet")
     for i in range(1000):
-        write(f"fleet/{i}.json", [row("A", 50 + i % 7 / 10), row("B", 300 if i == 7 else 100 + i % 3)],
-              machine=machine(hostname=f"<n{i}>"))
+        results = [row("A", 50 + i % 7 / 10), row("B", 300 if i == 7 else 100 + i % 3)]
+        write(f"fleet/{i}.json", results, machine=machine(hostname=f"<n{i}>"))
     page = tbench("compare", "--fleet", "fleet", "--format=html").stdout
     captions, notes, slow = boxes(page, ".spread figcaption", ".spread small", ".spread .slower")
     assert [each.text.split()[0] for each in captions] == ["B", "A"] and len(page) < 50_000

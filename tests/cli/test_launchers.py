@@ -278,5 +278,4 @@ def test_old_jvm_in_a_pod_with_a_small_request_gets_one_cpu():
 def test_dask_and_libuv_count_as_they_really_do(env, name, threads):
     root = tree(32, cgroup="0::/pod/job", files={"sys/fs/cgroup/pod/cpu.max": "200000 100000",
                                                  "sys/fs/cgroup/pod/job/cpu.max": "max 100000"})
-    [runtime] = [each for each in probe(root, env=env)["machine"]["runtimes"] if each["name"] == name]
-    assert runtime["threads"] == threads
+    assert predicted(probe(root, env=env), name) == [threads]
