@@ -228,6 +228,39 @@ in a watch, and info in the diagnosis of a sweep.
 *fork-after-openmp*
 	A forked child hangs in an OpenMP region, waiting for its parent's threads.
 
+*hang*
+	Nothing can go on: threads or processes wait for each other in a circle, or a
+	forked child waits for a thread that it does not have. It names each place.
+
+*bottleneck-stage*
+	One stage of a pipeline of threads or processes is always busy, and holds the
+	others back.
+
+*takes-turns*
+	Threads each work often but hardly ever at once, and no lock can be seen.
+
+*gc-bound*
+	The garbage collector of Java, Go or Python takes a quarter of the time or
+	more.
+
+*scheduler-bound*
+	The tasks are so small that handing them out takes a quarter of the time or
+	more.
+
+*pickling*
+	Python spends a quarter of its time or more on serialising data for its
+	workers.
+
+*process-churn*
+	Half of the time or more goes to starting short-lived processes.
+
+*slow-blas*
+	The time goes to the reference BLAS, which is many times slower than an
+	optimised one.
+
+*blocked-event-loop*
+	A task of asyncio sleeps in a call that stops all the other tasks too.
+
 *gil-bound*
 	Python threads wait for the GIL, so only one of them computes.
 
@@ -249,8 +282,8 @@ in a watch, and info in the diagnosis of a sweep.
 	CPUs are unused while threads wait for files, pipes or sockets.
 
 *system-time*
-	The kernel takes much of the CPU time, for system calls or for faulting the
-	same memory in again.
+	The kernel takes much of the CPU time, for small reads and writes or for
+	faulting the same memory in again.
 
 *malloc-arenas*
 	Threads have freed much memory that glibc's malloc keeps, in an arena for each

@@ -28,7 +28,12 @@ const struct tb_watch_facts *tb_watched(const struct tb_report *report)
 bool tb_is_large_loss(const struct tb_watch_facts *watch, double share)
 {
 	return share >= LARGE_SHARE * (1 - watch->time.shares[TB_USE_IDLE]) &&
-	       share * watch->account.cpus >= LEAST_CPUS && watch->seconds >= LEAST_SECONDS;
+	       tb_is_worth_telling(watch, share);
+}
+
+bool tb_is_worth_telling(const struct tb_watch_facts *watch, double share)
+{
+	return share * watch->account.cpus >= LEAST_CPUS && watch->seconds >= LEAST_SECONDS;
 }
 
 void tb_found_loss(struct tb_finder *out, double share, const char *what,
@@ -45,11 +50,26 @@ void tb_found_loss(struct tb_finder *out, double share, const char *what,
 			    where);
 		free(where);
 	}
-	if (place && place->cause == TB_USE_LOCK && place->holder)
-		tb_text_add(&text, "; its holder was in %s", place->holder);
+	if (place && place->holder)
+		tb_text_add(&text, "; %s was in %s", place->part ? "the one at work" : "its holder",
+			    place->holder);
+	if (place && place->waiter)
+		tb_text_add(&text, "; %s waited for it", place->waiter);
 	tb_found(out, diagnosis ? TB_INFO : TB_WARNING, "%s", text.data);
 	tb_costs(out, share);
 	free(text.data);
+}
+
+const struct tb_watch_facts *tb_find_loss(const struct tb_report *report, struct tb_portion portion,
+					  struct tb_finder *out)
+{
+	const struct tb_watch_facts *watch = tb_watched(report);
+	double share = watch ? tb_share_of(&watch->time, &watch->account, portion) : NAN;
+	if (!watch || !tb_is_large_loss(watch, share))
+		return NULL;
+	tb_found_loss(out, share, tb_portion_in_words(portion),
+		      tb_top_place_of(&watch->places, portion));
+	return watch;
 }
 
 bool tb_any_has_runtime(const struct tb_watch_facts *watch, const char *runtime)

@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include "advice/advice.h"
+#include "advice/lookups.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "os/clock.h"
 #include "os/environment.h"
 #include "os/write.h"
+#include "probe/runtimes/variables.h"
 #include "process/pause.h"
 #include "process/relay.h"
 #include "process/signals.h"
@@ -49,6 +51,14 @@ static struct tb_strings environment_of(long pid)
 	return env;
 }
 
+static bool binds_threads(const struct tb_strings *env)
+{
+	struct tb_dict variables = tb_thread_variables(env);
+	bool binds = tb_binding_variable(&variables) != NULL;
+	tb_dict_free(&variables);
+	return binds;
+}
+
 /* The budget becomes the target's own. */
 static void take_limits_of(struct tb_machine *machine, long pid)
 {
@@ -59,7 +69,7 @@ static void take_limits_of(struct tb_machine *machine, long pid)
 	machine->env = environment_of(pid);
 	machine->limits = tb_limits_read("", process);
 	/* OpenMP's binding shrinks the main thread's mask, which then says nothing of the rest. */
-	if (tb_env_get(&machine->env, "OMP_PLACES") || tb_env_get(&machine->env, "OMP_PROC_BIND")) {
+	if (binds_threads(&machine->env)) {
 		hwloc_bitmap_free(machine->limits.mask.cpus);
 		machine->limits.mask.cpus = NULL;
 	}

@@ -16,7 +16,8 @@ bool tb_parse_proc_stat(const char *line, struct tb_proc_stat *stat)
 		PARENT = 4,
 		FLAGS = 9,
 		MINOR_FAULTS,
-		MAJOR_FAULTS = 12,
+		CHILDREN_FAULTS,
+		MAJOR_FAULTS,
 		USER = 14,
 		SYSTEM,
 		CHILDREN_USER,
@@ -24,6 +25,7 @@ bool tb_parse_proc_stat(const char *line, struct tb_proc_stat *stat)
 		THREADS = 20,
 		STARTED = 22,
 		RSS = 24,
+		STACK_START = 28,
 		CPU = 39
 	};
 	enum { FORKED_WITHOUT_EXEC = 0x40 };
@@ -47,6 +49,8 @@ bool tb_parse_proc_stat(const char *line, struct tb_proc_stat *stat)
 				       .major_faults = fields[MAJOR_FAULTS],
 				       .children_user_ticks = fields[CHILDREN_USER],
 				       .children_system_ticks = fields[CHILDREN_SYSTEM],
+				       .children_faults = fields[CHILDREN_FAULTS],
+				       .stack_start = (uint64_t)fields[STACK_START],
 				       .is_forked = (uint64_t)fields[FLAGS] & FORKED_WITHOUT_EXEC,
 				       .started_ticks = fields[STARTED],
 				       .rss_pages = fields[RSS] };

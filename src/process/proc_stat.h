@@ -12,7 +12,9 @@ struct tb_proc_stat {
 	int cpu; /* the one that it ran on last */
 	double user_ticks, system_ticks, minor_faults, major_faults, started_ticks, rss_pages;
 	double children_user_ticks, children_system_ticks; /* of those that it has waited for */
-	bool is_forked; /* and has started no other program since */
+	double children_faults;
+	uint64_t stack_start; /* of the main thread; 0 if it may not be read */
+	bool is_forked;	      /* and has started no other program since */
 };
 
 /* False if `line` is NULL or is cut short before the state. The name may hold any byte. */

@@ -11,7 +11,8 @@ struct tb_live_thread {
 	struct tb_proc_stat stat;
 	double cpu_ns;	   /* in total */
 	double waiting_ns; /* for a CPU, in total; NAN if the kernel does not count it */
-	double new_cpu_ns, new_waiting_ns; /* since the sample before */
+	double runs;	   /* how often it has got a CPU, in total */
+	double new_cpu_ns, new_waiting_ns, new_runs; /* since the sample before */
 	bool is_new;
 	void *notes; /* the caller's */
 };

@@ -160,11 +160,12 @@ static bool read_thread(const struct tb_tree *tree, int folder, struct tb_live_t
 {
 	char line[96];
 	double cpu_ns = NAN;
-	double waiting_ns = NAN;
+	double waiting_ns = NAN, runs = 0;
 	if (read_small(folder, thread->id, "schedstat", line, sizeof(line))) {
 		char *rest;
 		cpu_ns = (double)strtoull(line, &rest, 10);
-		waiting_ns = (double)strtoull(rest, NULL, 10);
+		waiting_ns = (double)strtoull(rest, &rest, 10);
+		runs = (double)strtoull(rest, NULL, 10);
 	}
 	bool is_timed = cpu_ns > 0;
 	/* A sleeper that has not run since has nothing new in its stat, which is costly to read. */
@@ -177,7 +178,9 @@ static bool read_thread(const struct tb_tree *tree, int folder, struct tb_live_t
 	if (sample_counts(tree)) {
 		thread->new_cpu_ns = fmax(0, cpu_ns - thread->cpu_ns);
 		thread->new_waiting_ns = fmax(0, waiting_ns - thread->waiting_ns);
+		thread->new_runs = fmax(0, runs - thread->runs);
 	}
+	thread->runs = runs;
 	thread->cpu_ns = cpu_ns;
 	thread->waiting_ns = waiting_ns;
 	return thread->stat.state != 'Z' && thread->stat.state != 'X';

@@ -75,6 +75,7 @@ static void view_watch(struct tb_document *document, const struct tb_report *rep
 {
 	tb_view_account(document, report, room != TB_ROOM_FOR_ROWS);
 	tb_view_findings(document, report);
+	tb_view_waits(document, report);
 	tb_view_watch(document, report, room != TB_ROOM_FOR_ROWS);
 }
 

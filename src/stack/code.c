@@ -1,9 +1,11 @@
 #include "stack/code.h"
 
+#include <ctype.h>
+
 #include "os/file.h"
 
 /* Each file holds a descriptor. */
-enum { MOST_FILES = 256, MOST_PIECES = 100000 };
+enum { MOST_FILES = 256, MOST_PIECES = 100000, MOST_TEXTS = 65536 };
 /* Code that has no rule is taken in blocks of this size. */
 enum { BLOCK_BYTES = 256 };
 /* Sorting more symbols than this takes too long to do while the program runs. */
@@ -18,8 +20,25 @@ enum tb_code_role tb_role_of_file(const char *path)
 	for (size_t i = 0; i < TB_COUNT(system); i++)
 		if (tb_after(name, system[i]))
 			return TB_SYSTEM_CODE;
-	return tb_after(name, "python") || tb_after(name, "libpython") ? TB_PYTHON_CODE
-								       : TB_PROGRAM_CODE;
+	return tb_after(name, "python") || tb_after(name, "libpython") ||
+			       strstr(path, "/lib-dynload/")
+		       ? TB_PYTHON_CODE
+		       : TB_PROGRAM_CODE;
+}
+
+static bool is_other_blas(const char *library)
+{
+	return strstr(library, "blas") || strstr(library, "blis") || strstr(library, "mkl");
+}
+
+/* Optimised libraries answer to its name too, but they are much larger, or call one that is. */
+static bool is_reference_blas(const struct tb_code_file *file)
+{
+	enum { MOST_CODE_BYTES = 2 << 20, LEAST_GEMM_BYTES = 1500, MOST_SYMBOLS = 1000 };
+	return tb_after(file->name, "libblas.") && tb_elf_symbol_count(file->elf) < MOST_SYMBOLS &&
+	       tb_elf_section(file->elf, ".text").size < MOST_CODE_BYTES &&
+	       tb_elf_symbol_named(file->elf, "dgemm_").size >= LEAST_GEMM_BYTES &&
+	       !tb_elf_needs(file->elf, is_other_blas);
 }
 
 static struct tb_code_file *open_file(long pid, const char *path)
@@ -33,6 +52,8 @@ static struct tb_code_file *open_file(long pid, const char *path)
 		file->elf = tb_elf_open(inside);
 		free(inside);
 	}
+	if (is_reference_blas(file))
+		file->role = TB_SLOW_BLAS_CODE;
 	return file;
 }
 
@@ -94,6 +115,13 @@ struct tb_code *tb_code_at(struct tb_code_store *store, struct tb_code_file *fil
 	return *slot;
 }
 
+const char *tb_intern(struct tb_code_store *store, const char *text)
+{
+	size_t number = store->texts.keys.count < MOST_TEXTS ? tb_index_add(&store->texts, text)
+							     : tb_index_find(&store->texts, text);
+	return number == TB_NOT_FOUND ? NULL : store->texts.keys.items[number];
+}
+
 void tb_code_store_free(struct tb_code_store *store)
 {
 	TB_EACH(file, &store->files) {
@@ -106,21 +134,50 @@ void tb_code_store_free(struct tb_code_store *store)
 	}
 	free(store->files.items);
 	tb_index_free(&store->keys);
+	tb_index_free(&store->texts);
 }
 
 const char *tb_code_symbol(const struct tb_code *code)
 {
-	const struct tb_symbol *symbol = tb_elf_function_at(code->file->elf, code->address);
-	return symbol ? symbol->name : NULL;
+	return tb_elf_function_at(code->file->elf, code->address).name;
 }
 
-static enum tb_purpose purpose_of(const char *symbol)
+/* Whether "lock" or "mutex" is a word of it, as in heap_lock or RawMutex, and not in block. */
+static bool names_lock(const char *symbol)
 {
-	/* Parts of names as the linker has them. */
+	if (strcasestr(symbol, "unlock") || strcasestr(symbol, "lockfree"))
+		return false;
+	for (const char *at = strcasestr(symbol, "lock"); at; at = strcasestr(at + 1, "lock"))
+		if (*at == 'L' || at == symbol || !isalpha((unsigned char)at[-1]))
+			return true;
+	return strcasestr(symbol, "mutex") || strcasestr(symbol, "rwlock") ||
+	       strcasestr(symbol, "spinlock");
+}
+
+enum tb_purpose tb_purpose_of_name(const char *symbol)
+{
+	/* Parts of names as the linker has them. The first that matches counts. */
 	static const struct {
 		const char *part;
 		enum tb_purpose purpose;
 	} known[] = {
+		{ "pthread_barrier_wait", TB_JOINS_BARRIER },
+		{ "7Barrier4wait", TB_JOINS_BARRIER },
+		{ "sched_yield", TB_YIELDS },
+		{ "rayon_core5sleep", TB_POOL_IDLES },
+		{ "WaitForWork", TB_POOL_IDLES },
+		{ "Sender$LT$T$GT$4send", TB_SENDS },
+		{ "Channel$LT$T$GT$4send", TB_SENDS },
+		{ "Packet$LT$T$GT$4send", TB_SENDS },
+		{ "6Thread3new12thread_start", TB_STARTS_THREADS },
+		{ "execute_native_thread_routine", TB_STARTS_THREADS },
+		{ "start_thread", TB_STARTS_THREADS },
+		{ "cond_wait", TB_AWAITS_SIGNAL },
+		{ "cond_timedwait", TB_AWAITS_SIGNAL },
+		{ "cond_clockwait", TB_AWAITS_SIGNAL },
+		{ "condition_variable", TB_AWAITS_SIGNAL },
+		{ "Condvar", TB_AWAITS_SIGNAL },
+		{ "CondVar", TB_AWAITS_SIGNAL },
 		{ "pthread_mutex_", TB_TAKES_LOCK },
 		{ "pthread_rwlock_", TB_TAKES_LOCK },
 		{ "pthread_spin_lock", TB_TAKES_LOCK },
@@ -134,21 +191,28 @@ static enum tb_purpose purpose_of(const char *symbol)
 		{ "13ObjectMonitor5enter", TB_TAKES_LOCK },
 		{ "13ObjectMonitor6EnterI", TB_TAKES_LOCK },
 		{ "13ObjectMonitor7TrySpin", TB_TAKES_LOCK },
-		{ "lock_contended", TB_TAKES_LOCK }, /* Rust's */
-		{ "pthread_barrier_wait", TB_JOINS_BARRIER },
-		{ "sched_yield", TB_YIELDS },
+		/* Rust's, its parking_lot's, and those of a CPython without the GIL. */
+		{ "lock_contended", TB_TAKES_LOCK },
+		{ "read_contended", TB_TAKES_LOCK },
+		{ "write_contended", TB_TAKES_LOCK },
+		{ "RawMutex9lock_slow", TB_TAKES_LOCK },
+		{ "9RawRwLock", TB_TAKES_LOCK },
+		{ "PyCriticalSection", TB_TAKES_LOCK },
 	};
 	for (size_t i = 0; i < TB_COUNT(known); i++)
 		if (strstr(symbol, known[i].part))
 			return known[i].purpose;
-	return tb_equal(symbol, "syscall") ? TB_RAW_CALL : TB_NO_PURPOSE;
+	if (tb_equal(symbol, "syscall"))
+		return TB_RAW_CALL;
+	return names_lock(symbol) ? TB_SOUNDS_LIKE_LOCK : TB_NO_PURPOSE;
 }
 
 enum tb_purpose tb_code_purpose(struct tb_code *code)
 {
 	if (code->purpose == TB_UNASKED) {
 		bool is_quick = tb_elf_symbol_count(code->file->elf) <= MOST_SYMBOLS_AT_ONCE;
-		code->purpose = purpose_of(tb_text_or(is_quick ? tb_code_symbol(code) : NULL, ""));
+		code->purpose =
+			tb_purpose_of_name(tb_text_or(is_quick ? tb_code_symbol(code) : NULL, ""));
 	}
 	return code->purpose;
 }

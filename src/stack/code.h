@@ -11,7 +11,8 @@ enum tb_code_role {
 	TB_PROGRAM_CODE,
 	TB_SYSTEM_CODE, /* the C and C++ libraries, which only do what their caller asks */
 	TB_OPENMP_CODE,
-	TB_PYTHON_CODE /* the interpreter */
+	TB_PYTHON_CODE, /* the interpreter, and its own modules */
+	TB_SLOW_BLAS_CODE,
 };
 
 /* What a function is for, by its name. */
@@ -19,8 +20,13 @@ enum tb_purpose {
 	TB_UNASKED,
 	TB_NO_PURPOSE,
 	TB_TAKES_LOCK,
+	TB_SOUNDS_LIKE_LOCK, /* which counts only where it makes the futex call itself */
+	TB_AWAITS_SIGNAL,    /* a condition variable, a channel, or a thread that parks */
 	TB_JOINS_BARRIER,
 	TB_YIELDS,
+	TB_POOL_IDLES,
+	TB_SENDS, /* on a channel */
+	TB_STARTS_THREADS,
 	TB_RAW_CALL
 };
 
@@ -38,12 +44,19 @@ struct tb_code {
 	uint64_t address; /* the first that was seen in it */
 	struct tb_frame_rule rule;
 	enum tb_purpose purpose;
-	bool is_searched, has_pause; /* the second only once the first is set */
+	bool is_searched, has_pause;   /* the second only once the first is set */
+	bool knows_jumps, may_jump_on; /* likewise; of a function, at its first piece */
+};
+
+/* A frame of an interpreted or just-in-time compiled language. Its texts are interned. */
+struct tb_source_frame {
+	const char *function, *path;
+	unsigned line;
 };
 
 /* All zeros is an empty one. */
 struct tb_code_store {
-	struct tb_index keys;
+	struct tb_index keys, texts;
 	TB_VECTOR(struct tb_code_file *) files;
 	size_t pieces;
 	/* If set, called for each new file, to give it its runtime and that runtime's role. */
@@ -57,8 +70,11 @@ struct tb_code_file *tb_code_file(struct tb_code_store *store, long pid, const c
 /* NULL once the store is full. */
 struct tb_code *tb_code_at(struct tb_code_store *store, struct tb_code_file *file,
 			   uint64_t address);
+/* The one copy of that text, which lasts as long as the store. NULL once the store is full. */
+const char *tb_intern(struct tb_code_store *store, const char *text);
 void tb_code_store_free(struct tb_code_store *store);
 
 /* NULL if it has none. */
 const char *tb_code_symbol(const struct tb_code *code);
+enum tb_purpose tb_purpose_of_name(const char *symbol);
 enum tb_purpose tb_code_purpose(struct tb_code *code);

@@ -25,6 +25,11 @@ struct tb_symbol {
 	const char *name; /* as the linker has it */
 };
 
+struct tb_source_line {
+	const char *path; /* NULL if it is not known */
+	unsigned number;
+};
+
 struct tb_elf;
 
 /* NULL if it cannot be read. The others accept that. */
@@ -38,8 +43,15 @@ uint64_t tb_elf_address_of(struct tb_elf *elf, uint64_t offset);
 /* False if the file has no rule for that address. */
 bool tb_elf_frame_rule(struct tb_elf *elf, uint64_t address, struct tb_frame_rule *rule);
 size_t tb_elf_symbol_count(const struct tb_elf *elf);
-/* The function that holds the address, or NULL. The first call sorts all the symbols. */
-const struct tb_symbol *tb_elf_function_at(struct tb_elf *elf, uint64_t address);
+/* The function that holds the address; all zeros if none does. The first call sorts the symbols. */
+struct tb_symbol tb_elf_function_at(struct tb_elf *elf, uint64_t address);
+/* The same without the name, which is quick, and works for a stripped file. */
+struct tb_symbol tb_elf_extent_at(struct tb_elf *elf, uint64_t address);
+/* For inlined code, the line of the call. It is slow. */
+struct tb_source_line tb_elf_line_at(struct tb_elf *elf, uint64_t address);
+/* Its start and size; all zeros if there is no such section. */
+struct tb_symbol tb_elf_section(struct tb_elf *elf, const char *name);
+bool tb_elf_is_go(const struct tb_elf *elf);
 /* All zeros if it defines no such symbol. */
 struct tb_symbol tb_elf_symbol_named(struct tb_elf *elf, const char *name);
 

@@ -6,6 +6,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
+#include "stack/go_table.h"
 #include "util/text.h"
 
 /* DWARF's numbers for the registers. */
@@ -21,7 +22,11 @@ struct tb_elf {
 	Dwarf_CFI *rules;
 	Elf_Scn *table; /* of symbols: the full one, else the dynamic one */
 	GElf_Shdr table_header;
-	bool has_read_rules, has_read_functions;
+	Dwarf *lines;
+	struct tb_go_table go;
+	Elf_Data *starts; /* .eh_frame_hdr, which lists the functions */
+	uint64_t starts_address;
+	bool has_read_rules, has_read_lines, has_read_functions;
 	TB_VECTOR(struct tb_symbol) functions;
 };
 
@@ -39,6 +44,43 @@ static void find_symbol_table(struct tb_elf *elf)
 	}
 }
 
+/* NULL if there is none. */
+static Elf_Scn *find_section(struct tb_elf *elf, const char *name, GElf_Shdr *header)
+{
+	size_t names;
+	if (!elf || elf_getshdrstrndx(elf->file, &names) != 0)
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf->file, section));)
+		if (gelf_getshdr(section, header) &&
+		    tb_equal(elf_strptr(elf->file, names, header->sh_name), name))
+			return section;
+	return NULL;
+}
+
+struct tb_symbol tb_elf_section(struct tb_elf *elf, const char *name)
+{
+	GElf_Shdr header;
+	return find_section(elf, name, &header)
+		       ? (struct tb_symbol){ header.sh_addr, header.sh_size }
+		       : (struct tb_symbol){ 0 };
+}
+
+static void find_go_table(struct tb_elf *elf)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = find_section(elf, ".gopclntab", &header);
+	Elf_Data *data = elf_getdata(
+		section ? section : find_section(elf, ".data.rel.ro.gopclntab", &header), NULL);
+	if (data && data->d_buf)
+		elf->go = tb_go_table_of(data->d_buf, data->d_size,
+					 tb_elf_section(elf, ".text").start);
+}
+
+bool tb_elf_is_go(const struct tb_elf *elf)
+{
+	return elf && elf->go.bytes;
+}
+
 /* Not mapped, since a mapping faults if the user overwrites the file. */
 struct tb_elf *tb_elf_open(const char *path)
 {
@@ -54,6 +96,7 @@ struct tb_elf *tb_elf_open(const char *path)
 		return NULL;
 	}
 	find_symbol_table(elf);
+	find_go_table(elf);
 	return elf;
 }
 
@@ -62,6 +105,7 @@ void tb_elf_close(struct tb_elf *elf)
 	if (!elf)
 		return;
 	dwarf_cfi_end(elf->rules);
+	dwarf_end(elf->lines);
 	elf_end(elf->file);
 	close(elf->fd);
 	free(elf->functions.items);
@@ -125,6 +169,8 @@ bool tb_elf_frame_rule(struct tb_elf *elf, uint64_t address, struct tb_frame_rul
 {
 	if (!elf)
 		return false;
+	if (tb_go_frame_rule(&elf->go, address, rule))
+		return true;
 	if (!elf->has_read_rules)
 		elf->rules = dwarf_getcfi_elf(elf->file);
 	elf->has_read_rules = true;
@@ -180,10 +226,13 @@ static void read_functions(struct tb_elf *elf)
 	elf->has_read_functions = true;
 }
 
-const struct tb_symbol *tb_elf_function_at(struct tb_elf *elf, uint64_t address)
+struct tb_symbol tb_elf_function_at(struct tb_elf *elf, uint64_t address)
 {
 	if (!elf)
-		return NULL;
+		return (struct tb_symbol){ 0 };
+	struct tb_symbol in_go = tb_go_function_at(&elf->go, address);
+	if (in_go.name)
+		return in_go;
 	if (!elf->has_read_functions)
 		read_functions(elf);
 	size_t low = 0, high = elf->functions.count;
@@ -196,7 +245,117 @@ const struct tb_symbol *tb_elf_function_at(struct tb_elf *elf, uint64_t address)
 	}
 	/* In a stripped file, the nearest name is often that of another function. */
 	const struct tb_symbol *nearest = low ? &elf->functions.items[low - 1] : NULL;
-	return nearest && address - nearest->start < nearest->size ? nearest : NULL;
+	return nearest && address - nearest->start < nearest->size ? *nearest
+								   : (struct tb_symbol){ 0 };
+}
+
+/* After a header of 12 bytes, each entry has a function's start and its rules, as two distances. */
+enum { STARTS_HEADER = 12, START_BYTES = 8 };
+#define USUAL_ENCODINGS "\x01\x1B\x03\x3B"
+
+static uint64_t start_number(const struct tb_elf *elf, size_t number)
+{
+	int32_t distance;
+	memcpy(&distance, (char *)elf->starts->d_buf + STARTS_HEADER + number * START_BYTES,
+	       sizeof(distance));
+	return elf->starts_address + (uint64_t)(int64_t)distance;
+}
+
+static size_t count_starts(struct tb_elf *elf)
+{
+	GElf_Shdr header = { 0 };
+	if (!elf->starts_address) {
+		elf->starts = elf_rawdata(find_section(elf, ".eh_frame_hdr", &header), NULL);
+		elf->starts_address = elf->starts ? header.sh_addr : 1;
+	}
+	const Elf_Data *data = elf->starts;
+	return data && data->d_buf && data->d_size > STARTS_HEADER &&
+			       memcmp(data->d_buf, USUAL_ENCODINGS, strlen(USUAL_ENCODINGS)) == 0
+		       ? (data->d_size - STARTS_HEADER) / START_BYTES
+		       : 0;
+}
+
+struct tb_symbol tb_elf_extent_at(struct tb_elf *elf, uint64_t address)
+{
+	enum { LONGEST_LAST_FUNCTION = 1 << 16 };
+	struct tb_symbol in_go =
+		elf ? tb_go_function_at(&elf->go, address) : (struct tb_symbol){ 0 };
+	size_t count = elf && !in_go.name ? count_starts(elf) : 0, low = 0, high = count;
+	if (count == 0)
+		return elf && !in_go.name ? tb_elf_function_at(elf, address) : in_go;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (start_number(elf, middle) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low == 0)
+		return (struct tb_symbol){ 0 };
+	uint64_t start = start_number(elf, low - 1);
+	return (struct tb_symbol){ start, low < count ? start_number(elf, low) - start
+						      : LONGEST_LAST_FUNCTION };
+}
+
+/* Clang writes no index of the units' addresses. */
+static bool find_unit(Dwarf *lines, uint64_t address, Dwarf_Die *unit)
+{
+	if (dwarf_addrdie(lines, address, unit))
+		return true;
+	for (Dwarf_CU *each = NULL;
+	     dwarf_get_units(lines, each, &each, NULL, NULL, unit, NULL) == 0;)
+		if (dwarf_haspc(unit, address) > 0)
+			return true;
+	return false;
+}
+
+/* Moves the line to the outermost inlined call that holds the address. Rust nests its functions. */
+static bool find_inlined_call(Dwarf_Die *unit, Dwarf_Die *parent, uint64_t address,
+			      struct tb_source_line *line, int depth)
+{
+	enum { DEEPEST = 16 };
+	Dwarf_Die child;
+	Dwarf_Attribute room;
+	Dwarf_Word file, number;
+	Dwarf_Files *files;
+	for (int end = depth < DEEPEST ? dwarf_child(parent, &child) : 1; end == 0;
+	     end = dwarf_siblingof(&child, &child)) {
+		bool holds = dwarf_haspc(&child, address) > 0;
+		if (!holds && dwarf_tag(&child) != DW_TAG_namespace)
+			continue;
+		if (dwarf_tag(&child) != DW_TAG_inlined_subroutine) {
+			if (find_inlined_call(unit, &child, address, line, depth + 1) || holds)
+				return true;
+			continue;
+		}
+		if (dwarf_formudata(dwarf_attr(&child, DW_AT_call_file, &room), &file) == 0 &&
+		    dwarf_formudata(dwarf_attr(&child, DW_AT_call_line, &room), &number) == 0 &&
+		    dwarf_getsrcfiles(unit, &files, NULL) == 0)
+			*line = (struct tb_source_line){ dwarf_filesrc(files, file, NULL, NULL),
+							 (unsigned)number };
+		return true;
+	}
+	return false;
+}
+
+struct tb_source_line tb_elf_line_at(struct tb_elf *elf, uint64_t address)
+{
+	if (tb_elf_is_go(elf))
+		return tb_go_line_at(&elf->go, address);
+	if (elf && !elf->has_read_lines) {
+		elf->lines = dwarf_begin_elf(elf->file, DWARF_C_READ, NULL);
+		elf->has_read_lines = true;
+	}
+	Dwarf_Die unit;
+	int number = 0;
+	Dwarf_Line *found = elf && elf->lines && find_unit(elf->lines, address, &unit)
+				    ? dwarf_getsrc_die(&unit, address)
+				    : NULL;
+	if (!found || dwarf_lineno(found, &number) != 0)
+		return (struct tb_source_line){ 0 };
+	struct tb_source_line line = { dwarf_linesrc(found, NULL, NULL), (unsigned)number };
+	find_inlined_call(&unit, &unit, address, &line, 0);
+	return line;
 }
 
 struct tb_symbol tb_elf_symbol_named(struct tb_elf *elf, const char *name)

@@ -1,75 +1,85 @@
 #include "stack/python.h"
 
+#include <utf8proc.h>
+
+#include "stack/python_layout.h"
 #include "stack/snapshot.h"
 
-/* The offsets are those that the headers of each release give, for 64-bit builds. */
-static const struct tb_python_layout python_3_11 = { 40, 16, 8,	  160, 56, 8,
-						     32, 48, 112, 128, 48, true };
-static const struct tb_python_layout python_3_12 = {
-	40, 72, 8, 144, 56, 0, 0, 8, 112, 128, 40, true
+static const struct {
+	unsigned minor;
+	struct tb_python_layout layout;
+} releases[] = {
+#define PYTHON(minor, ...) { minor, { __VA_ARGS__ } },
+#include "stack/python_layouts.def"
+#undef PYTHON
 };
-/* Later runtimes start with a table of their offsets. These say where in that table each one is. */
-static const struct tb_python_layout table_3_13 = { 40,	 72,  168, 200, 184, 0,
-						    240, 232, 280, 296, 560 };
-static const struct tb_python_layout table_3_14 = { 40,	 72,  192, 224, 208, 0,
-						    264, 256, 320, 336, 640 };
 
-enum { TABLE_BYTES = 1024, FREE_THREADED = 16 };
-enum { OBJECT_TYPE = 8, STRING_LENGTH = 16, STRING_STATE = 32 };
-/* The bits of a string's state that say that its characters are ASCII, and follow it. */
-enum { COMPACT_ASCII = 0x60 };
-enum { MOST_THREADS = 512, MOST_FRAMES = 24 };
+enum { FIRST_WITH_TABLE = 13, TABLE_BYTES = 2048, TABLE_VERSION = 8, TABLE_FREE_THREADED = 16 };
+enum { MOST_THREADS = 512, MOST_CHARACTERS = 400, MOST_LINE_TABLE_BYTES = 1 << 16 };
+enum { CODE_BYTES = 256, FRAME_BYTES = 128, CACHED_CODES = 509 };
 
-static uint64_t word_in(const uint8_t *bytes, uint64_t offset)
+/* A freed code object's address may come back, so the cache also knows it by its parts. */
+struct code {
+	uint64_t address, name_at, path_at, table_at;
+	const char *name, *path;
+	uint8_t *table;
+	size_t table_length;
+};
+
+struct tb_python {
+	struct tb_space *space;
+	uint64_t runtime, runtime_size, code_type;
+	unsigned minor; /* 0 if the layout is not known */
+	bool is_free_threaded;
+	struct tb_python_layout layout;
+	struct code codes[CACHED_CODES];
+};
+
+static uint64_t word_at(const struct tb_python *python, uint64_t address)
 {
-	uint64_t word;
-	memcpy(&word, bytes + offset, sizeof(word));
+	return tb_read_word(python->space->pid, address);
+}
+
+/* 0 beyond the copy. */
+static uint64_t word_in(const uint8_t *bytes, size_t length, uint64_t offset)
+{
+	uint64_t word = 0;
+	if (length >= sizeof(word) && offset <= length - sizeof(word))
+		memcpy(&word, bytes + offset, sizeof(word));
 	return word;
 }
 
-static bool read_table(long pid, struct tb_python *python, const struct tb_python_layout *where)
+static void take_layout(struct tb_python *python, unsigned minor)
 {
-	uint8_t table[TABLE_BYTES];
-	if (tb_read_memory(pid, python->runtime, table, sizeof(table)) != sizeof(table) ||
-	    memcmp(table, "xdebugpy", strlen("xdebugpy")) != 0 || word_in(table, FREE_THREADED))
-		return false;
-	python->layout = (struct tb_python_layout){
-		.first_interpreter = word_in(table, where->first_interpreter),
-		.first_thread = word_in(table, where->first_thread),
-		.next_thread = word_in(table, where->next_thread),
-		.thread_id = word_in(table, where->thread_id),
-		.frame = word_in(table, where->frame),
-		.code = word_in(table, where->code),
-		.previous_frame = word_in(table, where->previous_frame),
-		.file_name = word_in(table, where->file_name),
-		.function_name = word_in(table, where->function_name),
-		.characters = word_in(table, where->characters),
-	};
-	return true;
-}
-
-static bool find_layout(long pid, struct tb_python *python, uint64_t version)
-{
-	enum { PYTHON_3_11 = 0x030B, PYTHON_3_12, PYTHON_3_13, PYTHON_3_14 };
-	switch (version >> 16) {
-	case PYTHON_3_11:
-		python->layout = python_3_11;
-		return true;
-	case PYTHON_3_12:
-		python->layout = python_3_12;
-		return true;
-	case PYTHON_3_13:
-		return read_table(pid, python, &table_3_13);
-	case PYTHON_3_14:
-		return read_table(pid, python, &table_3_14);
-	default:
-		return false;
+	for (size_t i = 0; i < TB_COUNT(releases); i++) {
+		if (releases[i].minor == minor) {
+			python->minor = minor;
+			python->layout = releases[i].layout;
+		}
 	}
 }
 
-struct tb_python tb_python_find(struct tb_space *space)
+static void find_layout(struct tb_python *python, const char *file_name)
 {
-	struct tb_python python = { 0 };
+	uint8_t table[TABLE_BYTES] = { 0 };
+	uint64_t offsets[sizeof(python->layout) / sizeof(uint64_t)];
+	size_t length = tb_read_memory(python->space->pid, python->runtime, table, sizeof(table));
+	if (memcmp(table, "xdebugpy", strlen("xdebugpy")) != 0) {
+		const char *digits = tb_after(strstr(file_name, "python3."), "python3.");
+		unsigned long minor = digits ? strtoul(digits, NULL, 10) : 0;
+		take_layout(python, minor < FIRST_WITH_TABLE ? (unsigned)minor : 0);
+		return;
+	}
+	take_layout(python, word_in(table, length, TABLE_VERSION) >> 16 & 0xFF);
+	python->is_free_threaded = word_in(table, length, TABLE_FREE_THREADED);
+	memcpy(offsets, &python->layout, sizeof(offsets));
+	for (size_t i = 0; i < TB_COUNT(offsets); i++)
+		offsets[i] = offsets[i] ? word_in(table, length, offsets[i]) : 0;
+	memcpy(&python->layout, offsets, sizeof(offsets));
+}
+
+struct tb_python *tb_python_find(struct tb_space *space)
+{
 	TB_EACH(each, &space->mappings) {
 		const struct tb_mapping *mapping = tb_role_of_file(each->path) == TB_PYTHON_CODE
 							   ? tb_space_mapping(space, each->start)
@@ -78,101 +88,186 @@ struct tb_python tb_python_find(struct tb_space *space)
 		struct tb_symbol runtime = tb_elf_symbol_named(elf, "_PyRuntime");
 		if (!mapping || !runtime.name)
 			continue;
-		struct tb_symbol version = tb_elf_symbol_named(elf, "Py_Version");
-		python.runtime = mapping->bias + runtime.start;
-		python.code_start = mapping->start;
-		python.runtime_size = runtime.size;
-		python.code_type = mapping->bias + tb_elf_symbol_named(elf, "PyCode_Type").start;
-		python.has_layout =
-			version.name &&
-			find_layout(space->pid, &python,
-				    tb_read_word(space->pid, mapping->bias + version.start));
-		break;
+		struct tb_python *python = tb_alloc(1, sizeof(*python));
+		python->space = space;
+		python->runtime = mapping->bias + runtime.start;
+		python->runtime_size = runtime.size;
+		python->code_type = mapping->bias + tb_elf_symbol_named(elf, "PyCode_Type").start;
+		find_layout(python, mapping->file->name);
+		return python;
 	}
-	return python;
+	return NULL;
 }
 
-bool tb_python_holds_gil_at(const struct tb_python *python, uint64_t address)
+void tb_python_free(struct tb_python *python)
+{
+	for (size_t i = 0; python && i < CACHED_CODES; i++)
+		free(python->codes[i].table);
+	free(python);
+}
+
+bool tb_python_is_gil(const struct tb_python *python, uint64_t address)
 {
 	return address - python->runtime < python->runtime_size;
 }
 
-static uint64_t find_thread_state(const struct tb_python *python, long pid, long thread)
+static uint64_t first_interpreter(const struct tb_python *python)
+{
+	return python->minor ? word_at(python, python->runtime + python->layout.first_interpreter)
+			     : 0;
+}
+
+/* By the C library's record, since Python's own copy is missing before 3.11, and stale after a
+ * fork. */
+static long thread_of(const struct tb_python *python, uint64_t state)
+{
+	return tb_thread_of_pthread(python->space->pid,
+				    word_at(python, state + python->layout.pthread));
+}
+
+long tb_python_gil_holder(const struct tb_python *python)
+{
+	uint64_t owner = python->minor >= 12 ? first_interpreter(python) : python->runtime;
+	return python->minor ? thread_of(python, word_at(python, owner + python->layout.gil_holder))
+			     : 0;
+}
+
+static bool has_collection(const struct tb_python *python)
 {
 	const struct tb_python_layout *layout = &python->layout;
-	uint64_t interpreter = tb_read_word(pid, python->runtime + layout->first_interpreter);
-	uint64_t state = tb_read_word(pid, interpreter + layout->first_thread);
+	uint64_t flag = first_interpreter(python) + layout->collector + layout->is_collecting;
+	return python->minor && (uint32_t)word_at(python, flag) == 1;
+}
+
+bool tb_python_is_stopped(const struct tb_python *python)
+{
+	return python->is_free_threaded && has_collection(python);
+}
+
+bool tb_python_is_collecting(const struct tb_python *python, long thread)
+{
+	return has_collection(python) &&
+	       (python->is_free_threaded || tb_python_gil_holder(python) == thread);
+}
+
+static uint64_t find_state(const struct tb_python *python, long thread)
+{
+	uint64_t state = word_at(python, first_interpreter(python) + python->layout.first_thread);
 	for (int tried = 0; state && tried < MOST_THREADS; tried++) {
-		if (tb_read_word(pid, state + layout->thread_id) == (uint64_t)thread)
+		if (thread_of(python, state) == thread)
 			return state;
-		state = tb_read_word(pid, state + layout->next_thread);
+		state = word_at(python, state + python->layout.next_thread);
 	}
 	return 0;
 }
 
-/* Of a longer string it takes the end, which in a path is what matters. */
-static bool read_string(const struct tb_python *python, long pid, uint64_t address, char *text)
+/* A string has 1, 2 or 4 bytes for each character, and a longer header unless it is ASCII. */
+static const char *read_string(const struct tb_python *python, uint64_t address)
 {
-	uint8_t header[STRING_STATE + 1];
-	if (tb_read_memory(pid, address, header, sizeof(header)) != sizeof(header) ||
-	    (header[STRING_STATE] & COMPACT_ASCII) != COMPACT_ASCII)
-		return false;
-	uint64_t length = word_in(header, STRING_LENGTH);
-	size_t taken = TB_MIN(length, TB_PYTHON_NAME_BYTES - 1);
-	uint64_t start = address + python->layout.characters + length - taken;
-	/* Its own closing NUL shows that it was read whole. */
-	return tb_read_memory(pid, start, text, taken + 1) == taken + 1 &&
-	       strnlen(text, taken + 1) == taken && taken > 0;
-}
-
-static bool read_function(const struct tb_python *python, long pid, uint64_t frame,
-			  struct tb_python_function *function)
-{
-	enum { CODE_BYTES = 160, TAG_BITS = 3 };
+	enum { KIND = 7, COMPACT = 8, ASCII = 16 };
 	const struct tb_python_layout *layout = &python->layout;
-	uint8_t code[CODE_BYTES];
-	uint64_t address = tb_read_word(pid, frame + layout->code) & ~(uint64_t)TAG_BITS;
-	if (TB_MAX(layout->file_name, layout->function_name) > sizeof(code) - sizeof(uint64_t) ||
-	    tb_read_memory(pid, address, code, sizeof(code)) != sizeof(code) ||
-	    word_in(code, OBJECT_TYPE) != python->code_type ||
-	    !read_string(python, pid, word_in(code, layout->function_name), function->name))
-		return false;
-	if (!read_string(python, pid, word_in(code, layout->file_name), function->path))
-		*function->path = '\0';
-	return true;
-}
-
-static bool is_library(const char *path)
-{
-	return strstr(path, "/lib/python") || strstr(path, "/lib64/python") ||
-	       strstr(path, "-packages/") || tb_after(path, "<frozen ") || tb_equal(path, "<shim>");
-}
-
-bool tb_python_function_of(const struct tb_python *python, long pid, long thread, uint64_t *state,
-			   struct tb_python_function *function)
-{
-	const struct tb_python_layout *layout = &python->layout;
-	if (!python->has_layout)
-		return false;
-	if (!*state || tb_read_word(pid, *state + layout->thread_id) != (uint64_t)thread)
-		*state = find_thread_state(python, pid, thread);
-	uint64_t frame = *state ? tb_read_word(pid, *state + layout->frame) : 0;
-	if (frame && layout->has_c_frames)
-		frame = tb_read_word(pid, frame + layout->frame_within);
-	bool found = false;
-	for (int tried = 0; frame && tried < MOST_FRAMES; tried++) {
-		struct tb_python_function next;
-		/* The interpreter puts frames of its own between those of functions. */
-		if (read_function(python, pid, frame, &next)) {
-			next.is_import = tb_after(next.path, "<frozen importlib");
-			bool is_answer = next.is_import || !is_library(next.path);
-			if (is_answer || !found)
-				*function = next;
-			if (is_answer)
-				return true;
-			found = true;
-		}
-		frame = tb_read_word(pid, frame + layout->previous_frame);
+	unsigned flags_at = python->is_free_threaded && python->minor >= 14 ? 8 : 2;
+	uint64_t state = word_at(python, address + layout->string_state) >> flags_at;
+	uint64_t length = word_at(python, address + layout->string_length), width = state & KIND;
+	uint64_t rest_of_header =
+		state & ASCII ? 0 : sizeof(uint64_t) * (python->minor >= 12 ? 2 : 3);
+	uint8_t raw[sizeof(int32_t) * MOST_CHARACTERS], text[sizeof(raw) + 1], *end = text;
+	if (!(state & COMPACT) || width == 0 || width > sizeof(int32_t) ||
+	    length > MOST_CHARACTERS ||
+	    tb_read_memory(python->space->pid, address + layout->characters + rest_of_header, raw,
+			   width * length) != width * length)
+		return NULL;
+	for (size_t i = 0; i < length; i++) {
+		int32_t character = 0;
+		memcpy(&character, raw + i * width, width);
+		end += utf8proc_encode_char(utf8proc_codepoint_valid(character) ? character : '?',
+					    end);
 	}
-	return found;
+	*end = '\0';
+	return tb_intern(python->space->store, (const char *)text);
+}
+
+static void fill_code(const struct tb_python *python, struct code *code)
+{
+	const struct tb_python_layout *layout = &python->layout;
+	size_t length = TB_MIN(word_at(python, code->table_at + layout->bytes_length),
+			       MOST_LINE_TABLE_BYTES);
+	code->name = read_string(python, code->name_at);
+	code->path = read_string(python, code->path_at);
+	code->table = tb_alloc(length + 1, 1);
+	code->table_length = tb_read_memory(python->space->pid, code->table_at + layout->bytes,
+					    code->table, length);
+}
+
+static const struct code *code_at(struct tb_python *python, uint64_t address, const uint8_t *bytes,
+				  size_t length)
+{
+	const struct tb_python_layout *layout = &python->layout;
+	struct code found = { address, word_in(bytes, length, layout->function_name),
+			      word_in(bytes, length, layout->file_name),
+			      word_in(bytes, length, layout->line_table) };
+	struct code *cached = &python->codes[address % CACHED_CODES];
+	if (memcmp(cached, &found, offsetof(struct code, name)) != 0) {
+		free(cached->table);
+		*cached = found;
+		fill_code(python, cached);
+	}
+	return cached;
+}
+
+/* In bytes from the code's first instruction. */
+static uint64_t offset_of(const struct tb_python *python, const uint8_t *frame, size_t length,
+			  uint64_t code)
+{
+	const struct tb_python_layout *layout = &python->layout;
+	uint64_t instruction = word_in(frame, length, layout->instruction);
+	uint32_t copy = layout->own_index ? (uint32_t)word_in(frame, length, layout->own_index) : 0;
+	if (python->minor <= 10)
+		return (uint64_t)TB_MAX((int32_t)instruction, 0) * (python->minor == 10 ? 2 : 1);
+	/* The array of copies starts with its length. */
+	uint64_t first = copy ? word_at(python, word_at(python, code + layout->own_instructions) +
+							sizeof(uint64_t) * (1 + (uint64_t)copy))
+			      : code + layout->instructions;
+	return instruction > first ? instruction - first : 0;
+}
+
+/* False for the frames that the interpreter puts between those of functions. */
+static bool read_frame(struct tb_python *python, const uint8_t *frame, size_t frame_length,
+		       struct tb_source_frame *into)
+{
+	enum { TAG_BITS = 3 };
+	const struct tb_python_layout *layout = &python->layout;
+	uint8_t bytes[CODE_BYTES];
+	uint64_t address = word_in(frame, frame_length, layout->code) & ~(uint64_t)TAG_BITS;
+	size_t length = tb_read_memory(python->space->pid, address, bytes, sizeof(bytes));
+	if (word_in(bytes, length, layout->type) != python->code_type)
+		return false;
+	const struct code *code = code_at(python, address, bytes, length);
+	int64_t line = (int64_t)(int32_t)word_in(bytes, length, layout->first_line) +
+		       tb_python_line_at(python->minor, code->table, code->table_length,
+					 offset_of(python, frame, frame_length, address));
+	*into = (struct tb_source_frame){ code->name, code->path, (unsigned)TB_MAX(line, 0) };
+	return code->name && code->path && !tb_equal(code->path, "<shim>") &&
+	       !tb_equal(code->path, code->name);
+}
+
+size_t tb_python_stack(struct tb_python *python, long thread, uint64_t *state,
+		       struct tb_source_frame *frames, size_t most)
+{
+	const struct tb_python_layout *layout = &python->layout;
+	if (!python->minor)
+		return 0;
+	if (!*state || thread_of(python, *state) != thread)
+		*state = find_state(python, thread);
+	uint64_t address = *state ? word_at(python, *state + layout->frame) : 0;
+	if (address && (python->minor == 11 || python->minor == 12))
+		address = word_at(python, address + layout->frame_within);
+	size_t count = 0;
+	for (size_t tried = 0; address && count < most && tried < 2 * most; tried++) {
+		uint8_t frame[FRAME_BYTES];
+		size_t length = tb_read_memory(python->space->pid, address, frame, sizeof(frame));
+		count += read_frame(python, frame, length, &frames[count]);
+		address = word_in(frame, length, layout->previous_frame);
+	}
+	return count;
 }

@@ -1,40 +1,31 @@
 /*
- * Reads a running CPython from outside: where its GIL is, and from 3.11 on, which Python function
- * a thread is in. Nothing is stopped, so a read can be torn; each step is checked, and then gives
- * no answer rather than a wrong one.
+ * Reads a running CPython from outside. Nothing is stopped, so a read can be torn; each step is
+ * checked, and then gives no answer rather than a wrong one.
  */
 #pragma once
 
 #include "stack/space.h"
 
-/* Where each pointer lies within its struct. */
-struct tb_python_layout {
-	uint64_t first_interpreter, first_thread, next_thread, thread_id;
-	uint64_t frame, frame_within; /* the second only where the first leads to a C frame */
-	uint64_t code, previous_frame, file_name, function_name, characters;
-	bool has_c_frames;
-};
+struct tb_python;
 
-/* All zeros for a process that is no Python. */
-struct tb_python {
-	uint64_t runtime, runtime_size, code_type;
-	uint64_t code_start; /* of the interpreter, which moves if the process starts anew */
-	bool has_layout;
-	struct tb_python_layout layout;
-};
+/* NULL if the process is no CPython. */
+struct tb_python *tb_python_find(struct tb_space *space);
+void tb_python_free(struct tb_python *python);
 
-enum { TB_PYTHON_NAME_BYTES = 200 };
-
-struct tb_python_function {
-	char name[TB_PYTHON_NAME_BYTES], path[TB_PYTHON_NAME_BYTES];
-	bool is_import; /* the thread is importing a module, in whatever function */
-};
-
-struct tb_python tb_python_find(struct tb_space *space);
-bool tb_python_holds_gil_at(const struct tb_python *python, uint64_t address);
+/* Whether a thread that sleeps on that futex waits for the GIL. */
+bool tb_python_is_gil(const struct tb_python *python, uint64_t address);
+/* The thread that has the GIL or had it last, or 0. */
+long tb_python_gil_holder(const struct tb_python *python);
+/* Whether a collection has stopped all threads, as it does only where there is no GIL. */
+bool tb_python_is_stopped(const struct tb_python *python);
+/* Whether that thread runs the garbage collector. */
+bool tb_python_is_collecting(const struct tb_python *python, long thread);
 /*
- * The innermost function of the user's own, else the innermost of all. *state is the thread's, kept
- * between calls, and 0 at first.
+ * Returns how many frames it found, the innermost first: none for a thread that is not Python's, or
+ * for an unknown release. *state is the thread's, kept between calls, and 0 at first.
  */
-bool tb_python_function_of(const struct tb_python *python, long pid, long thread, uint64_t *state,
-			   struct tb_python_function *function);
+size_t tb_python_stack(struct tb_python *python, long thread, uint64_t *state,
+		       struct tb_source_frame *frames, size_t most);
+
+/* In python_lines.c: the line of the instruction at that offset in bytes, less the first line. */
+int tb_python_line_at(unsigned minor, const uint8_t *table, size_t length, uint64_t offset);

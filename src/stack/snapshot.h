@@ -23,6 +23,11 @@ size_t tb_read_memory(long pid, uint64_t address, void *into, size_t size);
 /* 0 if it cannot be read. */
 uint64_t tb_read_word(long pid, uint64_t address);
 
+/* The id in the C library's record of a thread, which a pthread_t points to; or 0. */
+long tb_thread_of_pthread(long pid, uint64_t pthread);
+/* An address within that record, which lies above the thread's stack; or 0. */
+uint64_t tb_thread_record(long thread);
+
 enum tb_call_state { TB_CALL_REFUSED, TB_CALL_ENDED, TB_CALL_RUNNING, TB_CALL_ASLEEP };
 
 /* What a sleeping thread has asked the kernel for. */
@@ -34,10 +39,16 @@ enum tb_call_class {
 	TB_DESCRIPTOR_SLEEP, /* on its first argument: a file, a pipe or a socket */
 	TB_FILE_LOCK_SLEEP,
 	TB_MEMORY_SLEEP,
+	TB_TIMER_SLEEP,
+	TB_CHILD_SLEEP,
+	TB_POLL_SLEEP,
+	TB_SELECT_SLEEP,
+	TB_EPOLL_SLEEP,
 };
 
 struct tb_system_call {
 	enum tb_call_class class;
+	bool is_write;
 	uint64_t arguments[6], stack_pointer, pc;
 };
 

@@ -40,6 +40,8 @@ void tb_space_free(struct tb_space *space)
 		free(mapping->identity);
 	}
 	free(space->mappings.items);
+	free(space->calls);
+	space->calls = NULL;
 	space->mappings.items = NULL;
 	space->mappings.count = 0;
 }
@@ -54,10 +56,15 @@ static int holds(const void *address, const void *item)
 
 static struct tb_mapping *find(const struct tb_space *space, uint64_t address)
 {
-	if (space->mappings.count == 0)
+	if (space->mappings.count == 0 || address < space->mappings.items[0].start)
 		return NULL;
 	return bsearch(&address, space->mappings.items, space->mappings.count,
 		       sizeof(struct tb_mapping), holds);
+}
+
+bool tb_space_has_code(const struct tb_space *space, uint64_t address)
+{
+	return find(space, address) != NULL;
 }
 
 void tb_space_expect_code(struct tb_space *space, uint64_t address)

@@ -10,11 +10,19 @@ struct tb_mapping {
 	uint64_t bias;		   /* what is added to the file's addresses */
 };
 
+enum { TB_CACHED_CALLS = 1021 };
+
+struct tb_call_site {
+	uint64_t return_address, target; /* the second is 0 if a register says which */
+	bool is_call;
+};
+
 struct tb_space {
-	long pid;
+	long pid; /* or the id of any live thread, since the main one may end first */
 	struct tb_code_store *store;
 	TB_VECTOR(struct tb_mapping) mappings; /* of code, by address */
 	int64_t read_at_ns;
+	struct tb_call_site *calls; /* a cache, or NULL */
 };
 
 /* From the text of /proc/PID/maps. */
@@ -23,6 +31,7 @@ void tb_space_take_maps(struct tb_space *space, const char *maps);
 void tb_space_expect_code(struct tb_space *space, uint64_t address);
 void tb_space_free(struct tb_space *space);
 
+bool tb_space_has_code(const struct tb_space *space, uint64_t address);
 /* With its file opened. NULL if no code is there. */
 const struct tb_mapping *tb_space_mapping(struct tb_space *space, uint64_t address);
 struct tb_code *tb_space_code(struct tb_space *space, uint64_t address);

@@ -33,9 +33,39 @@ size_t tb_elf_symbol_count(const struct tb_elf *elf)
 	return 0;
 }
 
-const struct tb_symbol *tb_elf_function_at(struct tb_elf *elf, uint64_t address)
+struct tb_symbol tb_elf_function_at(struct tb_elf *elf, uint64_t address)
 {
-	return NULL;
+	return (struct tb_symbol){ 0 };
+}
+
+struct tb_symbol tb_elf_extent_at(struct tb_elf *elf, uint64_t address)
+{
+	return (struct tb_symbol){ 0 };
+}
+
+struct tb_source_line tb_elf_line_at(struct tb_elf *elf, uint64_t address)
+{
+	return (struct tb_source_line){ 0 };
+}
+
+struct tb_symbol tb_elf_section(struct tb_elf *elf, const char *name)
+{
+	return (struct tb_symbol){ 0 };
+}
+
+bool tb_elf_is_go(const struct tb_elf *elf)
+{
+	return false;
+}
+
+long tb_thread_of_pthread(long pid, uint64_t pthread)
+{
+	return 0;
+}
+
+uint64_t tb_thread_record(long thread)
+{
+	return 0;
 }
 
 struct tb_symbol tb_elf_symbol_named(struct tb_elf *elf, const char *name)

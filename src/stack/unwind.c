@@ -85,7 +85,9 @@ void tb_unwind(struct tb_space *space, const struct tb_snapshot *snapshot, struc
 		if (stack->count && is_entry(space, code, at.pc))
 			return;
 		stack->items[stack->count++] =
-			(struct tb_frame){ code, at.pc, tb_space_mapping(space, inside)->bias };
+			(struct tb_frame){ code, at.pc, tb_space_mapping(space, inside)->bias,
+					   at.frame_pointer };
+		stack->root = at.stack_pointer - WORD;
 		stack->is_whole = code->rule.base == TB_LAST_FRAME;
 		if (stack->is_whole || !step_to_caller(space, snapshot, &code->rule, &at))
 			return;

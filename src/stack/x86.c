@@ -26,7 +26,9 @@ enum {
 	NO_OPERATION = 0x90,
 	TEST_AL = 0xA8,
 	CALL = 0xE8,
+	FAR_JUMP = 0xE9,
 	JUMP = 0xEB,
+	GROUP_INDIRECT = 0xFF,
 	BOUND_PREFIX = 0xF2,
 	REPEAT_PREFIX = 0xF3,
 	ESCAPE = 0x0F,
@@ -35,7 +37,7 @@ enum {
 };
 
 /* Within the GROUP opcodes. */
-enum { GROUP_COMPARE = 7 };
+enum { GROUP_CALL = 2, GROUP_JUMP = 4, GROUP_COMPARE = 7 };
 enum { REX = 0x40, REX_B = 1, REX_X = 2, REX_R = 4, IN_REGISTER = 3, HAS_INDEX = 4, NO_BASE = 5 };
 
 /* One of the few instructions that a loop needs in order to watch memory. */
@@ -187,4 +189,37 @@ bool tb_x86_read_jump(const uint8_t code[TB_JUMP_BYTES], struct tb_x86_target *t
 	int64_t end = (int64_t)(at + 2 + sizeof(int32_t));
 	*target = (struct tb_x86_target){ end + read_distance(code + at + 2), true };
 	return memcmp(code + at, "\xFF\x25", 2) == 0;
+}
+
+bool tb_x86_ends_in_indirect_call(const uint8_t code[TB_LONGEST_CALL])
+{
+	uint8_t padded[TB_LONGEST_CALL + 1] = { 0 };
+	memcpy(padded, code, TB_LONGEST_CALL);
+	for (size_t at = 0; at + 1 < TB_LONGEST_CALL; at++)
+		if (padded[at] == GROUP_INDIRECT && (padded[at + 1] >> 3 & 7) == GROUP_CALL &&
+		    at + 1 + read_operand(padded + at + 1, 0, &(struct instruction){ 0 }) ==
+			    TB_LONGEST_CALL)
+			return true;
+	return false;
+}
+
+/* It does not know where instructions start, so it errs towards yes. */
+bool tb_x86_may_jump_out(const uint8_t *code, size_t length, uint64_t size)
+{
+	enum { FAR_JUMP_BYTES = 5, FURTHEST = 1 << 28, POP = 0x58, LEAVE = 0xC9 };
+	for (size_t at = 0; at + FAR_JUMP_BYTES <= length; at++) {
+		int64_t target = (int64_t)(at + FAR_JUMP_BYTES) + read_distance(code + at + 1);
+		if (code[at] == FAR_JUMP && (uint64_t)target >= size && target > -FURTHEST &&
+		    target < FURTHEST)
+			return true;
+	}
+	for (size_t at = 0; at + 1 < length; at++) {
+		bool has_no_frame =
+			size <= 2 * (uint64_t)TB_JUMP_BYTES ||
+			(at > 0 && ((code[at - 1] & ~7) == POP || code[at - 1] == LEAVE));
+		if (has_no_frame && code[at] == GROUP_INDIRECT &&
+		    (code[at + 1] >> 3 & 7) == GROUP_JUMP)
+			return true;
+	}
+	return false;
 }

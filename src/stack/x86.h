@@ -26,8 +26,12 @@ struct tb_x86_target {
 	bool is_pointer;  /* what lies there is the target's address */
 };
 
-enum { TB_CALL_BYTES = 6, TB_JUMP_BYTES = 16 };
+enum { TB_CALL_BYTES = 6, TB_LONGEST_CALL = 7, TB_JUMP_BYTES = 16 };
 
 /* `code` ends at a return address. */
 bool tb_x86_read_call(const uint8_t code[TB_CALL_BYTES], struct tb_x86_target *target);
 bool tb_x86_read_jump(const uint8_t code[TB_JUMP_BYTES], struct tb_x86_target *target);
+/* Whether `code` ends in a call through a register or through memory. */
+bool tb_x86_ends_in_indirect_call(const uint8_t code[TB_LONGEST_CALL]);
+/* Whether a function of `size` bytes, which starts with those, seems to end in a tail call. */
+bool tb_x86_may_jump_out(const uint8_t *code, size_t length, uint64_t size);

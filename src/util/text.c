@@ -222,3 +222,15 @@ void tb_error_suggest(struct tb_error *err, const char *typed, const char *const
 		tb_error_fix(err, "choose from %s", all.data);
 	free(all.data);
 }
+
+bool tb_has_any(const char *text, const char *parts)
+{
+	size_t length = strlen(text);
+	for (const char *part = parts; *part; part += *part == '|') {
+		size_t part_length = strcspn(part, "|");
+		if (memmem(text, length, part, part_length))
+			return true;
+		part += part_length;
+	}
+	return false;
+}

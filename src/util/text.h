@@ -64,6 +64,8 @@ bool tb_ends_with(const char *text, const char *suffix);
 char *tb_trim(char *text);
 /* Whether `word` is one whole item of `list`, whose items end at any of `separators`. */
 bool tb_has_word(const char *list, const char *separators, const char *word);
+/* Whether `text` holds one of `parts`, which have a bar between them. */
+bool tb_has_any(const char *text, const char *parts);
 /* The position of `word` in a list that ends in NULL, or -1. */
 int tb_index_of(const char *const *words, const char *word);
 /* "s", or "" for a count of 1. */

@@ -1,10 +1,9 @@
 /*
- * Tells spinning from work where running threads' stacks cannot be had. OpenBLAS and libomp spin on
- * sched_yield(), which shows as time in the kernel.
+ * Tells a loop around sched_yield() from work, without a profiler. OpenBLAS and libomp wait so, and
+ * it shows as time in the kernel that nothing else explains.
  */
 #include <math.h>
 
-#include "os/file.h"
 #include "watch/watch.h"
 
 /*
@@ -18,36 +17,8 @@ static const double FULL_YIELDING_SHARE = 0.5;
 
 /* Kernel time comes in ticks of 10 ms, so its share is averaged over about this much CPU time. */
 static const double MEMORY_NS = 200e6;
-/* One read, write, page fault or sleep in this much CPU time explains the kernel time. */
+/* One read, write or page fault in this much CPU time explains the kernel time. */
 static const double NS_PER_KERNEL_EVENT = 1e6;
-
-static double count_kernel_events(long pid, const struct tb_live_thread *thread)
-{
-	char *io = tb_root_read("", "/proc/%ld/task/%ld/io", pid, thread->id);
-	char *status = tb_root_read("", "/proc/%ld/task/%ld/status", pid, thread->id);
-	double events = thread->stat.minor_faults + tb_field_number(io, "syscr") +
-			tb_field_number(io, "syscw") +
-			tb_field_number(status, "voluntary_ctxt_switches");
-	free(status);
-	free(io);
-	return events;
-}
-
-/* The kernel time since the last call, or 0 if the thread had other reasons to be in the kernel. */
-static double unexplained_kernel_ns(long pid, const struct tb_live_thread *thread, double cpu_ns)
-{
-	struct tb_thread_notes *notes = thread->notes;
-	struct tb_spin_evidence *evidence = &notes->spin;
-	double kernel_ns = tb_ticks_to_ns(thread->stat.system_ticks - evidence->system_ticks);
-	evidence->system_ticks = thread->stat.system_ticks;
-	if (kernel_ns <= 0)
-		return 0;
-	double events_before = evidence->kernel_events;
-	evidence->kernel_events = count_kernel_events(pid, thread);
-	if (evidence->kernel_events - events_before < cpu_ns / NS_PER_KERNEL_EVENT)
-		return kernel_ns;
-	return 0;
-}
 
 /*
  * A pool thread also yields in the middle of a job, for as long as other load keeps the main thread
@@ -61,33 +32,24 @@ static double held_up_ns(const struct tb_process_summary *summary,
 	return fmin(waited_ns, cpu_ns);
 }
 
-/* The share of the thread's latest `cpu_ns` that went into calling sched_yield() while idle. */
-static double share_spent_yielding(const struct tb_process_summary *summary,
-				   const struct tb_live_thread *thread, double cpu_ns)
+double tb_yielding_share(const struct tb_process_summary *summary,
+			 const struct tb_live_thread *thread, const struct tb_thread_times *times)
 {
 	struct tb_thread_notes *notes = thread->notes;
 	struct tb_spin_evidence *evidence = &notes->spin;
-	double kernel_ns = unexplained_kernel_ns(summary->pid, thread, cpu_ns);
-	kernel_ns -= held_up_ns(summary, evidence, cpu_ns);
-	double kept = exp(-cpu_ns / MEMORY_NS);
-	evidence->recent_cpu_ns = kept * evidence->recent_cpu_ns + cpu_ns;
+	bool may_be_in_pool = summary->has_yielding_runtime && thread->id != summary->pid &&
+			      !notes->reader.is_no_worker;
+	if (notes->profiler || !(may_be_in_pool || notes->reader.calls_yield) || times->cpu_ns <= 0)
+		return 0;
+	bool is_explained =
+		(times->faults + times->io_calls) * NS_PER_KERNEL_EVENT >= times->cpu_ns;
+	double kernel_ns = (is_explained ? 0 : times->system_ns) -
+			   held_up_ns(summary, evidence, times->cpu_ns);
+	double kept = exp(-times->cpu_ns / MEMORY_NS);
+	evidence->recent_cpu_ns = kept * evidence->recent_cpu_ns + times->cpu_ns;
 	evidence->recent_kernel_ns = kept * evidence->recent_kernel_ns + kernel_ns;
 	double kernel_share = evidence->recent_kernel_ns / evidence->recent_cpu_ns;
-	if (kernel_share < LEAST_YIELDING_SHARE)
+	if (evidence->recent_cpu_ns < TB_BUSY_NS || kernel_share < LEAST_YIELDING_SHARE)
 		return 0;
 	return fmin(kernel_share / FULL_YIELDING_SHARE, 1);
-}
-
-void tb_watch_judge_yielding(const struct tb_live_process *process)
-{
-	const struct tb_process_summary *summary = process->notes;
-	TB_EACH(thread, &process->threads) {
-		struct tb_thread_notes *notes = thread->notes;
-		double cpu_ns = thread->cpu_ns - notes->spin.judged_cpu_ns;
-		if (!summary->has_yielding_runtime || thread->id == process->pid ||
-		    notes->account.sampler || cpu_ns < TB_BUSY_NS)
-			continue;
-		notes->spin.judged_cpu_ns = thread->cpu_ns;
-		notes->spin.share = share_spent_yielding(summary, thread, cpu_ns);
-	}
 }

@@ -1,4 +1,4 @@
-/* Decides when a watch samples and when it glances, so that it stays within its allowances. */
+/* Decides when a watch samples and when it polls, so that it stays within its allowances. */
 #include "os/clock.h"
 #include "util/random.h"
 #include "watch/watch.h"
@@ -7,27 +7,28 @@
 static const double SHARE_PER_THREAD = 0.00009;
 static const double LEAST_SHARE = 0.0025;
 static const double MOST_SHARE = 0.011;
-/* Looks may use this much again, as a part of the samples' share. */
-static const double LOOK_PART = 1.0 / 3;
-/* Glances take nothing from a program that leaves CPUs unused, and that is when they tell most. */
-static const double GLANCE_SHARE = 0.01, GLANCE_SHARE_WHEN_FULL = 0.0025;
+/* Inspections may use this much again, as a part of the samples' share. */
+static const double INSPECTION_PART = 1.0 / 3;
+/* Polls take nothing from a program that leaves CPUs unused, and that is when they tell most. */
+static const double POLL_SHARE = 0.015, POLL_SHARE_WHEN_FULL = 0.006;
 /* What --deep allows them, whatever the program leaves unused. */
-static const double DEEP_GLANCE_SHARE = 0.05;
+static const double DEEP_POLL_SHARE = 0.05;
 /* A short watch needs enough to judge by. */
-static const double SAMPLE_CREDIT_NS = 5e6, GLANCE_CREDIT_NS = 10e6, LOOK_CREDIT_NS = 10e6;
+static const double SAMPLE_CREDIT_NS = 5e6, POLL_CREDIT_NS = 10e6, INSPECTION_CREDIT_NS = 10e6;
 /* A tree this small is cheap by its nature, so a costly sample was bad luck. */
 enum { FEW_THREADS = 32, LONGEST_PAUSE_IN_INTERVALS = 2 };
 /* Up to this many, no pause is longer than the watch so far, so that a short program is seen. */
 enum { MODEST_THREADS = 256 };
 
-enum { GLANCES_PER_INTERVAL = 5, SHORTEST_GLANCE_PAUSE_NS = 2000000 };
+enum { POLLS_PER_INTERVAL = 5, SHORTEST_POLL_PAUSE_NS = 2000000 };
 
 static void start_pacing(struct tb_watch *watch)
 {
 	watch->charged_ns = watch->own_cpu_ns;
 	watch->samples = tb_allowance_of(LEAST_SHARE, SAMPLE_CREDIT_NS, watch->start_ns);
-	watch->looks = tb_allowance_of(LOOK_PART * LEAST_SHARE, LOOK_CREDIT_NS, watch->start_ns);
-	watch->glances = tb_allowance_of(GLANCE_SHARE, GLANCE_CREDIT_NS, watch->start_ns);
+	watch->inspections = tb_allowance_of(INSPECTION_PART * LEAST_SHARE, INSPECTION_CREDIT_NS,
+					     watch->start_ns);
+	watch->polls = tb_allowance_of(POLL_SHARE, POLL_CREDIT_NS, watch->start_ns);
 	watch->random = (uint64_t)watch->start_ns;
 }
 
@@ -45,7 +46,7 @@ static void sample(struct tb_watch *watch)
 	int64_t now_ns = tb_now_ns();
 	watch->samples.share =
 		fmin(fmax(SHARE_PER_THREAD * watch->threads, LEAST_SHARE), MOST_SHARE);
-	watch->looks.share = LOOK_PART * watch->samples.share;
+	watch->inspections.share = INSPECTION_PART * watch->samples.share;
 	charge(watch, &watch->samples, now_ns);
 	double pause_ns = fmax(interval_ns, tb_allowance_pause_ns(&watch->samples));
 	if (watch->options.interval_is_exact)
@@ -57,30 +58,30 @@ static void sample(struct tb_watch *watch)
 	watch->next_sample_ns = now_ns + (int64_t)pause_ns;
 }
 
-static double glance_share(const struct tb_watch *watch, bool has_active_threads)
+static double poll_share(const struct tb_watch *watch, bool has_active_threads)
 {
 	if (!has_active_threads)
-		return GLANCE_SHARE_WHEN_FULL;
+		return POLL_SHARE_WHEN_FULL;
 	if (watch->options.deep)
-		return DEEP_GLANCE_SHARE;
-	return watch->account.is_full ? GLANCE_SHARE_WHEN_FULL : GLANCE_SHARE;
+		return DEEP_POLL_SHARE;
+	return watch->account.is_full ? POLL_SHARE_WHEN_FULL : POLL_SHARE;
 }
 
-/* At uneven times, so that glances cannot keep step with the program. */
-static void glance(struct tb_watch *watch, int64_t now_ns)
+/* At uneven times, so that polls cannot keep step with the program. */
+static void take_poll(struct tb_watch *watch, int64_t now_ns)
 {
 	enum { JITTER_STEPS = 1000 };
 	double usual_ns = 1e6 * watch->options.interval_ms;
-	bool has_active_threads = tb_glance(watch, now_ns);
+	bool has_active_threads = tb_watch_poll(watch, now_ns);
 	if (has_active_threads)
-		usual_ns = fmax(usual_ns / GLANCES_PER_INTERVAL, SHORTEST_GLANCE_PAUSE_NS);
-	tb_make_claims(watch, now_ns);
+		usual_ns = fmax(usual_ns / POLLS_PER_INTERVAL, SHORTEST_POLL_PAUSE_NS);
 	now_ns = tb_now_ns();
-	watch->glances.share = glance_share(watch, has_active_threads);
-	charge(watch, &watch->glances, now_ns);
-	double pause_ns = fmax(usual_ns, tb_allowance_pause_ns(&watch->glances));
+	watch->polled_at_ns = now_ns;
+	watch->polls.share = poll_share(watch, has_active_threads);
+	charge(watch, &watch->polls, now_ns);
+	double pause_ns = fmax(usual_ns, tb_allowance_pause_ns(&watch->polls));
 	double jitter = 0.5 + (double)(tb_random(&watch->random) % JITTER_STEPS) / JITTER_STEPS;
-	watch->next_glance_ns = now_ns + (int64_t)(jitter * pause_ns);
+	watch->next_poll_ns = now_ns + (int64_t)(jitter * pause_ns);
 }
 
 int64_t tb_watch_step(struct tb_watch *watch)
@@ -89,11 +90,11 @@ int64_t tb_watch_step(struct tb_watch *watch)
 	if (!watch->next_sample_ns)
 		start_pacing(watch);
 	bool is_sample_due = now_ns >= watch->next_sample_ns;
-	/* Waking up is the dearest part, so a sample takes a glance along where they are rare. */
-	bool is_glance_near = watch->account.glances == 0 || watch->account.is_full;
-	if (now_ns >= watch->next_glance_ns || (is_sample_due && is_glance_near))
-		glance(watch, now_ns);
+	/* Waking up is the dearest part, so a sample takes a poll along where they are rare. */
+	bool is_poll_near = watch->polled_at_ns <= watch->last_ns || watch->account.is_full;
+	if (now_ns >= watch->next_poll_ns || (is_sample_due && is_poll_near))
+		take_poll(watch, now_ns);
 	if (is_sample_due)
 		sample(watch);
-	return TB_MIN(watch->next_sample_ns, watch->next_glance_ns);
+	return TB_MIN(watch->next_sample_ns, watch->next_poll_ns);
 }

@@ -5,13 +5,15 @@
 
 #include "os/os.h"
 
-static const int64_t LONGEST_LOOK_PAUSE_NS = 3000000000;
+static const int64_t LONGEST_INSPECTION_PAUSE_NS = 3000000000;
 
 static void thread_gone(struct tb_live_thread *thread)
 {
 	struct tb_thread_notes *notes = thread->notes;
-	if (notes)
-		tb_account_forget_thread(notes->owner, &notes->account);
+	if (notes && notes->profiler) {
+		notes->watch->profilers--;
+		tb_perf_sampler_end(notes->profiler);
+	}
 	free(notes);
 }
 
@@ -21,8 +23,8 @@ static void process_gone(struct tb_live_process *process)
 	if (!summary)
 		return;
 	summary->alive = false;
-	tb_space_free(&summary->insides.space);
-	tb_team_free(&summary->team);
+	tb_forget_language(&summary->reader);
+	tb_space_free(&summary->reader.space);
 }
 
 static void recognise(struct tb_code_file *file)
@@ -47,13 +49,15 @@ void tb_watch_start(struct tb_watch *watch, const struct tb_machine *machine,
 		.start_ns = tb_now_ns(),
 		.own_cpu_ns = (double)tb_process_cpu_ns(),
 		.throttling = tb_throttling_read("", &machine->limits),
-		.account = { .cpus = fmin(budget->max_threads, budget->cap),
-			     .code.recognise = recognise },
+		.readers = { &watch->tree, .code.recognise = recognise },
+		.account.cpus = fmin(budget->max_threads, budget->cap),
+		.at_start = tb_conditions_now(machine),
 	};
-	watch->last_ns = watch->start_ns;
+	watch->last_ns = watch->account.start_ns = watch->start_ns;
+	watch->lately = watch->at_start;
+	watch->totals = tb_totals_now(&watch->tree);
 	if (options->cpus > 0)
 		watch->account.cpus = fmin(watch->account.cpus, options->cpus);
-	tb_account_start(watch);
 }
 
 static void free_summary(struct tb_process_summary *summary)
@@ -62,7 +66,8 @@ static void free_summary(struct tb_process_summary *summary)
 	tb_dict_free(&summary->variables);
 	free(summary->pinned_cpus);
 	free(summary->strayed_cpus);
-	tb_strings_free(&summary->insides.at_work);
+	tb_dict_free(&summary->limits);
+	tb_strings_free(&summary->reader.at_work);
 	free(summary);
 }
 
@@ -85,8 +90,10 @@ static struct tb_process_summary **least_used_slot(const struct tb_watch *watch)
 }
 
 /* The watch owns the summary. Past the limit, it replaces that of an ended process. */
-static struct tb_process_summary *new_summary(struct tb_watch *watch, long pid)
+static struct tb_process_summary *new_summary(struct tb_watch *watch,
+					      const struct tb_live_process *process)
 {
+	long pid = process->pid;
 	struct tb_process_summary **slot = NULL;
 	if (watch->processes.count >= TB_MOST_PROCESSES)
 		slot = least_used_slot(watch);
@@ -95,14 +102,20 @@ static struct tb_process_summary *new_summary(struct tb_watch *watch, long pid)
 	else
 		slot = TB_PUSH(&watch->processes);
 	*slot = tb_alloc(1, sizeof(**slot));
-	**slot = (struct tb_process_summary){ .pid = pid,
-					      .alive = true,
-					      .first_ns = watch->last_ns,
-					      .openmp_workers = NAN,
-					      .openmp_teams = NAN,
-					      .spinning_ns = NAN,
-					      .insides = { .space = { pid, &watch->account.code },
-							   .sites = &watch->account.sites } };
+	**slot = (struct tb_process_summary){
+		.pid = pid,
+		.alive = true,
+		.first_ns = watch->last_ns,
+		.openmp_workers = NAN,
+		.openmp_teams = NAN,
+		.readable = true,
+		.is_new = !watch->tree.was_running || watch->tree.samples > 1,
+		.reader = { &watch->readers, pid, { pid, &watch->readers.code } }
+	};
+	watch->processes_started += (*slot)->is_new;
+	TB_EACH(parent, &watch->tree.processes)
+		if (parent->pid == process->stat.parent)
+			memcpy((*slot)->parent_name, parent->stat.name, sizeof(parent->stat.name));
 	return *slot;
 }
 
@@ -140,15 +153,14 @@ static struct tb_thread_notes *new_notes(struct tb_watch *watch,
 					 const struct tb_live_thread *thread)
 {
 	struct tb_thread_notes *notes = tb_alloc(1, sizeof(*notes));
-	notes->owner = &watch->account;
+	notes->watch = watch;
 	notes->spin.main_waiting_ns = summary->main_waiting_ns;
 	/* What a thread did before the watch began does not count. */
 	if (watch->tree.was_running && watch->tree.samples == 1) {
 		notes->migrations = NAN;
-		notes->spin.judged_cpu_ns = thread->cpu_ns;
-		notes->spin.system_ticks = thread->stat.system_ticks;
-		notes->account.system_ticks = thread->stat.system_ticks;
-		notes->account.faults = thread->stat.minor_faults;
+		notes->io_calls = NAN;
+		notes->system_ticks = thread->stat.system_ticks;
+		notes->faults = thread->stat.minor_faults;
 	}
 	return notes;
 }
@@ -161,9 +173,6 @@ static void add_to_group(struct tb_watch *watch, const struct tb_live_process *p
 		memcpy(notes->name, thread->stat.name, sizeof(notes->name));
 		notes->group = group_for(watch, process, notes->name);
 		notes->is_untraced = true;
-		bool is_main = thread->id == process->pid;
-		notes->account.kin = tb_kin_of(is_main ? process->stat.parent : process->pid,
-					       notes->name, is_main);
 		watch->groups.items[notes->group].seen++;
 	}
 	struct tb_thread_group *group = &watch->groups.items[notes->group];
@@ -229,26 +238,27 @@ static void count_thread_in_its_mask(struct masks *masks, long thread, unsigned 
 	*TB_PUSH(masks) = (struct tb_shared_mask){ .threads = 1, .cpus = cpus, .first_cpu = first };
 }
 
-static bool is_look_due(const struct tb_watch *watch, const struct tb_process_summary *summary,
-			int64_t now)
+static bool is_inspection_due(const struct tb_watch *watch,
+			      const struct tb_process_summary *summary, int64_t now)
 {
 	/* A process that is new, or has just changed, is worth going into debt for. */
-	if (summary->next_look_ns == 0)
-		return watch->looks.debt_ns <= watch->looks.credit_ns;
-	return now >= summary->next_look_ns && watch->looks.debt_ns <= 0;
+	if (summary->next_inspection_ns == 0)
+		return watch->inspections.debt_ns <= watch->inspections.credit_ns;
+	return now >= summary->next_inspection_ns && watch->inspections.debt_ns <= 0;
 }
 
-/* The pause before the next look is half of the process's age. */
-static void look_and_charge(struct tb_watch *watch, const struct tb_live_process *process,
-			    int64_t now)
+/* The pause before the next inspection is half of the process's age. */
+static void inspect_and_charge(struct tb_watch *watch, const struct tb_live_process *process,
+			       int64_t now)
 {
 	struct tb_process_summary *summary = process->notes;
 	int64_t before = tb_process_cpu_ns();
-	tb_watch_look(watch, process);
+	tb_watch_inspect(watch, process);
 	double cost_ns = (double)(tb_process_cpu_ns() - before);
-	tb_allowance_spend(&watch->looks, cost_ns, now);
+	tb_allowance_spend(&watch->inspections, cost_ns, now);
 	watch->charged_ns += cost_ns;
-	summary->next_look_ns = now + TB_MIN((now - summary->first_ns) / 2, LONGEST_LOOK_PAUSE_NS);
+	summary->next_inspection_ns =
+		now + TB_MIN((now - summary->first_ns) / 2, LONGEST_INSPECTION_PAUSE_NS);
 }
 
 /* A new name means that it has become another program. */
@@ -263,7 +273,7 @@ static void add_process(struct tb_watch *watch, struct tb_live_process *process,
 			struct masks *masks, int64_t now)
 {
 	if (!process->notes)
-		process->notes = new_summary(watch, process->pid);
+		process->notes = new_summary(watch, process);
 	struct tb_process_summary *summary = process->notes;
 	unsigned runnable = 0;
 	TB_EACH(thread, &process->threads) {
@@ -275,15 +285,18 @@ static void add_process(struct tb_watch *watch, struct tb_live_process *process,
 		}
 	}
 	if (has_changed(process))
-		summary->next_look_ns = 0;
+		summary->next_inspection_ns = 0;
+	summary->reader.space.pid = process->threads.items[0].id;
+	if (process->stat.major_faults > summary->major_faults)
+		summary->reader.read_pages_at_ns = now;
+	summary->major_faults = process->stat.major_faults;
 	memcpy(summary->name, process->stat.name, sizeof(summary->name));
 	summary->peak_threads = TB_MAX(summary->peak_threads, (unsigned)process->threads.count);
 	summary->peak_running = TB_MAX(summary->peak_running, runnable);
 	summary->peak_rss_bytes = fmax(summary->peak_rss_bytes, process->rss_bytes);
 	summary->last_ns = now;
-	if (is_look_due(watch, summary, now))
-		look_and_charge(watch, process, now);
-	tb_watch_judge_yielding(process);
+	if (is_inspection_due(watch, summary, now))
+		inspect_and_charge(watch, process, now);
 	watch->threads += (unsigned)process->threads.count;
 	watch->runnable += runnable;
 }
@@ -305,28 +318,23 @@ static void note_overfull_masks(struct tb_watch *watch, const struct masks *mask
 void tb_watch_sample(struct tb_watch *watch)
 {
 	struct masks masks = { 0 };
-	double rss_bytes = 0;
 	tb_tree_sample(&watch->tree);
 	int64_t now = tb_now_ns();
-	struct tb_timeline *timeline = &watch->account.timeline;
-	tb_timeline_advance(timeline, now - watch->start_ns);
-	tb_allowance_spend(&watch->looks, 0, now);
+	tb_allowance_spend(&watch->inspections, 0, now);
 	watch->threads = 0;
 	watch->runnable = 0;
 	TB_EACH(group, &watch->groups)
 		group->alive = 0;
-	TB_EACH(process, &watch->tree.processes) {
+	TB_EACH(process, &watch->tree.processes)
 		add_process(watch, process, &masks, now);
-		rss_bytes += process->rss_bytes;
-	}
 	note_overfull_masks(watch, &masks);
 	free(masks.items);
-	tb_account_close_window(watch, now);
-	tb_timeline_add(timeline, &timeline->runnable,
-			watch->runnable * (double)(now - watch->last_ns));
+	tb_close_window(watch, now);
+	tb_follow_memory(watch, now);
+	watch->peak_processes =
+		TB_MAX(watch->peak_processes, (unsigned)watch->tree.processes.count);
 	watch->peak_threads = TB_MAX(watch->peak_threads, watch->threads);
 	watch->peak_runnable = TB_MAX(watch->peak_runnable, watch->runnable);
-	watch->peak_rss_bytes = fmax(watch->peak_rss_bytes, rss_bytes);
 	watch->runnable_sum += watch->runnable;
 	if (watch->runnable > watch->machine->budget.max_threads)
 		watch->crowded_samples++;
@@ -348,4 +356,5 @@ void tb_watch_end(struct tb_watch *watch)
 	free(watch->groups.items);
 	tb_index_free(&watch->group_keys);
 	tb_account_free(&watch->account);
+	tb_readers_free(&watch->readers);
 }

@@ -54,10 +54,19 @@ static struct tb_strings idle_runtimes_of(const struct tb_process_summary *summa
 {
 	struct tb_strings idle = { 0 };
 	TB_EACH(library, &summary->runtimes)
-		if (summary->was_seen_running &&
-		    !tb_strings_has(&summary->insides.at_work, tb_base_name(library->name)))
+		if (summary->reader.was_seen_running &&
+		    !tb_strings_has(&summary->reader.at_work, tb_base_name(library->name)))
 			tb_strings_add_once(&idle, library->text);
 	return idle;
+}
+
+/* A new string, or NULL. */
+static char *limit_at_work(const struct tb_process_summary *summary)
+{
+	TB_EACH(limit, &summary->limits)
+		if (tb_strings_has(&summary->reader.at_work, limit->name))
+			return tb_strdup(limit->text);
+	return NULL;
 }
 
 /* NAN where nothing has been counted to divide by. */
@@ -75,6 +84,8 @@ static double if_any(double amount)
 static struct tb_process_facts process_facts(const struct tb_process_summary *summary)
 {
 	double ns = (double)(summary->last_ns - summary->first_ns);
+	bool sees_spinning = summary->reader.was_seen_running || summary->spinning_ns > 0 ||
+			     (summary->has_yielding_runtime && !summary->reader.has_openmp);
 	return (struct tb_process_facts){
 		.pid = (double)summary->pid,
 		.name = tb_strdup(summary->name),
@@ -90,8 +101,10 @@ static struct tb_process_facts process_facts(const struct tb_process_summary *su
 		.openmp_teams = summary->openmp_teams,
 		.main_cpus = ratio(summary->main_cpu_ns, ns),
 		.other_cpus = ratio(summary->other_cpu_ns, ns),
-		.spinning_cpus = ratio(summary->spinning_ns, ns),
-		.stuck_seconds = if_any(summary->stuck_ns / 1e9),
+		.spinning_cpus = sees_spinning ? ratio(summary->spinning_ns, ns) : NAN,
+		.parent = *summary->parent_name ? tb_strdup(summary->parent_name) : NULL,
+		.limited_by = limit_at_work(summary),
+		.other_malloc = !summary->has_glibc_malloc,
 		.arenas = if_any(summary->arenas.count),
 		.arena_free_bytes = if_any(summary->arenas.free_bytes),
 		.arena_top_bytes = if_any(summary->arenas.top_bytes),
@@ -113,6 +126,8 @@ static void add_totals(struct tb_watch_facts *facts, const struct tb_watch *watc
 	facts->crowded_samples = (double)watch->crowded_samples;
 	facts->cpus_used = ratio(watch->account.used_ns, ns);
 	facts->peak_rss_bytes = watch->peak_rss_bytes;
+	facts->processes_started = (double)watch->processes_started;
+	facts->peak_processes = watch->peak_processes;
 	facts->threads_started = (double)watch->threads_started;
 	if (tb_topology_cores_of_kind(topology, TB_PERFORMANCE) < topology->cores)
 		facts->efficiency_share = ratio(watch->efficiency_cpu_ns, watch->thread_cpu_ns);
@@ -138,6 +153,7 @@ struct tb_watch_facts tb_watch_facts_of(const struct tb_watch *watch)
 		*TB_PUSH(&facts.timeline) =
 			timeline->runnable.steps[step] / tb_timeline_step_ns(timeline, step);
 	tb_add_account_facts(&facts, watch);
+	tb_add_profile_facts(&facts, watch);
 	add_threads(&facts, watch);
 	TB_EACH(summary, &watch->processes)
 		*TB_PUSH(&facts.processes) = process_facts(*summary);

@@ -10,7 +10,7 @@ import pytest
 
 from harness import (CPUS, TBENCH, environment, findings, library, needs_two_cpus, not_sanitized,
                      tbench, warnings)
-from trees import probe, tree
+from trees import predicted, probe, tree
 
 SHOW = [sys.executable, "-c", "import json, os; print(json.dumps(dict(os.environ)))"]
 IDLE_CPUS = {"grant-exceeds-mask", "ranks-leave-cpus-idle", "isolated-cpus"}

@@ -11,7 +11,7 @@ static const double LASTING_SHARE = 0.25;
 /* A process counts as busy with this share of what one runnable thread got on average. */
 static const double BUSY_SHARE = 0.2;
 static const double OVERSUBSCRIBED_FACTOR = 1.25;
-static const double MILD_CROWD = 1.6;
+static const double MILD_CROWD = 1.6, GROSS_CROWD = 3.5;
 static const double HARMFUL_WAIT_SHARE = 0.15;
 static const double HARMFUL_THROTTLED_SHARE = 0.05;
 
@@ -75,12 +75,27 @@ static void advise_fewer_threads(const struct tb_report *report, double budget,
 	tb_strings_free(&variables);
 }
 
+static bool has_crowded_pools(const struct tb_watch_facts *watch)
+{
+	TB_EACH(process, &watch->processes)
+		TB_EACH(runtime, &process->runtimes)
+			if (has_busy_pool(watch, process) &&
+			    tb_uses_runtime(process, runtime->name) &&
+			    tb_runtime_or_blank(runtime->name)->fix.spinning)
+				return true;
+	return watch->mean_runnable >= GROSS_CROWD * watch->account.cpus;
+}
+
 /* Encoders and JVMs start a few threads too many on purpose, to fill their gaps. */
 static bool is_harmless_crowd(const struct tb_watch_facts *watch, double budget)
 {
 	const double *shares = watch->time.shares;
-	return watch->account.stacks && watch->mean_runnable < MILD_CROWD * budget &&
-	       shares[TB_USE_RUNTIME] + shares[TB_USE_LOCK] < HARMFUL_WAIT_SHARE;
+	double waits =
+		tb_share_of(&watch->time, &watch->account, (struct tb_portion){ TB_USE_RUNTIME }) +
+		shares[TB_USE_UNEXPLAINED];
+	/* Threads that never wait for each other by spinning lose little by sharing CPUs. */
+	return waits < HARMFUL_WAIT_SHARE &&
+	       (watch->mean_runnable < MILD_CROWD * budget || !has_crowded_pools(watch));
 }
 
 void tb_rule_oversubscribed(const struct tb_report *report, struct tb_finder *out)

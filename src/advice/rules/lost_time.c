@@ -12,21 +12,18 @@ static const double LEAST_PARALLEL_SECONDS = 0.15;
 
 /* However long the rest takes, this much parallel work was meant to be parallel. */
 static const double MUCH_PARALLEL_SECONDS = 1;
+static const double LEAST_LONE_CPUS = 0.5;
+/* This many reads and writes in a second of kernel time are small ones. */
+static const double MANY_CALLS = 50e3;
 static const double PAGE_BYTES = 4096;
 /* Faulting in this many times the peak memory means that some of it was faulted in again. */
 static const double REFAULTED_TIMES = 3;
 static const double SLOW_FAULT_SECONDS = 30e-6;
 
-/* Adds the finding if that use is a large loss, and then returns the watch; else NULL. */
 static const struct tb_watch_facts *find_loss(const struct tb_report *report, enum tb_use use,
 					      struct tb_finder *out)
 {
-	const struct tb_watch_facts *watch = tb_watched(report);
-	if (!watch || !tb_is_large_loss(watch, watch->time.shares[use]))
-		return NULL;
-	tb_found_loss(out, watch->time.shares[use], tb_use_in_words(use),
-		      tb_top_place(&watch->places, use));
-	return watch;
+	return tb_find_loss(report, (struct tb_portion){ use }, out);
 }
 
 void tb_rule_gil_bound(const struct tb_report *report, struct tb_finder *out)
@@ -41,9 +38,10 @@ void tb_rule_lock_contention(const struct tb_report *report, struct tb_finder *o
 	const struct tb_watch_facts *watch = find_loss(report, TB_USE_LOCK, out);
 	if (!watch)
 		return;
-	const struct tb_place *place = tb_top_place(&watch->places, TB_USE_LOCK);
-	const struct tb_runtime *runtime =
-		place && place->module ? tb_runtime_in_file(place->module) : NULL;
+	const struct tb_place *place =
+		tb_top_place_of(&watch->places, (struct tb_portion){ TB_USE_LOCK });
+	const char *module = place ? tb_text_or(place->library, place->module) : NULL;
+	const struct tb_runtime *runtime = module ? tb_runtime_in_file(module) : NULL;
 	if (runtime && runtime->has_one_pool)
 		tb_fix(out, "export %s=1, since callers take turns at its pool", runtime->set_by);
 	else
@@ -73,10 +71,22 @@ static bool is_parallel_program(const struct tb_watch_facts *watch)
 	       (share >= LEAST_PARALLEL_SHARE ? LEAST_PARALLEL_SECONDS : MUCH_PARALLEL_SECONDS);
 }
 
+/* NULL if no variable keeps a runtime that was at work to one thread. */
+static const char *limiting_setting(const struct tb_watch_facts *watch)
+{
+	TB_EACH(process, &watch->processes)
+		if (process->limited_by &&
+		    process->main_cpus + process->other_cpus >= LEAST_LONE_CPUS)
+			return process->limited_by;
+	return NULL;
+}
+
 void tb_rule_serial_phase(const struct tb_report *report, struct tb_finder *out)
 {
 	const struct tb_watch_facts *watch = tb_watched(report);
-	if (!watch || !is_parallel_program(watch))
+	/* A sweep sets such variables itself. */
+	const char *setting = watch && watch == &report->watch ? limiting_setting(watch) : NULL;
+	if (!watch || !(setting || is_parallel_program(watch)))
 		return;
 	double share = watch->time.shares[TB_USE_SERIAL];
 	const struct tb_place *top = NULL;
@@ -88,7 +98,15 @@ void tb_rule_serial_phase(const struct tb_report *report, struct tb_finder *out)
 	}
 	if (!tb_is_large_loss(watch, share))
 		return;
-	tb_found_loss(out, share, tb_use_in_words(TB_USE_SERIAL), top);
+	char *what = setting ? tb_format("%s under %s", tb_use_in_words(TB_USE_SERIAL), setting)
+			     : tb_strdup(tb_use_in_words(TB_USE_SERIAL));
+	tb_found_loss(out, share, what, top);
+	free(what);
+	if (setting) {
+		tb_fix(out, "unset %.*s, unless other programs need those CPUs",
+		       (int)strcspn(setting, "="), setting);
+		return;
+	}
 	tb_fix(out, "share that work among the threads too, or overlap it with theirs");
 	TB_EACH_RUNTIME(runtime)
 		if (runtime->fix.serial && tb_any_has_runtime(watch, runtime->name))
@@ -102,48 +120,79 @@ void tb_rule_tiny_regions(const struct tb_report *report, struct tb_finder *out)
 		return;
 	tb_found_loss(out, watch->account.fork_join_share,
 		      "went to starting and ending OpenMP regions with too little work",
-		      tb_top_place(&watch->places, TB_USE_RUNTIME));
+		      tb_top_place_of(&watch->places, (struct tb_portion){ TB_USE_RUNTIME }));
 	/* One thread could then do all the work in the same time. */
 	if (watch->time.shares[TB_USE_WORK] * watch->account.cpus < 1)
 		tb_fix(out, "export OMP_NUM_THREADS=1  # or ");
 	tb_fix(out, "make the outer loop the parallel one");
 }
 
+static bool waits_for(const struct tb_watch_facts *watch, const struct tb_place *place,
+		      const char *kind)
+{
+	TB_EACH(wait, &watch->waits)
+		if (place && tb_equal(wait->function, place->function))
+			return tb_equal(wait->kind, kind);
+	return false;
+}
+
 void tb_rule_io_bound(const struct tb_report *report, struct tb_finder *out)
 {
-	if (find_loss(report, TB_USE_IO, out))
+	const struct tb_watch_facts *watch = find_loss(report, TB_USE_IO, out);
+	const struct tb_place *place = watch ? tb_top_place(&watch->places, TB_USE_IO) : NULL;
+	if (watch && waits_for(watch, place, "socket"))
+		tb_fix(out,
+		       "it waits for a socket: keep more requests in flight, with more workers or "
+		       "threads, or make fewer and larger ones");
+	else if (watch && waits_for(watch, place, "pipe"))
+		tb_fix(out, "it waits for a pipe: speed up the program at its other end");
+	else if (watch)
 		tb_fix(out,
 		       "read, write and sync in fewer and larger pieces, or do it in a thread of "
 		       "its own while the others compute");
 }
 
+/* Each new process has to fault its memory in. */
 static bool faults_again(const struct tb_watch_facts *watch)
 {
+	double turnover = fmax(watch->processes_started / watch->peak_processes, 1);
+	double system_cpus = watch->time.shares[TB_USE_SYSTEM] * watch->account.cpus;
 	return watch->account.faults_per_second * watch->seconds * PAGE_BYTES >
-	       REFAULTED_TIMES * watch->peak_rss_bytes;
+		       REFAULTED_TIMES * turnover * watch->peak_rss_bytes &&
+	       watch->account.faults_per_second * SLOW_FAULT_SECONDS >= system_cpus;
 }
 
-/* Memory has to be faulted in once. I/O takes system time too, and its own fix saves both. */
-static bool is_avoidable(const struct tb_watch_facts *watch)
+static bool obeys_malloc_settings(const struct tb_watch_facts *watch)
 {
-	const double *shares = watch->time.shares;
-	double system_cpus = shares[TB_USE_SYSTEM] * watch->account.cpus;
-	bool is_faulting = watch->account.faults_per_second * SLOW_FAULT_SECONDS >= system_cpus;
-	return faults_again(watch) || (!is_faulting && shares[TB_USE_SYSTEM] > shares[TB_USE_IO]);
+	TB_EACH(process, &watch->processes)
+		if (watch->threads.count && process->pid == watch->threads.items[0].pid)
+			return !process->other_malloc &&
+			       !tb_dict_find(&process->variables, "MALLOC_TRIM_THRESHOLD_");
+	return false;
 }
 
+/* Kernel time is a fault only where it is known what for: memory and data have to come from there.
+ */
 void tb_rule_system_time(const struct tb_report *report, struct tb_finder *out)
 {
 	const struct tb_watch_facts *watch = tb_watched(report);
-	if (!watch || !is_avoidable(watch) || !find_loss(report, TB_USE_SYSTEM, out))
+	if (!watch)
 		return;
-	if (faults_again(watch))
+	double system_cpus = watch->time.shares[TB_USE_SYSTEM] * watch->account.cpus;
+	bool makes_small_calls = watch->account.io_calls_per_second >= MANY_CALLS * system_cpus &&
+				 watch->time.shares[TB_USE_SYSTEM] > watch->time.shares[TB_USE_IO];
+	if (!(faults_again(watch) || makes_small_calls) || !find_loss(report, TB_USE_SYSTEM, out))
+		return;
+	if (!faults_again(watch))
+		tb_fix(out, "it makes %.0f reads and writes a second: buffer them",
+		       watch->account.io_calls_per_second);
+	else if (obeys_malloc_settings(watch))
 		tb_fix(out,
 		       "export " TB_MALLOC_SETTINGS "  # malloc then keeps freed memory, instead "
 		       "of faulting it in again");
 	else
-		tb_fix(out, "count its system calls with strace -fc, and make fewer; reuse large "
-			    "buffers");
+		tb_fix(out,
+		       "it faults the same memory in again and again: reuse its large buffers");
 }
 
 void tb_rule_work_inflation(const struct tb_report *report, struct tb_finder *out)

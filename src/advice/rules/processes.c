@@ -2,28 +2,57 @@
 #include "advice/lookups.h"
 #include "advice/rule.h"
 
-static const double LEAST_STUCK_SECONDS = 0.3;
 /* Freed memory counts from this much, in this many arenas, and as this share of the resident. */
 static const double LEAST_KEPT_BYTES = 96 << 20;
 static const double LEAST_ARENAS = 4;
 static const double LEAST_KEPT_SHARE = 1.0 / 3;
 
+/* `how` follows "process N (NAME) has hung for T". */
+static void found_hang(const struct tb_watch_facts *watch, const char *how, struct tb_finder *out)
+{
+	const char *name = "?";
+	char *places = tb_strings_join(&watch->hang.places, ", and in ");
+	TB_EACH(process, &watch->processes)
+		if (process->pid == watch->hang.pid)
+			name = tb_process_name(process);
+	tb_found(out, TB_WARNING, "process %.0f (%s) has hung for %s%s%s%s", watch->hang.pid, name,
+		 tb_show_quantity(watch->hang.seconds, "s").text, how, *places ? ", in " : "",
+		 places);
+	/* Whatever else is lost follows from it. */
+	tb_costs(out, 2);
+	free(places);
+}
+
+#define START_ANEW \
+	"start the child anew, as Python's multiprocessing.set_start_method(\"spawn\") does"
+
 void tb_rule_fork_after_openmp(const struct tb_report *report, struct tb_finder *out)
 {
-	TB_EACH(process, &report->watch.processes) {
-		if (!(process->stuck_seconds >= LEAST_STUCK_SECONDS))
-			continue;
-		tb_found(out, TB_WARNING,
-			 "process %.0f (%s) has hung for %s in an OpenMP region: it was forked "
-			 "after "
-			 "its parent had started a team, and waits for threads that it does not "
-			 "have",
-			 process->pid, tb_process_name(process),
-			 tb_show_quantity(process->stuck_seconds, "s").text);
-		tb_costs(out, 1);
-		tb_fix(out, "fork before the first region, or start the child anew, as Python's "
-			    "multiprocessing.set_start_method(\"spawn\") does");
+	if (!tb_equal(report->watch.hang.kind, TB_HANG_LOST_TEAM))
 		return;
+	found_hang(&report->watch,
+		   " in an OpenMP region: it was forked after its parent had started a "
+		   "team, and waits for threads that it does not have",
+		   out);
+	tb_fix(out, "fork before the first region, or " START_ANEW);
+}
+
+void tb_rule_hang(const struct tb_report *report, struct tb_finder *out)
+{
+	const char *kind = report->watch.hang.kind;
+	if (tb_equal(kind, TB_HANG_LOST_THREADS)) {
+		found_hang(&report->watch,
+			   ": it was forked, and waits for a thread that only its parent has", out);
+		tb_fix(out, "fork before any thread starts, or " START_ANEW);
+	} else if (tb_equal(kind, TB_HANG_DEADLOCK) || tb_equal(kind, TB_HANG_ALL_WAIT)) {
+		found_hang(&report->watch,
+			   tb_equal(kind, TB_HANG_DEADLOCK)
+				   ? " in a deadlock: each waits for the next"
+				   : " in a deadlock: none of its threads is left to end the waits",
+			   out);
+		tb_fix(out,
+		       "take locks in one order everywhere, and hold none while calling back or "
+		       "waiting; read a child's output before you wait for it");
 	}
 }
 

@@ -93,15 +93,16 @@ static bool is_hand_written(const struct tb_place *place)
 static void found_spinning(const struct tb_watch_facts *watch,
 			   const struct tb_process_facts *process, struct tb_finder *out)
 {
-	const struct tb_place *place = tb_top_place(&watch->places, TB_USE_RUNTIME);
+	const struct tb_place *place =
+		tb_top_place_of(&watch->places, (struct tb_portion){ TB_USE_RUNTIME });
 	double share = watch->account.spinning_share;
 	char *what = tb_format("was burnt by threads of %s that spin while they wait",
 			       tb_process_name(process));
 	bool is_own = is_hand_written(place) && place->share > share / 2;
 	tb_found_loss(out, share, what, is_own ? place : NULL);
 	if (is_own || !tb_fix_spinning(out, process))
-		tb_fix(out, "wait on a condition variable instead; that saves CPU, but wakes more "
-			    "slowly");
+		tb_fix(out, "block on a condition, an event or a queue instead; that saves CPU, "
+			    "but wakes more slowly");
 	free(what);
 }
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "watch/ledger.h"
+#include "account/ledger.h"
 
 enum { TB_TIMELINE_STEPS = 120 };
 

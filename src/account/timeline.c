@@ -1,4 +1,4 @@
-#include "watch/timeline.h"
+#include "account/timeline.h"
 
 enum { FIRST_STEP_NS = 50000000, MOST_LANES = 512 };
 
