@@ -65,6 +65,9 @@ format version 1. *tbench*(1) explains the terms.
 	From watch: the shares of the CPU time under time, their places, totals for the
 	whole process tree, and figures for its threads and processes.
 
+*watch_change*
+	From compare, given two watches: where the time went instead.
+
 *trace*
 	From show, given a profiler's trace: figures for each GPU, and under steady the
 	causes of its idle time.

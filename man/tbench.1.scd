@@ -361,7 +361,8 @@ Brackets say which commands take an option, unless all do.
 
 *--format* _FORMAT_ (not exec)
 	The format of standard output (default: text). Choose from: text, json,
-	markdown, csv, html, junit, gbench, bencher, gha-smaller, gha-bigger.
+	markdown, csv, html, junit, gbench, bencher, gha-smaller, gha-bigger,
+	speedscope, folded.
 
 *--json* (not exec)
 	The same as *--format* json.

@@ -17,7 +17,7 @@ struct tb_stack_times {
 	double asleep_ns, wall_ns; /* summed over the threads; and while any slept there */
 	unsigned most_asleep;
 	unsigned asleep; /* at the poll of `seen_at_ns` */
-	int64_t seen_at_ns;
+	int64_t seen_at_ns, listed_at_ns;
 };
 
 enum tb_hang_kind { TB_NO_HANG, TB_ALL_WAIT, TB_DEADLOCK, TB_LOST_THREADS, TB_LOST_TEAM };

@@ -14,7 +14,18 @@ struct share {
 	struct tb_account *account;
 	struct tb_process_state *process;
 	struct tb_thread_state *thread;
+	bool is_contended;    /* a thread of its process has lately slept on a lock */
+	bool has_other_calls; /* its kernel time is more than its faults and its I/O usually take */
 };
+
+/* A call that may have returned counts only with other evidence. One that sleeps does not spin. */
+static bool is_at_lock(const struct share *share, const struct tb_sample *seen, enum tb_cause cause)
+{
+	const double least_duty = 0.8;
+	if (cause == TB_FOR_SYSTEM)
+		return seen->last_called_lock && share->has_other_calls;
+	return seen->may_spin_for_lock && share->is_contended && share->thread->duty >= least_duty;
+}
 
 /* `cause` is what it is if the sample shows the program's own work. */
 static void book_as_seen(const struct share *share, const struct tb_sample *seen,
@@ -23,7 +34,7 @@ static void book_as_seen(const struct share *share, const struct tb_sample *seen
 	struct tb_process_state *process = share->process;
 	struct tb_booking here = { tb_cause_of(seen->activity), seen->stack, .amount = ns };
 	if (here.cause == TB_FOR_WORK)
-		here.cause = cause;
+		here.cause = is_at_lock(share, seen, cause) ? TB_FOR_LOCK : cause;
 	tb_stack_times(share->account, seen->stack)->cpu_ns += ns;
 	if (seen->activity == TB_AT_TEAM_BARRIER) {
 		process->spinning_ns += ns;
@@ -78,8 +89,7 @@ static void book_system_time(const struct share *share, const struct tb_thread_t
 {
 	struct tb_thread_state *thread = share->thread;
 	enum tb_activity last = thread->samples ? thread->running[0].activity : TB_WORKING;
-	bool is_contended = tb_was_lately(share->process->lock.at_ns, now_ns);
-	double event_ns = is_contended ? USUAL_EVENT_NS : LONGEST_EVENT_NS;
+	double event_ns = share->is_contended ? USUAL_EVENT_NS : LONGEST_EVENT_NS;
 	bool is_explained = (times->faults + times->io_calls) * event_ns >= ns;
 	if (!is_explained && tb_was_lately(thread->at_kernel_ns, now_ns))
 		book_as_seen(share, &thread->at_kernel, TB_FOR_SYSTEM, ns);
@@ -146,6 +156,8 @@ double tb_book_thread(struct tb_account *account, const struct tb_thread_times *
 	double system_ns = fmin(fmax(thread->system_owed_ns, 0), times->cpu_ns);
 	double rest = 1 - times->yielding_share;
 	thread->system_owed_ns -= system_ns;
+	share.is_contended = tb_was_lately(share.process->lock.at_ns, window->end_ns);
+	share.has_other_calls = (times->faults + times->io_calls) * USUAL_EVENT_NS < system_ns;
 
 	if (times->is_new_process && tb_is_starting(times->faults, times->cpu_ns)) {
 		tb_book(&account->ledger,

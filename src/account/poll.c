@@ -41,12 +41,23 @@ static void note_thread(const struct tb_scene *scene, const struct tb_sample *sa
 		tb_account_add_running(scene->account, sample, now_ns);
 }
 
+/* Runtimes start pools that never get work, and their sleep would be the longest wait of all. */
+static bool is_unused_worker(const struct tb_scene *scene, const struct tb_sample *sample)
+{
+	const struct tb_thread_state *thread = tb_find_thread(scene->account, sample->thread);
+	return sample->activity == TB_ON_QUEUE && sample->thread != sample->pid && thread &&
+	       !thread->lane;
+}
+
 static void note_wait(const struct tb_scene *scene, const struct tb_sample *sample)
 {
 	struct tb_stack_times *times = tb_stack_times(scene->account, sample->stack);
 	if (times->seen_at_ns != scene->poll->now_ns) {
 		times->seen_at_ns = scene->poll->now_ns;
 		times->asleep = 0;
+	}
+	if (times->listed_at_ns != scene->poll->now_ns && !is_unused_worker(scene, sample)) {
+		times->listed_at_ns = scene->poll->now_ns;
 		times->wall_ns += scene->step_ns;
 	}
 	times->activity = sample->activity;

@@ -12,7 +12,7 @@ enum tb_activity {
 	TB_UNSEEN, /* it has not been read yet, or may not be */
 	/* Of a running thread. */
 	TB_WORKING,
-	TB_WORKING_OR_SPINNING, /* an OpenMP worker that cannot be seen better */
+	TB_WORKING_OR_SPINNING, /* its last call was to wait, and may have returned */
 	TB_SPINNING,
 	TB_FORKING, /* in an OpenMP runtime, other than waiting */
 	TB_COLLECTING,
@@ -62,9 +62,11 @@ struct tb_sample {
 	bool is_worker;	     /* a runtime's pool started it */
 	bool in_region;	     /* of OpenMP, or not surely outside one */
 	bool at_kernel;	     /* a profiler found it just back from a system call */
-	bool is_profiled;    /* its running samples come from a profiler, and not from polls */
-	bool is_forked;	     /* its process has started no other program since */
-	bool uses_gpu;	     /* its process does, so that running may be waiting for that */
+	bool last_called_lock;	/* by a scan: it took or released one, and may be doing so still */
+	bool may_spin_for_lock; /* the same, in a function that spins for it */
+	bool is_profiled;	/* its running samples come from a profiler, and not from polls */
+	bool is_forked;		/* its process has started no other program since */
+	bool uses_gpu;		/* its process does, so that running may be waiting for that */
 };
 
 /* All the threads at one moment. */

@@ -55,7 +55,9 @@ void tb_found_loss(struct tb_finder *out, double share, const char *what,
 			    place->holder);
 	if (place && place->waiter)
 		tb_text_add(&text, "; %s waited for it", place->waiter);
-	tb_found(out, diagnosis ? TB_INFO : TB_WARNING, "%s", text.data);
+	/* What a hung program waits for follows from the hang. */
+	bool has_hung = TB_PRESENT(out->report->watch) && TB_PRESENT(out->report->watch.hang);
+	tb_found(out, diagnosis || has_hung ? TB_INFO : TB_WARNING, "%s", text.data);
 	tb_costs(out, share);
 	free(text.data);
 }

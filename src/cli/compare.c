@@ -12,6 +12,7 @@
 #include "judge/fleet.h"
 #include "judge/hardware.h"
 #include "judge/measures.h"
+#include "judge/watches.h"
 #include "report/id.h"
 
 struct inputs {
@@ -251,12 +252,41 @@ static int compare(const struct tb_args *args, const struct inputs *inputs, stru
 	return status;
 }
 
+static bool all_are_watches(const struct tb_reports *reports)
+{
+	TB_EACH(report, reports)
+		if (!TB_PRESENT((*report)->watch) || !TB_PRESENT((*report)->watch.time))
+			return false;
+	return true;
+}
+
+static int compare_watches(const struct tb_args *args, const struct inputs *inputs,
+			   struct tb_error *err)
+{
+	const struct tb_reports *reports = &inputs->reports;
+	if (reports->count != 2 || args->rules.gate || args->fleet || args->baselines.count ||
+	    args->rules.prices.count) {
+		tb_error_cause(err,
+			       "a watch is a single run, so two can be compared, but none judged");
+		tb_error_fix(err, "write tbench compare BEFORE.json AFTER.json, or gate with "
+				  "tbench run -- COMMAND");
+		return TB_EXIT_USAGE;
+	}
+	struct tb_report *report = tb_report_new(TB_COMPARE_REPORT, &args->typed, args->label);
+	tb_compare_watches(reports->items[0], reports->items[1], report);
+	tb_record_copy(&tb_machine_type, &report->machine, &reports->items[1]->machine);
+	int status = tb_deliver(args, report, err);
+	tb_report_free(report);
+	return status;
+}
+
 int tb_command_compare(const struct tb_args *args, struct tb_error *err)
 {
 	struct inputs inputs = { 0 };
 	int status = TB_EXIT_USAGE;
 	if (read_inputs(args, &inputs, err) && inputs.reports.items)
-		status = compare(args, &inputs, err);
+		status = all_are_watches(&inputs.reports) ? compare_watches(args, &inputs, err)
+							  : compare(args, &inputs, err);
 	tb_reports_free(&inputs.reports);
 	tb_reports_free(&inputs.baselines);
 	tb_strings_free(&inputs.hosts);

@@ -14,6 +14,21 @@
 
 #define SUMMARY_VARIABLE "GITHUB_STEP_SUMMARY"
 
+static bool fail_without_stacks(struct tb_error *err)
+{
+	tb_error_cause(err, "speedscope and folded hold stacks, which only a watch has, from "
+			    "release 0.3 on");
+	return tb_fail_fix(err, "write them with tbench watch -o speedscope:FILE -- COMMAND");
+}
+
+static bool wants_stacks(const struct tb_args *args)
+{
+	TB_EACH(output, &args->outputs)
+		if (tb_renders_stacks(output->format->render))
+			return true;
+	return args->format && tb_renders_stacks(args->format->render);
+}
+
 int tb_check_outputs(const struct tb_command *command, const struct tb_args *args,
 		     struct tb_error *err)
 {
@@ -23,6 +38,9 @@ int tb_check_outputs(const struct tb_command *command, const struct tb_args *arg
 		tb_error_fix(err, "outside GitHub Actions, use -o summary.md");
 		return TB_EXIT_USAGE;
 	}
+	if (wants_stacks(args) && command->run != tb_command_watch &&
+	    command->run != tb_command_show && !fail_without_stacks(err))
+		return TB_EXIT_USAGE;
 	if (!tb_check_clashes(command, args, args->github_summary ? summary : NULL, err))
 		return TB_EXIT_USAGE;
 	if (args->trace && !tb_check_writable(args->trace, err))
@@ -122,6 +140,8 @@ static void explain_empty_list(const struct tb_report *report, struct tb_error *
 static bool check_format_fits(tb_render_fn *render, const struct tb_report *report,
 			      struct tb_error *err)
 {
+	if (tb_renders_stacks(render) && !TB_PRESENT(report->watch.profile))
+		return fail_without_stacks(err);
 	if (!tb_renders_rejected_list(render, report))
 		return true;
 	if (tb_report_is_rowless(report)) {

@@ -22,6 +22,8 @@ extern const struct tb_format tb_formats[];
 
 /* Whether `render` would write a list with no entry, for a reader that rejects one. */
 bool tb_renders_rejected_list(tb_render_fn *render, const struct tb_report *report);
+/* Whether it writes a watch's stacks, and nothing else. */
+bool tb_renders_stacks(tb_render_fn *render);
 
 const struct tb_format *tb_format_named(const char *name);
 /* By its extension, else JSON. */

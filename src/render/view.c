@@ -95,6 +95,8 @@ struct tb_document tb_view(const struct tb_report *report, enum tb_room room)
 	struct tb_document document = start_document(report);
 	if (report->kind == TB_PROBE_REPORT)
 		tb_view_probe(&document, report);
+	else if (TB_PRESENT(report->watch_change))
+		tb_view_watch_change(&document, report);
 	else if (report->kind == TB_COMPARE_REPORT)
 		tb_view_comparison(&document, report);
 	else if (TB_PRESENT(report->watch))

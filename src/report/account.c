@@ -107,6 +107,14 @@ struct tb_portion tb_portion_of_part(enum tb_part part)
 	return (struct tb_portion){ parts[part].use, part };
 }
 
+struct tb_portion tb_portion_named(enum tb_use use, const char *part)
+{
+	enum tb_part found = TB_PARTS - 1;
+	while (found != TB_NO_PART && !tb_equal(parts[found].name, part))
+		found--;
+	return (struct tb_portion){ use, found };
+}
+
 const char *tb_part_name(enum tb_part part)
 {
 	return parts[part].name;

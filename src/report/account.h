@@ -81,6 +81,8 @@ enum tb_use tb_largest_loss(const struct tb_time_facts *time);
 /* Each use, followed by its parts. Free `items`. */
 struct tb_portion_list tb_all_portions(void);
 struct tb_portion tb_portion_of_part(enum tb_part part);
+/* No part for a name that is none. */
+struct tb_portion tb_portion_named(enum tb_use use, const char *part);
 /* Its key in JSON; NULL for no part. */
 const char *tb_part_name(enum tb_part part);
 const char *tb_portion_title(struct tb_portion portion);

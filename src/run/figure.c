@@ -155,8 +155,8 @@ static bool refuse_unclear(const struct match *match, struct tb_error *err)
 			   "such as 1m3.5s needs ns, us, ms or s as the metric's unit");
 }
 
-static bool read_match(const struct match *match, const char *unit, struct tb_reading *figure,
-		       struct tb_error *err)
+static bool read_match(const struct match *match, const char *unit,
+		       struct tb_figure_reading *figure, struct tb_error *err)
 {
 	char *digit = first_numeral(match);
 	if (!digit)
@@ -187,7 +187,7 @@ static bool matches_with_colours(struct match *match)
 }
 
 static enum tb_search search_line(const regex_t *pattern, const char *unit, char *line,
-				  struct tb_reading *figure, struct tb_error *err)
+				  struct tb_figure_reading *figure, struct tb_error *err)
 {
 	char *plain = tb_without_escapes(line);
 	struct match match = { .pattern = pattern, .line = plain };
@@ -204,11 +204,11 @@ static enum tb_search search_line(const regex_t *pattern, const char *unit, char
 }
 
 enum tb_search tb_find_figure(const regex_t *pattern, const char *unit, const char *output,
-			      struct tb_reading *figure, struct tb_error *err)
+			      struct tb_figure_reading *figure, struct tb_error *err)
 {
 	enum tb_search result = TB_NO_MATCH;
 	char *text = tb_format("\n%s", output);
-	*figure = (struct tb_reading){ .value = NAN };
+	*figure = (struct tb_figure_reading){ .value = NAN };
 	for (size_t at = strlen(text); at > 0 && result == TB_NO_MATCH; at--) {
 		if (text[at - 1] != '\n' && text[at - 1] != '\r')
 			continue;

@@ -3,7 +3,7 @@
 
 #include "util/filter.h"
 
-struct tb_reading {
+struct tb_figure_reading {
 	double value;
 	char *doubt; /* the match, if it held other numbers too; the caller frees it */
 };
@@ -12,4 +12,4 @@ enum tb_search { TB_NO_MATCH, TB_REFUSED, TB_FOUND };
 
 /* From the last line that matches, since programs often print their progress first. */
 enum tb_search tb_find_figure(const regex_t *pattern, const char *unit, const char *output,
-			      struct tb_reading *figure, struct tb_error *err);
+			      struct tb_figure_reading *figure, struct tb_error *err);

@@ -39,7 +39,7 @@ bool tb_metrics_add(struct tb_metrics *metrics, const char *spec, struct tb_erro
 }
 
 static bool find_figure(const struct tb_metric *metric, const struct tb_printed *printed,
-			struct tb_reading *figure, struct tb_error *err)
+			struct tb_figure_reading *figure, struct tb_error *err)
 {
 	enum tb_search result =
 		tb_find_figure(metric->pattern, metric->unit, printed->out, figure, err);
@@ -55,7 +55,7 @@ static bool take_matches(const struct tb_metrics *metrics, const struct tb_print
 			 struct tb_rows *figures, char **doubt, struct tb_error *err)
 {
 	TB_EACH(metric, metrics) {
-		struct tb_reading figure;
+		struct tb_figure_reading figure;
 		if (!find_figure(metric, printed, &figure, err))
 			return tb_fail_in(err, "--metric %s", metric->name);
 		if (figure.doubt)

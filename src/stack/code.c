@@ -26,9 +26,11 @@ enum tb_code_role tb_role_of_file(const char *path)
 		       : TB_PROGRAM_CODE;
 }
 
+/* The reference BLAS needs only the libraries of its languages. */
 static bool is_other_blas(const char *library)
 {
-	return strstr(library, "blas") || strstr(library, "blis") || strstr(library, "mkl");
+	return tb_role_of_file(library) != TB_SYSTEM_CODE &&
+	       !tb_has_any(library, "fortran|quadmath");
 }
 
 /* Optimised libraries answer to its name too, but they are much larger, or call one that is. */
@@ -86,6 +88,15 @@ static size_t pieces_up_to(const struct tb_code_file *file, uint64_t address)
 	return low;
 }
 
+/* A block ends early where the next function starts, which may have a rule again. */
+static struct tb_frame_rule no_rule_at(struct tb_elf *elf, uint64_t address)
+{
+	struct tb_symbol extent = tb_elf_extent_at(elf, address);
+	uint64_t end = (address | (BLOCK_BYTES - 1)) + 1, next = extent.start + extent.size;
+	return (struct tb_frame_rule){ .start = address,
+				       .end = next > address ? TB_MIN(end, next) : address + 1 };
+}
+
 static struct tb_code *new_piece(struct tb_code_file *file, uint64_t address, uint64_t lowest)
 {
 	struct tb_code *code = tb_alloc(1, sizeof(*code));
@@ -93,8 +104,7 @@ static struct tb_code *new_piece(struct tb_code_file *file, uint64_t address, ui
 	if (!file->elf)
 		code->rule = (struct tb_frame_rule){ .end = UINT64_MAX };
 	else if (!tb_elf_frame_rule(file->elf, address, &code->rule))
-		code->rule = (struct tb_frame_rule){ .start = address,
-						     .end = (address | (BLOCK_BYTES - 1)) + 1 };
+		code->rule = no_rule_at(file->elf, address);
 	code->rule.start = TB_MAX(code->rule.start, lowest);
 	return code;
 }
@@ -145,7 +155,7 @@ const char *tb_code_symbol(const struct tb_code *code)
 /* Whether "lock" or "mutex" is a word of it, as in heap_lock or RawMutex, and not in block. */
 static bool names_lock(const char *symbol)
 {
-	if (strcasestr(symbol, "unlock") || strcasestr(symbol, "lockfree"))
+	if (strcasestr(symbol, "lockfree"))
 		return false;
 	for (const char *at = strcasestr(symbol, "lock"); at; at = strcasestr(at + 1, "lock"))
 		if (*at == 'L' || at == symbol || !isalpha((unsigned char)at[-1]))
@@ -198,6 +208,10 @@ enum tb_purpose tb_purpose_of_name(const char *symbol)
 		{ "RawMutex9lock_slow", TB_TAKES_LOCK },
 		{ "9RawRwLock", TB_TAKES_LOCK },
 		{ "PyCriticalSection", TB_TAKES_LOCK },
+		{ "unlock", TB_RELEASES_LOCK },
+		{ "Unlock", TB_RELEASES_LOCK },
+		{ "__lll_lock_wake", TB_RELEASES_LOCK },
+		{ "5Mutex4wake", TB_RELEASES_LOCK },
 	};
 	for (size_t i = 0; i < TB_COUNT(known); i++)
 		if (strstr(symbol, known[i].part))

@@ -20,6 +20,7 @@ enum tb_purpose {
 	TB_UNASKED,
 	TB_NO_PURPOSE,
 	TB_TAKES_LOCK,
+	TB_RELEASES_LOCK,
 	TB_SOUNDS_LIKE_LOCK, /* which counts only where it makes the futex call itself */
 	TB_AWAITS_SIGNAL,    /* a condition variable, a channel, or a thread that parks */
 	TB_JOINS_BARRIER,
@@ -46,6 +47,8 @@ struct tb_code {
 	enum tb_purpose purpose;
 	bool is_searched, has_pause;   /* the second only once the first is set */
 	bool knows_jumps, may_jump_on; /* likewise; of a function, at its first piece */
+	bool knows_prologue;
+	uint32_t first_frame_size;
 };
 
 /* A frame of an interpreted or just-in-time compiled language. Its texts are interned. */

@@ -155,8 +155,15 @@ static void find_base(Dwarf_Frame *frame, struct tb_frame_rule *rule)
 {
 	Dwarf_Op *steps;
 	size_t count;
-	if (dwarf_frame_cfa(frame, &steps, &count) != 0 || count != 1 ||
-	    steps[0].atom != DW_OP_bregx)
+	if (dwarf_frame_cfa(frame, &steps, &count) != 0 || count == 0)
+		return;
+	/* The linker's table has a formula, which gives this but while a symbol is first bound. */
+	if (count > 2 && steps[0].atom == DW_OP_breg0 + STACK_POINTER &&
+	    steps[0].number == sizeof(uint64_t)) {
+		rule->base = TB_BASE_STACK_POINTER;
+		rule->size = sizeof(uint64_t);
+	}
+	if (count != 1 || steps[0].atom != DW_OP_bregx)
 		return;
 	rule->size = (int32_t)steps[0].number2;
 	if (steps[0].number == STACK_POINTER)

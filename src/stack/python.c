@@ -1,7 +1,5 @@
 #include "stack/python.h"
 
-#include <utf8proc.h>
-
 #include "stack/python_layout.h"
 #include "stack/snapshot.h"
 
@@ -15,7 +13,7 @@ static const struct {
 };
 
 enum { FIRST_WITH_TABLE = 13, TABLE_BYTES = 2048, TABLE_VERSION = 8, TABLE_FREE_THREADED = 16 };
-enum { MOST_THREADS = 512, MOST_CHARACTERS = 400, MOST_LINE_TABLE_BYTES = 1 << 16 };
+enum { MOST_THREADS = 512, MOST_LINE_TABLE_BYTES = 1 << 16 };
 enum { CODE_BYTES = 256, FRAME_BYTES = 128, CACHED_CODES = 509 };
 
 /* A freed code object's address may come back, so the cache also knows it by its parts. */
@@ -171,20 +169,10 @@ static const char *read_string(const struct tb_python *python, uint64_t address)
 	uint64_t length = word_at(python, address + layout->string_length), width = state & KIND;
 	uint64_t rest_of_header =
 		state & ASCII ? 0 : sizeof(uint64_t) * (python->minor >= 12 ? 2 : 3);
-	uint8_t raw[sizeof(int32_t) * MOST_CHARACTERS], text[sizeof(raw) + 1], *end = text;
-	if (!(state & COMPACT) || width == 0 || width > sizeof(int32_t) ||
-	    length > MOST_CHARACTERS ||
-	    tb_read_memory(python->space->pid, address + layout->characters + rest_of_header, raw,
-			   width * length) != width * length)
-		return NULL;
-	for (size_t i = 0; i < length; i++) {
-		int32_t character = 0;
-		memcpy(&character, raw + i * width, width);
-		end += utf8proc_encode_char(utf8proc_codepoint_valid(character) ? character : '?',
-					    end);
-	}
-	*end = '\0';
-	return tb_intern(python->space->store, (const char *)text);
+	return state & COMPACT
+		       ? tb_space_text(python->space, address + layout->characters + rest_of_header,
+				       length, width)
+		       : NULL;
 }
 
 static void fill_code(const struct tb_python *python, struct code *code)

@@ -4,7 +4,7 @@
 
 enum { WORD = sizeof(uint64_t), PAGE_BYTES = 4096, CHUNK_BYTES = 2 * PAGE_BYTES };
 /* A thread's own variables lie between its record and its stack. */
-enum { MOST_BYTES_TO_ROOT = 1 << 20, LARGEST_FRAME = 12 << 10 };
+enum { MOST_BYTES_TO_ROOT = 1 << 20, USUAL_FRAME = 4 << 10, LARGEST_FRAME = 160 << 10 };
 
 /* A part of the stack, which is read as the search moves down. */
 struct view {
@@ -42,7 +42,7 @@ static uint64_t through_linker_table(long pid, uint64_t address)
 	return address;
 }
 
-static const struct tb_call_site *call_before(struct tb_space *space, uint64_t return_address)
+static struct tb_call_site *call_before(struct tb_space *space, uint64_t return_address)
 {
 	if (!space->calls)
 		space->calls = tb_alloc(TB_CACHED_CALLS, sizeof(*space->calls));
@@ -69,6 +69,11 @@ uint64_t tb_call_target(struct tb_space *space, uint64_t return_address)
 	return call_before(space, return_address)->target;
 }
 
+bool tb_follows_call(struct tb_space *space, uint64_t address)
+{
+	return tb_space_has_code(space, address) && call_before(space, address)->is_call;
+}
+
 static bool is_root(struct tb_space *space, uint64_t word)
 {
 	const struct tb_code *code = tb_space_code(space, word - 1);
@@ -83,8 +88,10 @@ uint64_t tb_find_root(struct tb_space *space, uint64_t top)
 	for (uint64_t slot = top - WORD;
 	     TB_RUNS_X86 && top - slot < MOST_BYTES_TO_ROOT && read_slot(&view, slot, &word);
 	     slot -= WORD)
-		if (tb_space_has_code(space, word) && call_before(space, word)->is_call &&
-		    is_root(space, word))
+		/* Go makes up the return address at the root of a goroutine. */
+		if (tb_space_has_code(space, word) && is_root(space, word) &&
+		    (call_before(space, word)->is_call ||
+		     tb_elf_is_go(tb_space_code(space, word - 1)->file->elf)))
 			return slot;
 	return 0;
 }
@@ -101,8 +108,7 @@ static struct callee callee_at(struct tb_space *space, uint64_t target)
 	struct tb_code *code = target ? tb_space_code(space, target) : NULL;
 	if (!code)
 		return (struct callee){ .may_jump_on = true };
-	uint64_t bias = tb_space_mapping(space, target)->bias;
-	struct tb_symbol extent = tb_elf_extent_at(code->file->elf, target - bias);
+	struct tb_symbol extent = tb_space_extent(space, target);
 	if (!code->knows_jumps) {
 		uint8_t bytes[SEARCHED_BYTES];
 		size_t length = tb_read_memory(space->pid, target, bytes,
@@ -112,36 +118,84 @@ static struct callee callee_at(struct tb_space *space, uint64_t target)
 				     tb_x86_may_jump_out(bytes, length, extent.size));
 		code->knows_jumps = true;
 	}
-	return (struct callee){ extent.start + bias, extent.size, code->may_jump_on };
+	return (struct callee){ extent.start, extent.size, code->may_jump_on };
 }
 
 /* Whether a frame with that return address at `slot` reaches up to the one at `parent`. */
 static bool fits(struct view *view, uint64_t slot, uint64_t word, uint64_t parent, bool is_callee)
 {
 	const struct tb_code *code = tb_space_code(view->space, word - 1);
-	uint64_t saved = 0;
+	uint64_t saved = 0, size = tb_space_frame_size(view->space, word);
 	if (!code || code->rule.base == TB_LAST_FRAME)
 		return false;
-	if (code->rule.base == TB_BASE_STACK_POINTER)
-		return slot + (uint64_t)code->rule.size == parent;
-	/* Its size is not known, but what it calls may have saved its frame pointer. */
-	return (is_callee && code->rule.base == TB_BASE_FRAME_POINTER) ||
-	       (read_slot(view, slot - WORD, &saved) && saved == parent - WORD);
+	if (size && slot + size == parent)
+		return true;
+	if (is_callee && code->rule.base == TB_BASE_FRAME_POINTER)
+		return slot + size < parent;
+	/* It may have grown its frame, but what it calls may have saved its frame pointer. */
+	return code->rule.base != TB_BASE_STACK_POINTER && read_slot(view, slot - WORD, &saved) &&
+	       saved == parent - WORD;
 }
 
-/* The slot of the next return address inwards, or 0. */
-static uint64_t find_child(struct view *view, uint64_t parent, uint64_t target, uint64_t *word)
+/* Whether the function with that return address names the other one in any of its calls. */
+static bool calls_by_name(struct tb_space *space, uint64_t caller, uint64_t callee)
 {
-	struct callee callee = callee_at(view->space, target);
-	for (uint64_t slot = parent - WORD;
-	     parent - slot < LARGEST_FRAME && read_slot(view, slot, word); slot -= WORD) {
-		bool is_callee = *word - callee.start - 1 < callee.size;
-		if ((is_callee || (callee.may_jump_on && tb_space_has_code(view->space, *word))) &&
-		    fits(view, slot, *word, parent, is_callee) &&
-		    call_before(view->space, *word)->is_call)
-			return slot;
+	enum { SEARCHED_BYTES = 8192 };
+	struct tb_call_site *site = call_before(space, caller);
+	if (site->last_callee != callee) {
+		uint8_t code[SEARCHED_BYTES];
+		struct tb_symbol from = tb_space_extent(space, caller - 1);
+		size_t length = tb_read_memory(space->pid, from.start, code,
+					       TB_MIN(from.size, sizeof(code)));
+		site->last_callee = callee;
+		site->names_last_callee = tb_x86_has_call(
+			code, length,
+			(int64_t)(tb_space_extent(space, callee - 1).start - from.start));
 	}
-	return 0;
+	return site->names_last_callee;
+}
+
+/* A return address, and where it lies. */
+struct link {
+	uint64_t slot, word;
+};
+
+/*
+ * The next one inwards, between those distances; its slot is 0 if there is none. After a call
+ * through a pointer, what the caller's other calls have left behind fits too, and is passed over.
+ */
+static struct link search(struct view *view, struct link parent, uint64_t nearest,
+			  uint64_t furthest)
+{
+	struct callee callee = callee_at(view->space, tb_call_target(view->space, parent.word));
+	uint64_t word;
+	for (uint64_t slot = parent.slot - nearest;
+	     parent.slot - slot <= furthest && read_slot(view, slot, &word); slot -= WORD) {
+		bool is_callee = word - callee.start - 1 < callee.size;
+		if ((is_callee || (callee.may_jump_on && tb_space_has_code(view->space, word))) &&
+		    fits(view, slot, word, parent.slot, is_callee) &&
+		    call_before(view->space, word)->is_call &&
+		    (is_callee || !calls_by_name(view->space, parent.word, word)))
+			return (struct link){ slot, word };
+	}
+	return (struct link){ 0 };
+}
+
+/* Every scan ends in a search that fails, so one for a large frame is made only now and then. */
+static struct link find_child(struct view *view, struct link parent)
+{
+	enum { MISSES_PER_LONG_SEARCH = 32 };
+	struct tb_call_site site = *call_before(view->space, parent.word);
+	struct link child = search(view, parent, WORD, USUAL_FRAME);
+	if (!child.slot && site.large_frame)
+		child = search(view, parent, site.large_frame, site.large_frame);
+	if (child.slot)
+		return child;
+	if (call_before(view->space, parent.word)->misses++ % MISSES_PER_LONG_SEARCH == 0)
+		child = search(view, parent, USUAL_FRAME + WORD, LARGEST_FRAME);
+	if (child.slot)
+		call_before(view->space, parent.word)->large_frame = parent.slot - child.slot;
+	return child;
 }
 
 static void add_frame(struct tb_space *space, struct tb_stack *stack, uint64_t pc, uint64_t inside,
@@ -154,29 +208,23 @@ static void add_frame(struct tb_space *space, struct tb_stack *stack, uint64_t p
 					   parent - WORD, pc == inside };
 }
 
-static void reverse(struct tb_stack *stack)
-{
-	for (size_t i = 0; i < stack->count / 2; i++) {
-		struct tb_frame other = stack->items[stack->count - 1 - i];
-		stack->items[stack->count - 1 - i] = stack->items[i];
-		stack->items[i] = other;
-	}
-}
-
 void tb_scan_stack(struct tb_space *space, uint64_t root, struct tb_stack *stack)
 {
 	struct view view = { space };
-	uint64_t word, slot = root, parent = root, target = 0;
+	struct link links[TB_MOST_FRAMES], next = { root };
+	size_t count = 0;
 	stack->count = 0;
-	stack->is_whole =
-		TB_RUNS_X86 && root && read_slot(&view, root, &word) && is_root(space, word);
-	while (stack->is_whole && slot && stack->count + 1 < TB_MOST_FRAMES) {
-		add_frame(space, stack, word, word - 1, parent);
-		parent = slot;
-		target = tb_call_target(space, word);
-		slot = find_child(&view, parent, target, &word);
-	}
+	stack->is_whole = TB_RUNS_X86 && root && read_slot(&view, root, &next.word) &&
+			  is_root(space, next.word);
+	if (!stack->is_whole)
+		return;
+	for (; next.slot && count + 1 < TB_MOST_FRAMES; next = find_child(&view, next))
+		links[count++] = next;
+	uint64_t target = tb_call_target(space, links[count - 1].word);
+	stack->last_frame_pointer = links[count - 1].slot - WORD;
 	if (target)
-		add_frame(space, stack, target, target, parent);
-	reverse(stack);
+		add_frame(space, stack, target, target, links[count - 1].slot);
+	while (count-- > 0)
+		add_frame(space, stack, links[count].word, links[count].word - 1,
+			  links[count ? count - 1 : 0].slot);
 }

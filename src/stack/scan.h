@@ -13,3 +13,4 @@ uint64_t tb_find_root(struct tb_space *space, uint64_t top);
 void tb_scan_stack(struct tb_space *space, uint64_t root, struct tb_stack *stack);
 /* The function that the call before that return address leads to; 0 if a register says which. */
 uint64_t tb_call_target(struct tb_space *space, uint64_t return_address);
+bool tb_follows_call(struct tb_space *space, uint64_t address);

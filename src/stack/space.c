@@ -1,7 +1,11 @@
 #include "stack/space.h"
 
+#include <utf8proc.h>
+
 #include "os/clock.h"
 #include "os/file.h"
+#include "stack/snapshot.h"
+#include "stack/x86.h"
 
 enum { LEAST_NS_BETWEEN_READS = 100000000 };
 
@@ -92,4 +96,48 @@ struct tb_code *tb_space_code(struct tb_space *space, uint64_t address)
 {
 	const struct tb_mapping *mapping = tb_space_mapping(space, address);
 	return mapping ? tb_code_at(space->store, mapping->file, address - mapping->bias) : NULL;
+}
+
+struct tb_symbol tb_space_extent(struct tb_space *space, uint64_t address)
+{
+	const struct tb_mapping *mapping = tb_space_mapping(space, address);
+	struct tb_symbol extent =
+		mapping ? tb_elf_extent_at(mapping->file->elf, address - mapping->bias)
+			: (struct tb_symbol){ 0 };
+	extent.start += mapping && extent.size ? mapping->bias : 0;
+	return extent;
+}
+
+uint64_t tb_space_frame_size(struct tb_space *space, uint64_t return_address)
+{
+	struct tb_code *code = tb_space_code(space, return_address - 1);
+	if (code && code->rule.base == TB_BASE_STACK_POINTER)
+		return (uint64_t)code->rule.size;
+	if (!TB_RUNS_X86 || !code || code->rule.base != TB_BASE_FRAME_POINTER)
+		return 0;
+	if (!code->knows_prologue) {
+		uint8_t prologue[TB_PROLOGUE_BYTES] = { 0 };
+		tb_read_memory(space->pid, tb_space_extent(space, return_address - 1).start,
+			       prologue, sizeof(prologue));
+		code->first_frame_size = tb_x86_frame_size(prologue);
+		code->knows_prologue = true;
+	}
+	return code->first_frame_size;
+}
+
+const char *tb_space_text(struct tb_space *space, uint64_t address, uint64_t length, uint64_t width)
+{
+	enum { MOST_CHARACTERS = 512 };
+	uint8_t raw[sizeof(int32_t) * MOST_CHARACTERS], text[sizeof(raw) + 1], *end = text;
+	if (width == 0 || width > sizeof(int32_t) || length > MOST_CHARACTERS ||
+	    tb_read_memory(space->pid, address, raw, width * length) != width * length)
+		return NULL;
+	for (size_t i = 0; i < length; i++) {
+		int32_t character = 0;
+		memcpy(&character, raw + i * width, width);
+		end += utf8proc_encode_char(utf8proc_codepoint_valid(character) ? character : '?',
+					    end);
+	}
+	*end = '\0';
+	return tb_intern(space->store, (const char *)text);
 }

@@ -14,7 +14,10 @@ enum { TB_CACHED_CALLS = 1021 };
 
 struct tb_call_site {
 	uint64_t return_address, target; /* the second is 0 if a register says which */
-	bool is_call;
+	uint64_t last_callee;		 /* a return address that was last found below this one */
+	uint64_t large_frame;		 /* the size of one that was found below it, or 0 */
+	unsigned misses;
+	bool is_call, names_last_callee;
 };
 
 struct tb_space {
@@ -35,3 +38,13 @@ bool tb_space_has_code(const struct tb_space *space, uint64_t address);
 /* With its file opened. NULL if no code is there. */
 const struct tb_mapping *tb_space_mapping(struct tb_space *space, uint64_t address);
 struct tb_code *tb_space_code(struct tb_space *space, uint64_t address);
+/* The function at that address, without its name; all zeros if none is known. */
+struct tb_symbol tb_space_extent(struct tb_space *space, uint64_t address);
+/*
+ * The bytes from the stack pointer to the caller's, in the function with that return address. If
+ * it keeps a frame pointer, this is what it starts with, and it may have taken more. 0 if unknown.
+ */
+uint64_t tb_space_frame_size(struct tb_space *space, uint64_t return_address);
+/* An interpreter's string, of characters `width` bytes wide, interned. NULL if it is none. */
+const char *tb_space_text(struct tb_space *space, uint64_t address, uint64_t length,
+			  uint64_t width);

@@ -1,5 +1,7 @@
 #include "stack/unwind.h"
 
+#include "stack/scan.h"
+
 enum { WORD = sizeof(uint64_t) };
 
 /* Code without a rule is taken to keep a frame pointer, as the vDSO, Go and most of Java do. */
@@ -21,12 +23,19 @@ static uint64_t word_at(const struct tb_snapshot *snapshot, uint64_t address)
 	return word;
 }
 
-/* A frame pointer leads to the next one further up the stack, and a return address beside it. */
+/*
+ * It lies below the function's return address, where its first instructions have put it. If the
+ * frame has grown since, it is a pointer up the stack with a return address beside it.
+ */
 static uint64_t guess_frame_pointer(struct tb_space *space, const struct tb_snapshot *snapshot,
-				    uint64_t stack_pointer)
+				    const struct registers *from)
 {
 	enum { SEARCHED_BYTES = 1024, LARGEST_FRAME = 1 << 20 };
-	for (uint64_t at = stack_pointer; at - stack_pointer < SEARCHED_BYTES; at += WORD) {
+	uint64_t size = tb_space_frame_size(space, from->pc);
+	uint64_t first = from->stack_pointer + (size ? size - 2 * (uint64_t)WORD : 0);
+	if (size && tb_follows_call(space, word_at(snapshot, first + WORD)))
+		return first;
+	for (uint64_t at = first; at - first < SEARCHED_BYTES; at += WORD) {
 		uint64_t next = word_at(snapshot, at);
 		if (next > at && next - at < LARGEST_FRAME &&
 		    tb_space_mapping(space, word_at(snapshot, at + WORD)))
@@ -41,7 +50,7 @@ static bool step_to_caller(struct tb_space *space, const struct tb_snapshot *sna
 	if (rule->base == TB_BASE_UNKNOWN)
 		rule = &with_frame_pointer;
 	else if (rule->base == TB_BASE_FRAME_POINTER && !at->frame_pointer)
-		at->frame_pointer = guess_frame_pointer(space, snapshot, at->stack_pointer);
+		at->frame_pointer = guess_frame_pointer(space, snapshot, at);
 	uint64_t base = rule->base == TB_BASE_FRAME_POINTER ? at->frame_pointer : at->stack_pointer;
 	uint64_t top = base + (uint64_t)(int64_t)rule->size;
 	if (top < at->stack_pointer)

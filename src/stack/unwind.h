@@ -23,6 +23,7 @@ struct tb_stack {
 	size_t count;
 	bool is_whole; /* it reaches the thread's start */
 	uint64_t root; /* if so, and it was unwound: where the last return address lies */
+	uint64_t last_frame_pointer; /* if it was scanned: that of the last function called */
 };
 
 void tb_unwind(struct tb_space *space, const struct tb_snapshot *snapshot, struct tb_stack *stack);

@@ -223,3 +223,34 @@ bool tb_x86_may_jump_out(const uint8_t *code, size_t length, uint64_t size)
 	}
 	return false;
 }
+
+bool tb_x86_has_call(const uint8_t *code, size_t length, int64_t target)
+{
+	enum { CALL_BYTES = 5 };
+	for (size_t at = 0; at + CALL_BYTES <= length; at++)
+		if (code[at] == CALL &&
+		    (int64_t)(at + CALL_BYTES) + read_distance(code + at + 1) == target)
+			return true;
+	return false;
+}
+
+/* Compilers put moves between the pushes. Those between two registers are stepped over. */
+uint32_t tb_x86_frame_size(const uint8_t code[TB_PROLOGUE_BYTES])
+{
+	enum { WORD = 8, PUSH = 0x50, PREFIX = 0x40, MOVE = 0x89, REGISTERS = 0xC0 };
+	uint32_t size = WORD;
+	size_t at = memcmp(code, END_BRANCH, strlen(END_BRANCH)) == 0 ? strlen(END_BRANCH) : 0;
+	while (at + LONGEST < TB_PROLOGUE_BYTES) {
+		const uint8_t *opcode = code + at + ((code[at] & ~0xF) == PREFIX);
+		if (memcmp(code + at, "\x48\x83\xEC", 3) == 0)
+			return size + code[at + 3];
+		if (memcmp(code + at, "\x48\x81\xEC", 3) == 0)
+			return size + (uint32_t)read_distance(code + at + 3);
+		bool is_push = (*opcode & ~7) == PUSH;
+		if (!is_push && !(*opcode == MOVE && opcode[1] >= REGISTERS))
+			break;
+		size += is_push ? WORD : 0;
+		at = (size_t)(opcode - code) + (is_push ? 1 : 2);
+	}
+	return size > WORD ? size : 0;
+}

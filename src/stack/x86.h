@@ -26,7 +26,7 @@ struct tb_x86_target {
 	bool is_pointer;  /* what lies there is the target's address */
 };
 
-enum { TB_CALL_BYTES = 6, TB_LONGEST_CALL = 7, TB_JUMP_BYTES = 16 };
+enum { TB_CALL_BYTES = 6, TB_LONGEST_CALL = 7, TB_JUMP_BYTES = 16, TB_PROLOGUE_BYTES = 64 };
 
 /* `code` ends at a return address. */
 bool tb_x86_read_call(const uint8_t code[TB_CALL_BYTES], struct tb_x86_target *target);
@@ -35,3 +35,7 @@ bool tb_x86_read_jump(const uint8_t code[TB_JUMP_BYTES], struct tb_x86_target *t
 bool tb_x86_ends_in_indirect_call(const uint8_t code[TB_LONGEST_CALL]);
 /* Whether a function of `size` bytes, which starts with those, seems to end in a tail call. */
 bool tb_x86_may_jump_out(const uint8_t *code, size_t length, uint64_t size);
+/* Whether it has a call to what lies that far from its start. */
+bool tb_x86_has_call(const uint8_t *code, size_t length, int64_t target);
+/* With the return address, by the start of a function that keeps a frame pointer; else 0. */
+uint32_t tb_x86_frame_size(const uint8_t code[TB_PROLOGUE_BYTES]);

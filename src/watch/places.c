@@ -40,7 +40,7 @@ static bool is_standard_function(const char *name)
 	static const char *const prefixes[] = {
 		"std::", "<std::",    "core::",	  "<core::", "alloc::",	  "<alloc::", "parking_lot",
 		"__",	 "pthread_",  "runtime.", "sync.",   "internal/", "syscall.", "os.",
-		"net.",	 "net/http.", "time.",	  "io.",     "bufio.",
+		"net.",	 "net/http.", "time.",	  "io.",     "bufio.",	  "gosave_",
 	};
 	for (size_t i = 0; i < TB_COUNT(prefixes); i++)
 		if (tb_after(name, prefixes[i]))

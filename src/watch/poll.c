@@ -158,8 +158,6 @@ static void poll_process(struct poller *poller, const struct tb_live_process *pr
 	struct tb_process_reader *reader = &((struct tb_process_summary *)process->notes)->reader;
 	poller->process = process;
 	poller->reader = reader;
-	if (reader->language && reader->language->begin_poll)
-		reader->language->begin_poll(reader->language_state, process, poll);
 	TB_EACH(thread, &process->threads) {
 		const struct tb_thread_notes *notes = thread->notes;
 		if (is_worth_reading(poller, thread))
@@ -167,6 +165,8 @@ static void poll_process(struct poller *poller, const struct tb_live_process *pr
 		if (notes->read_at_ns)
 			*TB_PUSH(poll) = notes->sample;
 	}
+	if (reader->language && reader->language->end_poll)
+		reader->language->end_poll(reader->language_state, process, poll);
 }
 
 bool tb_watch_poll(struct tb_watch *watch, int64_t now_ns)

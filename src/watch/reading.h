@@ -78,10 +78,8 @@ struct tb_language {
 	/* Returns its state for the process, or NULL if that is in another language. */
 	void *(*find)(struct tb_process_reader *process);
 	void (*free)(void *state);
-	/* Before the threads are read; may be NULL. It may add samples of tasks that have no
-	 * thread. */
-	void (*begin_poll)(void *state, const struct tb_live_process *process,
-			   struct tb_poll *poll);
+	/* After the threads are read; or NULL. It may add samples of tasks that have no thread. */
+	void (*end_poll)(void *state, const struct tb_live_process *process, struct tb_poll *poll);
 	void (*describe)(void *state, struct tb_reading *reading);
 	bool (*is_library)(const struct tb_source_frame *frame);
 	const char *collector_fix; /* how to give its garbage collector more room */

@@ -103,15 +103,49 @@ static bool worker_waits(struct tb_space *space, const struct tb_stack *stack)
 }
 
 /* Whether it may be in such a call of OpenMP's still, or have returned from it long ago. */
-static bool last_called_to_wait(const struct tb_stack *stack)
+static bool last_called_to_wait(const struct tb_stack *stack, bool is_worker)
 {
 	size_t first = tb_frame_after(stack, 0, TB_SYSTEM_CODE);
 	size_t caller = tb_frame_after(stack, first, TB_OPENMP_CODE);
 	if (caller == first || tb_role_at(stack, caller) == TB_SYSTEM_CODE)
 		return false;
 	const char *entry = tb_code_symbol(stack->items[caller - 1].code);
-	return !entry || strstr(entry, "barrier") || strstr(entry, "critical") ||
-	       strstr(entry, "_lock") || tb_ends_with(entry, "_end");
+	if (entry && tb_has_any(entry, "critical|_lock"))
+		return true;
+	return is_worker && (!entry || strstr(entry, "barrier") || tb_ends_with(entry, "_end"));
+}
+
+/* Whether its last call was to a short function of the program's that waits in a loop. */
+static bool last_called_spin_loop(struct tb_space *space, const struct tb_stack *stack)
+{
+	enum { SHORT_BYTES = 128 };
+	const struct tb_frame *frame = &stack->items[0];
+	if (stack->count == 0 || !frame->is_entry || frame->code->file->role != TB_PROGRAM_CODE)
+		return false;
+	if (!frame->code->is_searched) {
+		uint8_t code[SHORT_BYTES + TB_LOOP_REACH] = { 0 };
+		size_t size = tb_space_extent(space, frame->pc).size;
+		size_t length = tb_read_memory(space->pid, frame->pc, code, sizeof(code));
+		for (size_t at = 0; size <= SHORT_BYTES && at < size; at++)
+			frame->code->has_pause |= tb_x86_is_spin_loop(code, length, at);
+		frame->code->is_searched = true;
+	}
+	return frame->code->has_pause;
+}
+
+static void note_lock_calls(struct tb_reading *reading)
+{
+	enum { NEAREST = 3 };
+	const struct tb_stack *stack = &reading->native;
+	struct tb_sample *sample = &reading->sample;
+	bool takes = tb_has_purpose(stack, NEAREST, TB_TAKES_LOCK);
+	sample->last_called_lock = takes || tb_has_purpose(stack, NEAREST, TB_RELEASES_LOCK) ||
+				   (tb_has_purpose(stack, 1, TB_RAW_CALL) &&
+				    tb_has_purpose(stack, 2, TB_SOUNDS_LIKE_LOCK));
+	for (size_t i = 0; takes && i < TB_MIN(stack->count, NEAREST); i++)
+		sample->may_spin_for_lock |=
+			tb_has_any(tb_text_or(tb_code_symbol(stack->items[i].code), ""),
+				   "_contended|lock_slow");
 }
 
 void tb_read_runner(struct tb_reading *reading, uint64_t stack_top)
@@ -132,6 +166,7 @@ void tb_read_runner(struct tb_reading *reading, uint64_t stack_top)
 	thread->root = stack->is_whole ? thread->root : 0;
 	process->was_seen_running |= stack->is_whole;
 	tb_learn_from_stack(reading);
+	note_lock_calls(reading);
 	thread->calls_yield =
 		tb_has_purpose(stack, tb_frame_after(stack, 0, TB_SYSTEM_CODE), TB_YIELDS);
 	bool may_spin = process->has_openmp && !process->waits_passively;
@@ -141,7 +176,8 @@ void tb_read_runner(struct tb_reading *reading, uint64_t stack_top)
 			sample->activity = TB_WORKING_OR_SPINNING;
 	} else if (thread->is_worker && worker_waits(&process->space, stack)) {
 		sample->activity = sample->in_region ? TB_AT_TEAM_BARRIER : TB_SPINNING;
-	} else if (thread->is_worker && may_spin && last_called_to_wait(stack)) {
+	} else if ((may_spin && last_called_to_wait(stack, thread->is_worker)) ||
+		   (!process->language && last_called_spin_loop(&process->space, stack))) {
 		sample->activity = TB_WORKING_OR_SPINNING;
 	}
 }

@@ -109,7 +109,7 @@ def test_run_says_how_long_the_cpus_shared_a_cache_and_what_that_is_worth():
 def test_card_gives_both_values_of_a_figure_that_has_two():
     pair = row("pingpong/pair=cache/threads=2", [40, 41, 42, 200, 201, 202, 41, 201, 41, 201])
     paths = [write(name, [pair], machine=machine(name)) for name in "ab"]
-    assert "41.0 ns or 201 ns" in tbench("compare", *paths).stdout
+    assert "41.0 ns or 201 ns" in tbench("compare", "--details", *paths).stdout
 
 
 def test_cost_that_follows_a_reading_in_only_one_state_is_taken_out():

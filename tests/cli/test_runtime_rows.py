@@ -170,7 +170,7 @@ def test_measured_blas_gets_the_fix_of_its_build(threading, fix):
 @pytest.mark.parametrize("runtimes, fix", [
     (["libgomp", "openblas"], "export OMP_WAIT_POLICY=passive OPENBLAS_THREAD_TIMEOUT=4  #"),
     (["libomp", "libiomp5"], "export KMP_BLOCKTIME=0  #"),
-    (["tbb"], "wait on a condition variable")])
+    (["tbb"], "block on a condition")])
 def test_spinning_gets_the_fix_of_each_runtime_once(runtimes, fix):
     assert findings_for(runtimes, {}, spinning_cpus=3)["idle-spinning"]["fix"].startswith(fix)
 

@@ -58,7 +58,7 @@ static void secrets(const char *text)
 static void figures(const char *text)
 {
 	struct tb_error err = { 0 };
-	struct tb_reading reading = { 0 };
+	struct tb_figure_reading reading = { 0 };
 	regex_t *pattern = tb_regex_compile("took ([^ ]+)", &err);
 	enum tb_search found = tb_find_figure(pattern, "ms", text, &reading, &err);
 	REQUIRE(found != TB_FOUND || isfinite(reading.value));

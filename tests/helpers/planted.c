@@ -110,7 +110,7 @@ static void plant_hot_mutex(void)
 
 PLACE void merge_results(void)
 {
-#pragma omp parallel for
+#pragma omp parallel for schedule(dynamic)
 	for (int i = 0; i < 1500; i++) {
 #pragma omp critical
 		rebuild_tree(1);

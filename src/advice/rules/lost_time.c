@@ -176,7 +176,8 @@ static bool obeys_malloc_settings(const struct tb_watch_facts *watch)
 void tb_rule_system_time(const struct tb_report *report, struct tb_finder *out)
 {
 	const struct tb_watch_facts *watch = tb_watched(report);
-	if (!watch)
+	/* A contended lock has the kernel wake its waiters. */
+	if (!watch || watch->time.shares[TB_USE_LOCK] > watch->time.shares[TB_USE_SYSTEM])
 		return;
 	double system_cpus = watch->time.shares[TB_USE_SYSTEM] * watch->account.cpus;
 	bool makes_small_calls = watch->account.io_calls_per_second >= MANY_CALLS * system_cpus &&

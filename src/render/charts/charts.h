@@ -23,6 +23,7 @@ void tb_chart_cores(struct tb_text *out, const struct tb_report *report);
 void tb_chart_matrices(struct tb_text *out, const struct tb_report *report);
 void tb_chart_streams(struct tb_text *out, const struct tb_report *report);
 void tb_chart_shares(struct tb_text *out, const struct tb_report *report);
+void tb_chart_flames(struct tb_text *out, const struct tb_report *report);
 void tb_chart_threads(struct tb_text *out, const struct tb_report *report);
 void tb_chart_trade_offs(struct tb_text *out, const struct tb_report *report);
 void tb_chart_history(struct tb_text *out, const struct tb_report *report);

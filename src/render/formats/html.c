@@ -83,6 +83,7 @@ static void add_rest(struct tb_text *out, const struct tb_report *report,
 	tb_chart_trade_offs(out, report);
 	tb_chart_shares(out, report);
 	tb_chart_threads(out, report);
+	tb_chart_flames(out, report);
 	tb_chart_streams(out, report);
 	tb_chart_cores(out, report);
 	tb_chart_matrices(out, report);

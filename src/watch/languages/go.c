@@ -137,7 +137,7 @@ static const struct tb_mapping *program_of(struct tb_space *space)
 	return first && tb_elf_is_go(first->file->elf) ? first : NULL;
 }
 
-static void begin_poll(void *state, const struct tb_live_process *process, struct tb_poll *poll)
+static void end_poll(void *state, const struct tb_live_process *process, struct tb_poll *poll)
 {
 	struct go *go = state;
 	long pid = go->process->space.pid;
@@ -164,12 +164,12 @@ static void describe(void *state, struct tb_reading *reading)
 	if (machine &&
 	    tb_read_goroutine(space->pid, tb_read_word(space->pid, machine->goroutine_at),
 			      &goroutine)) {
+		/* One that runs still has the place where it last stopped. */
+		goroutine.stack_pointer = sample->is_running ? 0 : goroutine.stack_pointer;
 		tb_goroutine_stack(space, &goroutine, &reading->native);
 		reading->is_scanned = !goroutine.stack_pointer;
 		reading->thread->start = start_of(&reading->native);
-		if (sample->is_running &&
-		    has_function(&reading->native, goroutine.stack_pointer ? SIZE_MAX : 0,
-				 COLLECTOR))
+		if (sample->is_running && has_function(&reading->native, SIZE_MAX, COLLECTOR))
 			sample->activity = TB_COLLECTING;
 	} else if (sample->is_running && machine) {
 		sample->activity = TB_SCHEDULING;
@@ -202,7 +202,7 @@ static void free_state(void *state)
 
 const struct tb_language tb_language_go = { .find = find,
 					    .free = free_state,
-					    .begin_poll = begin_poll,
+					    .end_poll = end_poll,
 					    .describe = describe,
 					    .collector_fix =
 						    "raise GOGC, or GOMEMLIMIT if it is set",

@@ -13,12 +13,13 @@
 /* A dump stops the program for about this long for each thread, which may be 0.3% of its time. */
 enum { LEAST_PAUSE_NS = 80000000, PAUSE_NS_PER_THREAD = 5000000 };
 /* A JVM that is still starting must not get the signal. */
-enum { LEAST_AGE_NS = 150000000 };
+enum { LEAST_AGE_NS = 100000000, MOST_QUICK_TRIES = 20 };
 
 struct java {
 	struct tb_process_reader *process;
 	struct tb_java_attachment attachment;
 	int64_t next_dump_ns;
+	unsigned quick_tries;
 	/* Each thread as the last dump showed it in which it waited, and in which it ran. */
 	struct tb_java_threads waiting, running;
 };
@@ -62,7 +63,7 @@ static bool handles_signals(const struct tb_live_process *process)
 	return false;
 }
 
-static void begin_poll(void *state, const struct tb_live_process *process, struct tb_poll *poll)
+static void end_poll(void *state, const struct tb_live_process *process, struct tb_poll *poll)
 {
 	struct java *java = state;
 	if (!java->next_dump_ns && handles_signals(process))
@@ -74,6 +75,9 @@ static void begin_poll(void *state, const struct tb_live_process *process, struc
 	if (text)
 		take_dump(java, text);
 	free(text);
+	/* A JVM that was just signalled opens its socket at once. */
+	if (java->attachment.has_file && java->quick_tries++ < MOST_QUICK_TRIES)
+		return;
 	java->next_dump_ns =
 		poll->now_ns +
 		TB_MAX(LEAST_PAUSE_NS, PAUSE_NS_PER_THREAD * (int64_t)process->threads.count);
@@ -199,7 +203,7 @@ static void free_state(void *state)
 
 const struct tb_language tb_language_java = { .find = find,
 					      .free = free_state,
-					      .begin_poll = begin_poll,
+					      .end_poll = end_poll,
 					      .describe = describe,
 					      .is_library = is_library,
 					      .collector_fix = "raise -Xmx, and perhaps -Xmn",

@@ -239,8 +239,15 @@ static void describe_runner(struct tb_python *python, struct tb_reading *reading
 	}
 }
 
-/* A forked worker has its parent's frames too, so its start is just within the innermost launcher.
- */
+/* A forked worker never returns to the frames that it has from its parent. */
+static void drop_inherited_frames(struct tb_reading *reading)
+{
+	for (size_t i = 0; i < reading->frame_count; i++)
+		if (is_in(reading, i, "/multiprocessing/process.py") &&
+		    is_called(reading, i, "_bootstrap"))
+			reading->frame_count = i + 1;
+}
+
 static void note_start(struct tb_reading *reading)
 {
 	for (size_t i = 1; i < reading->frame_count; i++) {
@@ -260,6 +267,7 @@ static void describe(void *python, struct tb_reading *reading)
 		reading->frame_count =
 			tb_python_stack(python, reading->sample.thread, &thread->language_state,
 					reading->frames, TB_COUNT(reading->frames));
+	drop_inherited_frames(reading);
 	note_start(reading);
 	thread->calls_yield &= reading->frame_count == 0;
 	if (reading->call)
