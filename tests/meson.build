@@ -20,7 +20,7 @@ subdir('fuzz')
 # Each unit/test_NAME.c defines the suite that unit/main.c runs.
 unit_tests = [
   'text', 'stats', 'pools', 'matrices', 'stream_pool', 'workspace', 'sysctl', 'watch', 'properties',
-  'tally', 'choice', 'stack',
+  'tally', 'choice', 'stack', 'account',
 ]
 foreach name : unit_tests
   # The parsers start no thread, and under TSan their properties take minutes.
@@ -66,13 +66,13 @@ cli_tests = [
   'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
   'tune', 'server', 'metrics', 'sweep_answer', 'one_decision', 'files', 'processes', 'release', 'ceiling',
   'secrets', 'given', 'runtime_rows', 'readings', 'keeping', 'real_runs', 'history',
-  'hardware',
+  'hardware', 'waits', 'profiles',
 ]
-need_idle_cpus = ['cuda', 'command', 'watch', 'account', 'history']
+need_idle_cpus = ['cuda', 'command', 'watch', 'account', 'waits', 'history']
 # These start few processes, which is what sanitizers slow most, so CI has time for them.
 quick_tests = [
   'probe', 'budget', 'settings', 'advice', 'compare', 'gate', 'import', 'traces', 'odd_trees',
-  'speedup', 'files', 'streams', 'secrets', 'readings',
+  'speedup', 'files', 'streams', 'secrets', 'readings', 'profiles',
 ]
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.
 threaded_tests = ['run', 'streams', 'cuda']

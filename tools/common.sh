@@ -6,7 +6,8 @@ build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-de
 	libopenblas0-pthread libopenblas0-openmp libtbb-dev)
 case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
 test_packages=(check python3-pytest python3-jsonschema python3-scipy python3-yaml git make
-	libopenblas0-serial libblis4-openmp libomp-dev xz-utils libbenchmark-dev libbenchmark-tools)
+	libopenblas0-serial libblis4-openmp libomp-dev xz-utils libbenchmark-dev libbenchmark-tools
+	musl-tools libblas3)
 # These are large, so only CI installs them. Elsewhere, the tests that lack one of them skip.
 if [ -n "${CI:-}" ]; then
 	test_packages+=(chromium openmpi-bin python3-pytest-benchmark zsh fish)

@@ -38,8 +38,8 @@ int tb_check_outputs(const struct tb_command *command, const struct tb_args *arg
 		tb_error_fix(err, "outside GitHub Actions, use -o summary.md");
 		return TB_EXIT_USAGE;
 	}
-	if (wants_stacks(args) && command->run != tb_command_watch &&
-	    command->run != tb_command_show && !fail_without_stacks(err))
+	if (wants_stacks(args) && !tb_has_word("watch show", " ", command->name) &&
+	    !fail_without_stacks(err))
 		return TB_EXIT_USAGE;
 	if (!tb_check_clashes(command, args, args->github_summary ? summary : NULL, err))
 		return TB_EXIT_USAGE;

@@ -55,7 +55,8 @@ static bool acts_like_lock(struct tb_reading *reading, const struct futex *futex
 static bool is_lock(struct tb_reading *reading, const struct futex *futex)
 {
 	const struct tb_stack *stack = &reading->native;
-	bool is_musl = stack->count > 0 && strstr(stack->items[0].code->file->name, "musl");
+	const char *library = stack->count > 0 ? stack->items[0].code->file->name : "";
+	bool is_musl = strstr(library, "musl") || tb_equal(library, "libc.so");
 	if (futex->command == LOCK_PI || futex->command == LOCK_PI2 ||
 	    tb_has_purpose(stack, TB_TELLING_FRAMES, TB_TAKES_LOCK) ||
 	    (futex->expected > MUSL_WAITERS && futex->expected < MUSL_WAITERS + MOST_IDS))

@@ -7,40 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, CPUS, ROOT, TBENCH, environment, findings, had_the_cpus, load,
-                     needs_two_cpus, not_sanitized, parse, report, tbench, warnings)
+from harness import (BUILD, CPUS, TBENCH, environment, findings, needs_two_cpus, not_sanitized,
+                     parse, report, tbench, warnings)
+from watching import IN_PYTHON, LAYERS, ON_TWO, PLANTED, top_place, watch, watch_once
 
 pytestmark = needs_two_cpus
-PLANTED = BUILD / "tests/helpers/planted"
-REFUSE = BUILD / "tests/helpers/refuse"
-IN_PYTHON = [sys.executable, ROOT / "tests/helpers/planted.py"]
-ON_TWO = ["taskset", "-c", f"{CPUS[0]},{CPUS[-1]}"]
-LAYERS = {"perf": [], "sleepers": [REFUSE, "perf"], "no memory": [REFUSE, "perf,ptrace,memory"]}
-
-
-def watch_once(layer, *command, **options):
-    tbench("watch", "-o", "w.json", "--", *command, under=ON_TWO + LAYERS[layer], **options)
-    document = load("w.json")
-    assert sum(document["watch"]["time"].values()) == pytest.approx(1)
-    if layer == "perf" and not document["watch"]["account"]["stacks"]:
-        pytest.skip("this system refuses that way to see running threads")
-    return document
-
-
-def watch(layer, *command, **options):
-    """A run in which other work took the CPUs is repeated. The conclusion plays no part in that."""
-    for _ in range(5):
-        # A short look first, so that a busy machine does not cost five slow runs.
-        if had_the_cpus(watch_once("sleepers", "sleep", "0.15")):
-            document = watch_once(layer, *command, **options)
-            if had_the_cpus(document):
-                return document
-    pytest.skip("other processes kept both CPUs busy")
-
-
-def top_place(document, cause):
-    return next(place for place in document["watch"]["places"] if place["cause"] == cause)
-
 
 PLANTED_LOSSES = {
     "mutex": ("lock-contention", "lock", 0.5, "update_index"),
@@ -68,8 +39,10 @@ def test_planted_loss_comes_first_with_its_place(name):
 
 
 @not_sanitized
-@pytest.mark.parametrize("name", ["critical", "serial", "tiny"])
+@pytest.mark.parametrize("name", ["critical", "spin", "tiny"])
 def test_what_cannot_be_seen_is_unexplained_and_gets_no_cause(name):
+    if name == "spin" and os.uname().machine != "x86_64":
+        pytest.skip("it reads x86 code")
     document = watch("sleepers", PLANTED, name)
     assert not warnings(document) - {PLANTED_LOSSES[name][0]}
     assert document["watch"]["time"]["unexplained"] > 0.15
@@ -132,9 +105,8 @@ def test_sleeping_program_is_idle():
 def test_gil_is_found_with_the_python_function():
     document = watch("sleepers", *IN_PYTHON, "threads")
     assert warnings(document) == {"gil-bound"}
-    if sys.version_info >= (3, 11):
-        place = top_place(document, "gil")
-        assert (place["function"], place["module"]) == ("count_primes", "planted.py")
+    place = top_place(document, "gil")
+    assert (place["function"], place["module"]) == ("count_primes", "planted.py")
 
 
 def test_slow_reads_are_io():

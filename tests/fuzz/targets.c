@@ -16,6 +16,9 @@
 #include "report/read.h"
 #include "run/bounds.h"
 #include "run/figure.h"
+#include "stack/go_table.h"
+#include "stack/java.h"
+#include "stack/python.h"
 #include "stack/space.h"
 #include "stack/x86.h"
 #include "trace/trace.h"
@@ -148,6 +151,36 @@ static void machine_code(const char *text)
 	free(code);
 }
 
+static void thread_dumps(const char *text)
+{
+	struct tb_code_store store = { 0 };
+	struct tb_java_threads threads = tb_parse_thread_dump(text, &store);
+	TB_EACH(thread, &threads)
+		TB_EACH(frame, &thread->frames)
+			REQUIRE(frame->function && frame->path);
+	tb_java_threads_free(&threads);
+	tb_code_store_free(&store);
+}
+
+/* A text holds no zero byte, so a full stop stands for one. Nothing beyond the bytes is read. */
+static void line_tables(const char *text)
+{
+	enum { FIRST_MINOR = 9, LAST_MINOR = 11, ADDRESSES = 64 };
+	size_t length = strlen(text);
+	uint8_t *bytes = tb_alloc(TB_MAX(length, 1), 1);
+	for (size_t i = 0; i < length; i++)
+		bytes[i] = text[i] == '.' ? 0 : (uint8_t)text[i];
+	struct tb_go_table table = tb_go_table_of(bytes, length, 0);
+	for (uint64_t address = 0; address < ADDRESSES; address++) {
+		struct tb_frame_rule rule;
+		REQUIRE(!tb_go_frame_rule(&table, address, &rule) || rule.end > address);
+		tb_go_line_at(&table, address);
+		for (unsigned minor = FIRST_MINOR; minor <= LAST_MINOR; minor++)
+			tb_python_line_at(minor, bytes, length, address);
+	}
+	free(bytes);
+}
+
 static void cpuid_dumps(const char *text)
 {
 	struct tb_cpuid_dump dump = { 0 };
@@ -234,6 +267,18 @@ const struct fuzz_target fuzz_targets[] = {
 	  proc_lines },
 	{ "x86", "......\x39\x07\x74\x02\x38\x44\x24\x08\x75\x7f.....................",
 	  machine_code },
+	{ "java",
+	  "\"pool-1\" #20 [77] prio=5 tid=0x7f nid=77 waiting for monitor entry  [0x7f]\n"
+	  "   java.lang.Thread.State: BLOCKED (on object monitor)\n\tat a.B.c(B.java:6)\n"
+	  "\t- waiting to lock <0x1> (a java.lang.Object)\n"
+	  "\tat java.lang.Thread.run(java.base@17/Thread.java:833)\n\n"
+	  "Found one Java-level deadlock:\n\"pool-1\":\n  waiting to lock monitor 0x1\n",
+	  thread_dumps },
+	{ "lines",
+	  "\xf1\xff\xff\xff..\x01\x08\x01.......\x01...............H.......H.......H.......H......."
+	  "P.......\x02\x20\x04\x20........\x10...\x40...........\x01...\x01...\x01...\x01...\x01"
+	  "...........................",
+	  line_tables },
 	{ "cpuid",
 	  "Logical CPU #0\nCPUID 00000000: 0000001A-756E6547-6C65746E-49656E69\nCPUID 00000001: "
 	  "00090672-00800800-7FFAFBFF-BFEBFBFF\n"

@@ -6,7 +6,7 @@ helpers = [
   tables_tool,
 ]
 if openmp.found() and system == 'linux'
-  foreach name : ['patient', 'planted', 'refuse', 'stages']
+  foreach name : ['patient', 'planted', 'refuse', 'stages', 'waits']
     helpers += executable(
       name, name + '.c',
       include_directories: source_root, override_options: ['b_sanitize=none', 'optimization=2'],

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rewrites src/stack/python_layouts.def from the headers of every CPython that watch reads, and
-# then holds watch against each of them.
+# then holds watch against each of them, and against Go, Java, Node and Rust.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=tools/common.sh
@@ -22,9 +22,11 @@ rows=$(for release in "${releases[@]}"; do
 		-o "$TBENCH_PYTHONS/layout" && "$TBENCH_PYTHONS/layout" || exit
 done)
 cat >"$root/src/stack/python_layouts.def" <<END
-/* ./dev pythons writes this file from CPython's headers. python_layout.h explains the offsets. */
+/* ./dev languages writes this file from CPython's headers. python_layout.h explains the offsets. */
 $rows
 END
 [ "${1:-}" != --layouts ] || exit 0
+export TBENCH_LANGUAGES=${TBENCH_LANGUAGES:-$root/build-languages}
+from_conda_forge "$TBENCH_LANGUAGES" go-nocgo openjdk nodejs rust
 build build -Dtests=enabled
-run_slow_tests slow_pythons.py
+run_slow_tests slow_languages.py
