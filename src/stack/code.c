@@ -1,6 +1,7 @@
 #include "stack/code.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 #include "os/file.h"
 
@@ -43,17 +44,20 @@ static bool is_reference_blas(const struct tb_code_file *file)
 	       !tb_elf_needs(file->elf, is_other_blas);
 }
 
+/* NULL if the thread has ended, so that another process still gets to open the file. */
 static struct tb_code_file *open_file(long pid, const char *path)
 {
+	/* The process may be in a container of its own. */
+	char *root = tb_format("/proc/%ld/root", pid), *inside = tb_format("%s%s", root, path);
+	struct tb_elf *elf = *path == '/' ? tb_elf_open(inside) : NULL;
+	bool has_ended = !elf && access(root, F_OK) != 0;
+	free(inside);
+	free(root);
+	if (has_ended)
+		return NULL;
 	struct tb_code_file *file = tb_alloc(1, sizeof(*file));
-	file->name = tb_strdup(tb_base_name(path));
-	file->role = tb_role_of_file(path);
-	if (*path == '/') {
-		/* The process may be in a container of its own. */
-		char *inside = tb_format("/proc/%ld/root%s", pid, path);
-		file->elf = tb_elf_open(inside);
-		free(inside);
-	}
+	*file = (struct tb_code_file){ tb_strdup(tb_base_name(path)), tb_role_of_file(path),
+				       .elf = elf };
 	if (is_reference_blas(file))
 		file->role = TB_SLOW_BLAS_CODE;
 	return file;
@@ -64,14 +68,15 @@ struct tb_code_file *tb_code_file(struct tb_code_store *store, long pid, const c
 {
 	char *key = tb_format("%s %s", identity, path);
 	size_t number = tb_index_find(&store->keys, key);
-	if (number == TB_NOT_FOUND && store->files.count < MOST_FILES) {
-		number = tb_index_add(&store->keys, key);
-		*TB_PUSH(&store->files) = open_file(pid, path);
+	struct tb_code_file *file = number == TB_NOT_FOUND ? NULL : store->files.items[number];
+	if (!file && store->files.count < MOST_FILES && (file = open_file(pid, path))) {
+		tb_index_add(&store->keys, key);
+		*TB_PUSH(&store->files) = file;
 		if (store->recognise)
-			store->recognise(store->files.items[number]);
+			store->recognise(file);
 	}
 	free(key);
-	return number == TB_NOT_FOUND ? NULL : store->files.items[number];
+	return file;
 }
 
 /* How many pieces start at the address or below it. */
@@ -200,7 +205,9 @@ enum tb_purpose tb_purpose_of_name(const char *symbol)
 		{ "__kmpc_set_lock", TB_TAKES_LOCK },
 		{ "13ObjectMonitor5enter", TB_TAKES_LOCK },
 		{ "13ObjectMonitor6EnterI", TB_TAKES_LOCK },
+		{ "13ObjectMonitor14enter_internal", TB_TAKES_LOCK },
 		{ "13ObjectMonitor7TrySpin", TB_TAKES_LOCK },
+		{ "13ObjectMonitor8try_spin", TB_TAKES_LOCK },
 		/* Rust's, its parking_lot's, and those of a CPython without the GIL. */
 		{ "lock_contended", TB_TAKES_LOCK },
 		{ "read_contended", TB_TAKES_LOCK },

@@ -67,7 +67,7 @@ struct tb_code_store {
 };
 
 enum tb_code_role tb_role_of_file(const char *path);
-/* `identity` tells files of one path apart. NULL once the store is full. */
+/* `identity` tells files of one path apart. NULL if the store is full or the thread gone. */
 struct tb_code_file *tb_code_file(struct tb_code_store *store, long pid, const char *path,
 				  const char *identity);
 /* NULL once the store is full. */

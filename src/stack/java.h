@@ -8,15 +8,18 @@
 
 enum tb_java_state {
 	TB_JAVA_RUNS, /* or is in native code */
+	TB_JAVA_AWAITS_MONITOR,
 	TB_JAVA_AWAITS_LOCK,
 	TB_JAVA_WAITS,
 	TB_JAVA_SLEEPS,
+	TB_JAVA_STATES
 };
 
 struct tb_java_thread {
 	long id;
 	enum tb_java_state state;
 	bool is_deadlocked;
+	unsigned dump;				  /* its number, for the caller to set */
 	TB_VECTOR(struct tb_source_frame) frames; /* the innermost first */
 };
 
@@ -34,6 +37,7 @@ struct tb_java_attachment {
 	struct tb_text answer;
 };
 
-/* Takes the next step without waiting. Returns a new string once a dump is whole, and else NULL. */
+/* Waits for a few milliseconds at most. Returns a new string once a dump is whole, and else NULL.
+ */
 char *tb_java_ask_for_dump(struct tb_java_attachment *attachment);
 void tb_java_detach(struct tb_java_attachment *attachment);

@@ -1,6 +1,7 @@
 /* HotSpot's attach protocol. A JVM opens its socket on SIGQUIT, if it finds a file that says to. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -12,7 +13,7 @@
 #include "os/file.h"
 #include "stack/java.h"
 
-enum { MOST_ANSWER_BYTES = 8 << 20, COUNTERS_BYTES = 32768 };
+enum { MOST_ANSWER_BYTES = 8 << 20, COUNTERS_BYTES = 32768, PATIENCE_MS = 4 };
 
 #define CAPABILITIES "sun.rt.jvmCapabilities"
 /* The protocol's version, the command, and its three arguments. */
@@ -109,9 +110,11 @@ static void send_request(struct tb_java_attachment *attachment)
 char *tb_java_ask_for_dump(struct tb_java_attachment *attachment)
 {
 	char bytes[16384];
+	int patience_ms = attachment->is_asking ? 0 : PATIENCE_MS;
 	if (!attachment->is_asking)
 		send_request(attachment);
 	while (attachment->is_asking) {
+		poll(&(struct pollfd){ attachment->socket, POLLIN }, 1, patience_ms);
 		ssize_t length = read(attachment->socket, bytes, sizeof(bytes));
 		if (length < 0 && (errno == EAGAIN || errno == EINTR))
 			break;

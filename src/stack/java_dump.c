@@ -33,7 +33,9 @@ static void read_line(struct tb_java_thread *thread, char *line, struct tb_code_
 		thread->state = TB_JAVA_SLEEPS;
 	else if (state && strstr(state, "WAITING"))
 		thread->state = TB_JAVA_WAITS;
-	else if (tb_after(state, "BLOCKED") || (thread->state != TB_JAVA_RUNS && awaits_lock(line)))
+	else if (tb_after(state, "BLOCKED"))
+		thread->state = TB_JAVA_AWAITS_MONITOR;
+	else if (thread->state > TB_JAVA_AWAITS_LOCK && awaits_lock(line))
 		thread->state = TB_JAVA_AWAITS_LOCK;
 	else if (tb_after(line, "at "))
 		add_frame(thread, line + strlen("at "), store);
@@ -50,8 +52,8 @@ static void mark_deadlocked(struct tb_java_threads *threads, const struct tb_str
 {
 	char *name = quoted_name(line);
 	for (size_t i = 0; i < threads->count; i++)
-		threads->items[i].is_deadlocked |= threads->items[i].state == TB_JAVA_AWAITS_LOCK &&
-						   tb_equal(names->items[i], name);
+		threads->items[i].is_deadlocked |=
+			threads->items[i].state != TB_JAVA_RUNS && tb_equal(names->items[i], name);
 	free(name);
 }
 

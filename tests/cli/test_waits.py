@@ -64,14 +64,17 @@ def test_many_short_processes_are_churn_and_none_is_unreadable():
 @on_x86
 @pytest.mark.parametrize("folder, expected", [("blas", {"slow-blas"}), ("openblas-serial", set())])
 def test_only_the_reference_blas_is_slow(folder, expected):
-    program = f"""if True:
-        import ctypes as c, time
-        blas, a, out = c.CDLL("{library(f"{folder}/libblas.so.3")}"), bytes(8 << 18), bytes(8 << 18)
-        end = time.time() + 1
-        while time.time() < end:
-            blas.cblas_dgemm(102, 111, 111, 500, 500, 500, c.c_double(1), a, 500, a, 500,
-                             c.c_double(0), out, 500)"""
-    assert warnings(watch("sleepers", sys.executable, "-c", program)) == expected
+    Path("main.c").write_text("""#include <time.h>
+        void cblas_dgemm(int, int, int, int, int, int, double, double *, int, double *, int, double,
+                         double *, int);
+        static double a[1 << 18], product[1 << 18];
+        int main(void) {
+            while (clock() < CLOCKS_PER_SEC)
+                cblas_dgemm(102, 111, 111, 500, 500, 500, 1, a, 500, a, 500, 0, product, 500);
+        }""")
+    blas = library(f"{folder}/libblas.so.3")
+    subprocess.run(["gcc", "main.c", blas, f"-Wl,-rpath,{blas.parent}"], check=True)
+    assert warnings(watch("sleepers", "./a.out")) == expected
 
 
 def built_with(compiler, *flags):

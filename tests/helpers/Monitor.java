@@ -6,13 +6,13 @@ public final class Monitor {
     }
 
     private static synchronized void update() {
-        for (int i = 0; i < 4_000_000; i++) {
-            state = state * 6364136223846793005L + 1;
+        for (int i = 0; i < 1_000_000; i++) {
+            state = (state ^ state >>> 29) * 6364136223846793005L + 1;
         }
     }
 
     private static void work() {
-        for (int i = 0; i < 250; i++) {
+        for (long end = System.nanoTime() + 2_000_000_000L; System.nanoTime() < end;) {
             update();
             java.util.concurrent.locks.LockSupport.parkNanos(100_000);
         }

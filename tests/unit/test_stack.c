@@ -1,3 +1,4 @@
+#include "stack/java.h"
 #include "stack/space.h"
 #include "stack/x86.h"
 #include "unit.h"
@@ -50,9 +51,48 @@ START_TEST(only_code_is_taken_from_the_maps)
 }
 END_TEST
 
+START_TEST(thread_dump_gives_each_threads_state_and_frames)
+{
+	struct tb_code_store store = { 0 };
+	struct tb_java_threads threads = tb_parse_thread_dump(
+		"\"a \"b\"\" #20 prio=5 nid=0x4d waiting for monitor entry\n"
+		"   java.lang.Thread.State: BLOCKED (on object monitor)\n"
+		"\tat app.Store.put(Store.java:6)\n\n"
+		"\"c\" #21 [78] prio=5 nid=78 waiting on condition\n"
+		"   java.lang.Thread.State: WAITING (parking)\n"
+		"\tat jdk.internal.misc.Unsafe.park(java.base@17/Native Method)\n"
+		"\t- parking to wait for  <0x1> (a "
+		"java.util.concurrent.locks.ReentrantLock$Sync)\n\n"
+		"Found one Java-level deadlock:\n\"c\":\n",
+		&store);
+	ck_assert_uint_eq(threads.count, 2);
+	const struct tb_java_thread *first = &threads.items[0], *second = &threads.items[1];
+	ck_assert(first->id == 77 && first->state == TB_JAVA_AWAITS_MONITOR &&
+		  !first->is_deadlocked);
+	ck_assert_str_eq(first->frames.items[0].function, "app.Store.put");
+	ck_assert_uint_eq(first->frames.items[0].line, 6);
+	ck_assert(second->id == 78 && second->state == TB_JAVA_AWAITS_LOCK &&
+		  second->is_deadlocked);
+	tb_java_threads_free(&threads);
+	tb_code_store_free(&store);
+}
+END_TEST
+
+START_TEST(frame_size_counts_the_pushes_and_the_room_of_a_prologue)
+{
+	/* push rbp; mov rbp, rsp; push r15; push rbx; sub rsp, 0x28 */
+	const uint8_t code[TB_PROLOGUE_BYTES] = "\x55\x48\x89\xe5\x41\x57\x53\x48\x83\xec\x28";
+	const uint8_t returns[TB_PROLOGUE_BYTES] = "\xc3";
+	ck_assert_uint_eq(tb_x86_frame_size(code), 4 * 8 + 0x28);
+	ck_assert_uint_eq(tb_x86_frame_size(returns), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, only_a_loop_that_cannot_end_by_itself_is_spinning, 0,
 			    TB_COUNT(loops));
 	tcase_add_test(tests, only_code_is_taken_from_the_maps);
+	tcase_add_test(tests, thread_dump_gives_each_threads_state_and_frames);
+	tcase_add_test(tests, frame_size_counts_the_pushes_and_the_room_of_a_prologue);
 }

@@ -2,6 +2,8 @@
  */
 #include "stack/java.h"
 
+#include <ctype.h>
+
 #include "os/clock.h"
 #include "watch/frames.h"
 
@@ -10,8 +12,8 @@
 	"java.util.concurrent.ThreadPoolExecutor|java.util.concurrent.ForkJoinPool|BlockingQueue|" \
 	"java.util.concurrent.FutureTask|java.util.concurrent.locks."
 
-/* A dump stops the program for about this long for each thread, which may be 0.3% of its time. */
-enum { LEAST_PAUSE_NS = 80000000, PAUSE_NS_PER_THREAD = 5000000 };
+/* A dump stops the program, so the next waits this many times as long as the last one took. */
+enum { PAUSE_PER_DUMP = 100, LEAST_PAUSE_NS = 80000000, LONGEST_PAUSE_NS = 2000000000 };
 /* A JVM that is still starting must not get the signal. */
 enum { LEAST_AGE_NS = 100000000, MOST_QUICK_TRIES = 20 };
 
@@ -20,8 +22,10 @@ struct java {
 	struct tb_java_attachment attachment;
 	int64_t next_dump_ns;
 	unsigned quick_tries;
-	/* Each thread as the last dump showed it in which it waited, and in which it ran. */
-	struct tb_java_threads waiting, running;
+	/* Each thread as the last dump showed it in which it was in that state. */
+	struct tb_java_threads seen[TB_JAVA_STATES];
+	int64_t asked_at_ns;
+	unsigned dumps;
 };
 
 static struct tb_java_thread *find_thread(const struct tb_java_threads *threads, long id)
@@ -32,26 +36,28 @@ static struct tb_java_thread *find_thread(const struct tb_java_threads *threads,
 	return NULL;
 }
 
-/* A thread keeps what it last had in the other list. */
+/* A thread keeps what it last had in the other states. */
 static void take_dump(struct java *java, const char *text)
 {
 	struct tb_java_threads dump = tb_parse_thread_dump(text, &java->process->shared->code);
-	struct tb_java_threads waiting = { 0 }, running = { 0 };
-	TB_EACH(thread, &dump) {
-		bool runs = thread->state == TB_JAVA_RUNS;
-		struct tb_java_thread *older =
-			find_thread(runs ? &java->waiting : &java->running, thread->id);
-		*TB_PUSH(runs ? &running : &waiting) = *thread;
-		if (older) {
-			*TB_PUSH(runs ? &waiting : &running) = *older;
-			*older = (struct tb_java_thread){ 0 };
+	java->dumps++;
+	for (enum tb_java_state state = 0; state < TB_JAVA_STATES; state++) {
+		struct tb_java_threads kept = { 0 };
+		TB_EACH(thread, &dump) {
+			thread->dump = java->dumps;
+			struct tb_java_thread *last =
+				thread->state == state
+					? thread
+					: find_thread(&java->seen[state], thread->id);
+			if (!last)
+				continue;
+			*TB_PUSH(&kept) = *last;
+			last->frames.items = NULL;
 		}
+		tb_java_threads_free(&java->seen[state]);
+		java->seen[state] = kept;
 	}
 	free(dump.items);
-	tb_java_threads_free(&java->waiting);
-	tb_java_threads_free(&java->running);
-	java->waiting = waiting;
-	java->running = running;
 	java->process->changed_at_ns = tb_now_ns();
 }
 
@@ -71,16 +77,18 @@ static void end_poll(void *state, const struct tb_live_process *process, struct 
 	if (!java->next_dump_ns ||
 	    (poll->now_ns < java->next_dump_ns && !java->attachment.is_asking))
 		return;
+	if (!java->attachment.is_asking)
+		java->asked_at_ns = tb_now_ns();
 	char *text = tb_java_ask_for_dump(&java->attachment);
+	int64_t took_ns = java->dumps ? tb_now_ns() - java->asked_at_ns : 0;
 	if (text)
 		take_dump(java, text);
 	free(text);
 	/* A JVM that was just signalled opens its socket at once. */
 	if (java->attachment.has_file && java->quick_tries++ < MOST_QUICK_TRIES)
 		return;
-	java->next_dump_ns =
-		poll->now_ns +
-		TB_MAX(LEAST_PAUSE_NS, PAUSE_NS_PER_THREAD * (int64_t)process->threads.count);
+	java->next_dump_ns = poll->now_ns + TB_MIN(TB_MAX(LEAST_PAUSE_NS, PAUSE_PER_DUMP * took_ns),
+						   LONGEST_PAUSE_NS);
 }
 
 static bool is_library(const struct tb_source_frame *frame)
@@ -122,7 +130,7 @@ static enum tb_activity wait_of(const struct tb_reading *reading,
 		return TB_ON_QUEUE;
 	if (!has_own)
 		return TB_IDLE;
-	if (thread->state == TB_JAVA_AWAITS_LOCK)
+	if (thread->state == TB_JAVA_AWAITS_LOCK || thread->state == TB_JAVA_AWAITS_MONITOR)
 		return TB_ON_LOCK;
 	if (thread->state == TB_JAVA_SLEEPS)
 		return TB_ON_TIMER;
@@ -143,12 +151,47 @@ static bool is_at_safepoint(const struct tb_stack *stack)
 	return false;
 }
 
+/* Those of a pool differ in a number at the end. */
+static bool is_of_its_pool(const struct tb_reading *reading, long id)
+{
+	const struct tb_live_thread *other = tb_thread_in(reading->live_process, id);
+	size_t length = strlen(reading->thread_name);
+	while (length > 0 && isdigit((unsigned char)reading->thread_name[length - 1]))
+		length--;
+	return other && strncmp(other->stat.name, reading->thread_name, length) == 0;
+}
+
+/*
+ * Where a dump last showed it waiting; the JVM's own frames say whether that is for a monitor now.
+ * A lock lets one thread run for long, so one that no dump has caught waits where its pool does.
+ */
+static const struct tb_java_thread *last_wait(const struct java *java,
+					      const struct tb_reading *reading)
+{
+	const struct tb_java_thread *own = NULL, *mate = NULL;
+	bool is_monitor = reading->sample.activity == TB_ON_LOCK;
+	enum tb_java_state first = is_monitor ? TB_JAVA_AWAITS_MONITOR : TB_JAVA_AWAITS_LOCK;
+	for (enum tb_java_state state = first; state < (is_monitor ? first + 1 : TB_JAVA_STATES);
+	     state++) {
+		TB_EACH(thread, &java->seen[state]) {
+			if (thread->id == reading->sample.thread)
+				own = own && own->dump > thread->dump ? own : thread;
+			else if (state == first && is_of_its_pool(reading, thread->id))
+				mate = thread;
+		}
+	}
+	if (own || mate)
+		return own ? own : mate;
+	return find_thread(&java->seen[TB_JAVA_AWAITS_MONITOR], reading->sample.thread);
+}
+
 static void describe_sleeper(const struct java *java, struct tb_reading *reading)
 {
 	struct tb_sample *sample = &reading->sample;
 	bool is_futex = reading->call->class == TB_FUTEX_SLEEP;
-	const struct tb_java_thread *thread = find_thread(&java->waiting, sample->thread);
-	const struct tb_java_thread *running = find_thread(&java->running, sample->thread);
+	const struct tb_java_thread *thread = last_wait(java, reading);
+	const struct tb_java_thread *running =
+		find_thread(&java->seen[TB_JAVA_RUNS], sample->thread);
 	if (!is_futex || is_at_safepoint(&reading->native)) {
 		bool has_own = take_frames(reading, running);
 		if (is_futex)
@@ -156,9 +199,10 @@ static void describe_sleeper(const struct java *java, struct tb_reading *reading
 	} else if (thread) {
 		sample->activity = wait_of(reading, thread, take_frames(reading, thread));
 		sample->is_held_back = has_frame(reading, "Queue.put");
-		sample->holder = thread->is_deadlocked ? sample->thread : 0;
-		sample->may_end_alone &= !thread->is_deadlocked;
-		sample->ticks |= thread->is_deadlocked;
+		bool is_deadlocked = thread->is_deadlocked && thread->id == sample->thread;
+		sample->holder = is_deadlocked ? sample->thread : 0;
+		sample->may_end_alone &= !is_deadlocked;
+		sample->ticks |= is_deadlocked;
 	}
 }
 
@@ -171,7 +215,8 @@ static void describe(void *state, struct tb_reading *reading)
 	} else if (!sample->is_running) {
 		describe_sleeper(java, reading);
 	} else if (sample->activity == TB_WORKING) {
-		bool has_own = take_frames(reading, find_thread(&java->running, sample->thread));
+		bool has_own = take_frames(reading,
+					   find_thread(&java->seen[TB_JAVA_RUNS], sample->thread));
 		if (!has_own && reading->frame_count > 0 &&
 		    tb_has_any(reading->frames[0].function, EXECUTORS))
 			sample->activity = TB_SCHEDULING;
@@ -196,8 +241,8 @@ static void free_state(void *state)
 {
 	struct java *java = state;
 	tb_java_detach(&java->attachment);
-	tb_java_threads_free(&java->waiting);
-	tb_java_threads_free(&java->running);
+	for (size_t i = 0; i < TB_JAVA_STATES; i++)
+		tb_java_threads_free(&java->seen[i]);
 	free(java);
 }
 
