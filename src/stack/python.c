@@ -239,23 +239,38 @@ static bool read_frame(struct tb_python *python, const uint8_t *frame, size_t fr
 	       !tb_equal(code->path, code->name);
 }
 
-size_t tb_python_stack(struct tb_python *python, long thread, uint64_t *state,
-		       struct tb_source_frame *frames, size_t most)
+/* Sets *is_torn if the thread has moved on meanwhile, so that a link led to no frame. */
+static size_t read_frames(struct tb_python *python, uint64_t state, struct tb_source_frame *frames,
+			  size_t most, bool *is_torn)
 {
 	const struct tb_python_layout *layout = &python->layout;
-	if (!python->minor)
-		return 0;
-	if (!*state || thread_of(python, *state) != thread)
-		*state = find_state(python, thread);
-	uint64_t address = *state ? word_at(python, *state + layout->frame) : 0;
+	uint64_t address = word_at(python, state + layout->frame);
 	if (address && (python->minor == 11 || python->minor == 12))
 		address = word_at(python, address + layout->frame_within);
 	size_t count = 0;
+	*is_torn = false;
 	for (size_t tried = 0; address && count < most && tried < 2 * most; tried++) {
 		uint8_t frame[FRAME_BYTES];
 		size_t length = tb_read_memory(python->space->pid, address, frame, sizeof(frame));
 		count += read_frame(python, frame, length, &frames[count]);
 		address = word_in(frame, length, layout->previous_frame);
+		*is_torn = length == 0 || (address && tried + 1 == 2 * most);
 	}
+	*is_torn |= count == 0;
+	return count;
+}
+
+size_t tb_python_stack(struct tb_python *python, long thread, uint64_t *state,
+		       struct tb_source_frame *frames, size_t most)
+{
+	enum { MOST_TRIES = 4 };
+	if (!python->minor)
+		return 0;
+	if (!*state || thread_of(python, *state) != thread)
+		*state = find_state(python, thread);
+	size_t count = 0;
+	bool is_torn = *state != 0;
+	for (int tries = 0; is_torn && tries < MOST_TRIES; tries++)
+		count = read_frames(python, *state, frames, most, &is_torn);
 	return count;
 }

@@ -121,20 +121,24 @@ static struct callee callee_at(struct tb_space *space, uint64_t target)
 	return (struct callee){ extent.start, extent.size, code->may_jump_on };
 }
 
-/* Whether a frame with that return address at `slot` reaches up to the one at `parent`. */
-static bool fits(struct view *view, uint64_t slot, uint64_t word, uint64_t parent, bool is_callee)
+enum fit { NO_FIT, MAY_HAVE_GROWN, HAS_ITS_FIRST_SIZE, FITS };
+
+/* How surely a frame with that return address at `slot` reaches up to the one at `parent`. */
+static enum fit fit_of(struct view *view, uint64_t slot, uint64_t word, uint64_t parent)
 {
 	const struct tb_code *code = tb_space_code(view->space, word - 1);
-	uint64_t saved = 0, size = tb_space_frame_size(view->space, word);
+	uint64_t saved = 0;
 	if (!code || code->rule.base == TB_LAST_FRAME)
-		return false;
-	if (size && slot + size == parent)
-		return true;
-	if (is_callee && code->rule.base == TB_BASE_FRAME_POINTER)
-		return slot + size < parent;
-	/* It may have grown its frame, but what it calls may have saved its frame pointer. */
-	return code->rule.base != TB_BASE_STACK_POINTER && read_slot(view, slot - WORD, &saved) &&
-	       saved == parent - WORD;
+		return NO_FIT;
+	bool has_size = slot + tb_space_frame_size(view->space, word) == parent;
+	if (code->rule.base == TB_BASE_STACK_POINTER)
+		return has_size ? FITS : NO_FIT;
+	/* What it calls may have saved its frame pointer. */
+	if (read_slot(view, slot - WORD, &saved) && saved == parent - WORD)
+		return FITS;
+	if (has_size)
+		return HAS_ITS_FIRST_SIZE;
+	return code->rule.base == TB_BASE_FRAME_POINTER ? MAY_HAVE_GROWN : NO_FIT;
 }
 
 /* Whether the function with that return address names the other one in any of its calls. */
@@ -168,17 +172,24 @@ static struct link search(struct view *view, struct link parent, uint64_t neares
 			  uint64_t furthest)
 {
 	struct callee callee = callee_at(view->space, tb_call_target(view->space, parent.word));
+	struct link found = { 0 };
+	enum fit best = NO_FIT;
 	uint64_t word;
 	for (uint64_t slot = parent.slot - nearest;
-	     parent.slot - slot <= furthest && read_slot(view, slot, &word); slot -= WORD) {
+	     best != FITS && parent.slot - slot <= furthest && read_slot(view, slot, &word);
+	     slot -= WORD) {
 		bool is_callee = word - callee.start - 1 < callee.size;
-		if ((is_callee || (callee.may_jump_on && tb_space_has_code(view->space, word))) &&
-		    fits(view, slot, word, parent.slot, is_callee) &&
-		    call_before(view->space, word)->is_call &&
-		    (is_callee || !calls_by_name(view->space, parent.word, word)))
-			return (struct link){ slot, word };
+		if (!is_callee && !(callee.may_jump_on && tb_space_has_code(view->space, word)))
+			continue;
+		enum fit fit = fit_of(view, slot, word, parent.slot);
+		if (fit > best && tb_follows_call(view->space, word) &&
+		    (is_callee ||
+		     (fit > MAY_HAVE_GROWN && !calls_by_name(view->space, parent.word, word)))) {
+			best = fit;
+			found = (struct link){ slot, word };
+		}
 	}
-	return (struct link){ 0 };
+	return found;
 }
 
 /* Every scan ends in a search that fails, so one for a large frame is made only now and then. */

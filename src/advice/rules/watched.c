@@ -7,6 +7,8 @@
 
 /* Churn is many threads in all, many times those alive at once, and several a second. */
 enum { CHURN_THREADS = 20, CHURN_OVER_PEAK = 4, CHURN_PER_SECOND = 5 };
+/* A program that uses less mostly waits, and new threads cost it nothing. */
+static const double LEAST_BUSY_CPUS = 0.25;
 /* Spinning counts from this many CPUs, and this share of what the other threads used. */
 static const double LEAST_SPINNING_CPUS = 0.25;
 static const double LEAST_SPINNING_SHARE = 0.4;
@@ -20,7 +22,7 @@ void tb_rule_thread_churn(const struct tb_report *report, struct tb_finder *out)
 	if (!(started >= CHURN_THREADS && started >= CHURN_OVER_PEAK * watch->peak_threads &&
 	      started >= CHURN_PER_SECOND * watch->seconds))
 		return;
-	tb_found(out, TB_WARNING,
+	tb_found(out, watch->cpus_used < LEAST_BUSY_CPUS ? TB_INFO : TB_WARNING,
 		 "at least %g threads came and went in %s, with never more than %g alive; sampling "
 		 "misses short ones, so that is a lower bound",
 		 started, tb_show_quantity(watch->seconds, "s").text, watch->peak_threads);

@@ -20,6 +20,7 @@ struct machine {
 struct go {
 	struct tb_process_reader *process;
 	uint64_t list, next;
+	double switching; /* the share of recent scans during which the goroutine stopped */
 	TB_VECTOR(struct machine) machines;
 	struct kept kept[KEPT_GOROUTINES];
 };
@@ -42,6 +43,9 @@ static const struct {
 };
 
 #define COLLECTOR "runtime.gcBgMarkWorker|runtime.gcAssistAlloc|runtime.bgsweep|runtime.gcStart"
+
+#define HAND_OVERS \
+	"runtime.chansend|runtime.chanrecv|runtime.selectgo|runtime.newproc|runtime.Gosched"
 
 static bool has_function(const struct tb_stack *stack, size_t frames, const char *names)
 {
@@ -154,6 +158,21 @@ static void end_poll(void *state, const struct tb_live_process *process, struct 
 	go->next += READ_AT_ONCE;
 }
 
+/* A scan's last call may have returned long ago, unless goroutines stop within microseconds. */
+static enum tb_activity activity_of(struct go *go, const struct tb_stack *stack, uint64_t address,
+				    const struct tb_goroutine *before)
+{
+	const double kept = 0.9, least_switching = 0.2;
+	struct tb_goroutine after = { 0 };
+	tb_read_goroutine(go->process->space.pid, address, &after);
+	go->switching = kept * go->switching + (1 - kept) * (after.mark != before->mark);
+	if (has_function(stack, SIZE_MAX, COLLECTOR))
+		return TB_COLLECTING;
+	return go->switching >= least_switching && has_function(stack, SIZE_MAX, HAND_OVERS)
+		       ? TB_SCHEDULING
+		       : TB_WORKING;
+}
+
 static void describe(void *state, struct tb_reading *reading)
 {
 	struct go *go = state;
@@ -161,16 +180,15 @@ static void describe(void *state, struct tb_reading *reading)
 	struct tb_space *space = &go->process->space;
 	const struct machine *machine = machine_of(go, sample->thread, 0);
 	struct tb_goroutine goroutine;
-	if (machine &&
-	    tb_read_goroutine(space->pid, tb_read_word(space->pid, machine->goroutine_at),
-			      &goroutine)) {
+	uint64_t address = machine ? tb_read_word(space->pid, machine->goroutine_at) : 0;
+	if (address && tb_read_goroutine(space->pid, address, &goroutine)) {
 		/* One that runs still has the place where it last stopped. */
 		goroutine.stack_pointer = sample->is_running ? 0 : goroutine.stack_pointer;
 		tb_goroutine_stack(space, &goroutine, &reading->native);
 		reading->is_scanned = !goroutine.stack_pointer;
 		reading->thread->start = start_of(&reading->native);
-		if (sample->is_running && has_function(&reading->native, SIZE_MAX, COLLECTOR))
-			sample->activity = TB_COLLECTING;
+		if (sample->is_running)
+			sample->activity = activity_of(go, &reading->native, address, &goroutine);
 	} else if (sample->is_running && machine) {
 		sample->activity = TB_SCHEDULING;
 		reading->thread->start = 0;

@@ -24,6 +24,10 @@ static void describe(void *v8, struct tb_reading *reading)
 		add_frame(v8, reading, stack->items[i].frame_pointer);
 	if (reading->frame_count > 0)
 		stack->count = 0;
+	/* The pools of V8 and libuv run no JavaScript. */
+	else if (reading->sample.activity == TB_ON_QUEUE &&
+		 reading->sample.thread != reading->sample.pid)
+		reading->sample.activity = TB_IDLE;
 }
 
 static void *find(struct tb_process_reader *process)
