@@ -18,6 +18,9 @@ real_programs=$root/build-runtimes/programs
 real_program_packages=(python=3.12 'pytorch=*=cpu_generic*' 'libblas=*=*openblas'
 	'_openmp_mutex=*=*gnu' scikit-learn joblib dask distributed ray-core go)
 
+# shellcheck disable=SC2034
+language_packages=(go-nocgo openjdk nodejs rust)
+
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }

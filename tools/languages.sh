@@ -27,6 +27,6 @@ $rows
 END
 [ "${1:-}" != --layouts ] || exit 0
 export TBENCH_LANGUAGES=${TBENCH_LANGUAGES:-$root/build-languages}
-from_conda_forge "$TBENCH_LANGUAGES" go-nocgo openjdk nodejs rust
+from_conda_forge "$TBENCH_LANGUAGES" "${language_packages[@]}"
 build build -Dtests=enabled
 run_slow_tests slow_languages.py

@@ -165,6 +165,25 @@ def slowdown() -> None:
         print(f"{way}: quartiles", *(f"{each:.1%}" for each in statistics.quantiles(ratios)))
 
 
+def endurance() -> None:
+    """watch's peak memory over an hour of a program whose stacks and threads never repeat"""
+    program = """if True:
+        import itertools, subprocess, threading, time
+        for i in itertools.count():
+            exec(f"def f{i}(n): return f{i}(n - 1) if n else time.sleep(0.06)")
+            thread = threading.Thread(target=globals()[f"f{i}"], args=[i % 9])
+            thread.start(), thread.join()
+            i % 20 or subprocess.run("true")"""
+    seconds = 3600
+    with subprocess.Popen([TBENCH, "watch", "--", "timeout", str(seconds + 5), sys.executable, "-c",
+                           program], stderr=subprocess.DEVNULL) as process:
+        for part in range(1, 7):
+            time.sleep(seconds / 6)
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            print(f"after {part * seconds / 360:g} min:", *status.split("VmHWM:")[1].split()[:2],
+                  flush=True)
+
+
 def under_exec() -> None:
     """real programs under exec, over their time alone: here, then under quotas in QEMU"""
     root = Path(__file__).resolve().parents[1]
@@ -292,8 +311,8 @@ def trace() -> None:
 
 MEASUREMENTS: dict[str, Callable[[], None]] = {
     each.__name__.removeprefix("under_"): each
-    for each in (gemm, chase, mutex, pools, suite, probe, under_exec, sweep, watch, slowdown, gate,
-                 steadiness, simulate, scale, history, trace)}
+    for each in (gemm, chase, mutex, pools, suite, probe, under_exec, sweep, watch, slowdown,
+                 endurance, gate, steadiness, simulate, scale, history, trace)}
 
 
 def main() -> int:

@@ -22,11 +22,12 @@ static void describe(void *v8, struct tb_reading *reading)
 		add_frame(v8, reading, stack->last_frame_pointer);
 	for (size_t i = 0; i < stack->count; i++)
 		add_frame(v8, reading, stack->items[i].frame_pointer);
-	if (reading->frame_count > 0)
+	/* A scan that has not reached JavaScript has lost its way. */
+	if (reading->frame_count > 0 || reading->is_scanned)
 		stack->count = 0;
 	/* The pools of V8 and libuv run no JavaScript. */
-	else if (reading->sample.activity == TB_ON_QUEUE &&
-		 reading->sample.thread != reading->sample.pid)
+	if (reading->frame_count == 0 && reading->sample.activity == TB_ON_QUEUE &&
+	    reading->sample.thread != reading->sample.pid)
 		reading->sample.activity = TB_IDLE;
 }
 
