@@ -1,4 +1,4 @@
-"""A stored watch's stacks as a flame graph and in other tools' formats, and two watches compared."""
+"""A stored watch's stacks as a flame graph and for other tools, and two watches compared."""
 import json
 from pathlib import Path
 
@@ -25,7 +25,8 @@ def watch_file(name, seconds=2, time=None, places=(), warning=None, stacks=STACK
         places=[{"cause": cause, "share": share, "function": function, "module": "app"}
                 for cause, share, function in places],
         profile={"frames": FRAMES, "stacks": [
-            {"frames": frames, "seconds": time, "waiting": waits} for frames, time, waits in stacks]})
+            {"frames": frames, "seconds": time, "waiting": waits}
+            for frames, time, waits in stacks]})
     Path(name).write_text(json.dumps(document))
     return name
 

@@ -14,8 +14,8 @@ from harness import BUILD, ROOT, not_sanitized
 
 pytestmark = not_sanitized
 SOURCE = ROOT / "src"
-FOLDERS = ("util os process stack stats backend report trace probe judge advice render bench account "
-           "watch run tune cli").split()
+FOLDERS = ("util os process stack stats backend report trace probe judge advice render bench "
+           "account watch run tune cli").split()
 SCHEMA = json.loads((ROOT / "data/report.schema.json").read_text())
 
 
