@@ -47,6 +47,11 @@ if system == 'linux'
     add_project_arguments('-DTB_HAVE_LIBIBERTY', language: 'c')
   endif
 endif
+sqlite = dependency('sqlite3', version: '>=3.31', required: get_option('sqlite'))
+if sqlite.found()
+  dependencies += sqlite
+  add_project_arguments('-DTB_HAVE_SQLITE', language: 'c')
+endif
 libcpuid = dependency('libcpuid', required: get_option('libcpuid'))
 if libcpuid.found() and host_machine.cpu_family() in ['x86', 'x86_64']
   dependencies += libcpuid

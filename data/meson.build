@@ -1,4 +1,4 @@
-install_data('report.schema.json', install_dir: get_option('datadir') / 'tbench')
+install_data('report.schema.json', 'measure_gpu.py', install_dir: get_option('datadir') / 'tbench')
 configure_file(
   input: 'tbench-gpu-check.sh',
   output: 'tbench-gpu-check',

@@ -117,6 +117,9 @@ to measure it, is only info, and the text of the whole suite shows it only with
 	A GPU's PCIe link has fewer lanes than it could. probe reads the link as it
 	finds it, and run reads it under load.
 
+*hidden-mig-instances*
+	A card has more MIG instances than CUDA shows to one process.
+
 *power-saving*
 	The CPU frequency governor makes programs slower, and their timings less
 	steady.
@@ -129,9 +132,13 @@ to measure it, is only info, and the text of the whole suite shows it only with
 
 ; begin findings of a run: ./dev generate writes this list
 *gpu-throttled*
-	In most rounds of a case, heat or its power supply slowed the GPU, or its power
-	limit held it below 75% of its highest clock. It is a warning where that kept a
-	slower row from being judged.
+	In most rounds of a case, heat or its power supply slowed the GPU, or a lowered
+	power limit held it below 75% of its highest clock. It is a warning where that
+	kept a slower row from being judged.
+
+*slow-gpu-link*
+	Under load, a GPU's link runs at a lower generation of PCIe than it and its
+	slot allow.
 
 *work-inflation*
 	In a sweep, the same work took more CPU time with more threads: they share
@@ -342,20 +349,33 @@ in a watch, and info in the diagnosis of a sweep.
 Each is about the GPU that loses most, in the steady part of the trace.
 
 ; begin findings of a trace: ./dev generate writes this list
+*straggler*
+	One rank comes last to the collectives, and causes a third or more of the
+	others' waiting. The message says what it did meanwhile.
+
+*ranks-unmatched*
+	The ranks' collectives cannot be matched, so it is not known which rank is
+	late.
+
+*streams-serialised*
+	Streams hold each other back for 10% of the time or more. The message names the
+	reason. It is a warning if they hardly overlap, unless the reason is an event
+	or a kernel that fills the GPU.
+
 *gpu-starved*
 	The GPU is idle for 10% of the time or more, because the host launches too
-	slowly, waits for its data loader, or allocates memory.
+	slowly, waits for its data loader, allocates memory or loads kernels.
 
 *sync-bound*
 	The GPU is idle because the host waits for it, as .item() does, and so cannot
 	launch ahead. It is a warning from 10% of the time.
 
 *pageable-copies*
-	Copies use memory that is not pinned, so they are slower and block the host. It
-	is a warning if they and the gaps that they cause take 10% of the time.
+	Copies block the host, as those with memory that is not pinned always do. It is
+	a warning if they and the gaps that they cause take 10% of the time.
 
 *exposed-communication*
-	For 10% of the time or more, only NCCL's kernels run.
+	For 10% of the time or more, only kernels that communicate run.
 
 *unexplained-gpu-idle*
 	For 10% of the time or more the GPU looks idle, and the trace does not show
@@ -363,6 +383,9 @@ Each is about the GPU that loses most, in the steady part of the trace.
 
 *no-gpu-timeline*
 	The trace has no kernel or copy. The fix says how to record them.
+
+*skipped-events*
+	Some events are not valid JSON, or have no time. The figures leave them out.
 
 *short-trace*
 	A GPU has fewer than ten kernels and copies, which is too few to judge.

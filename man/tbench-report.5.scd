@@ -72,6 +72,9 @@ format version 1. *tbench*(1) explains the terms.
 	From show, given a profiler's trace: figures for each GPU, and under steady the
 	causes of its idle time.
 
+*trace_change*
+	From compare, given two traces: the kernels and operators that moved.
+
 *run*
 	From run and tune: the conditions that it ran under.
 

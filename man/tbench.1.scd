@@ -202,8 +202,9 @@ JSON files in it.
 ## show
 
 Renders a stored report. Given a folder of reports, it shows every row's history,
-with the commits at which it stepped. Given a trace from torch.profiler, gzipped
-or not, it says how busy each GPU was, and what left it idle.
+with the commits at which it stepped. Given a trace from torch.profiler or an
+SQLite export of Nsight Systems, it says what left each GPU idle, and why streams
+did not overlap. Given the traces of a job's ranks, it says which is late.
 
 # CASE OPTIONS
 

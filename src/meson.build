@@ -2,7 +2,7 @@
 # these tables changes, and ./dev does whenever the list does.
 tables = files(
   'advice/findings.def', 'backend/pool/pools.def', 'bench/benchmarks.def', 'render/formats.def',
-  'report/import/importers.def',
+  'report/import/importers.def', 'trace/sources.def', 'watch/languages.def',
 )
 sources = files(run_command('../tools/sources.sh', system, tables, check: true).stdout().split())
 

@@ -66,13 +66,13 @@ cli_tests = [
   'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
   'tune', 'server', 'metrics', 'sweep_answer', 'one_decision', 'files', 'processes', 'release', 'ceiling',
   'secrets', 'given', 'runtime_rows', 'readings', 'keeping', 'real_runs', 'history',
-  'hardware', 'waits', 'profiles',
+  'hardware', 'waits', 'profiles', 'nsight', 'ranks',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch', 'account', 'waits', 'history']
 # These start few processes, which is what sanitizers slow most, so CI has time for them.
 quick_tests = [
   'probe', 'budget', 'settings', 'advice', 'compare', 'gate', 'import', 'traces', 'odd_trees',
-  'speedup', 'files', 'streams', 'secrets', 'readings', 'profiles',
+  'speedup', 'files', 'streams', 'secrets', 'readings', 'profiles', 'nsight', 'ranks',
 ]
 # The others start no thread of tbench's own, or need runtimes that TSan cannot see into.
 threaded_tests = ['run', 'streams', 'cuda']

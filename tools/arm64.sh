@@ -16,7 +16,7 @@ if [ ! -d "$work/gconv" ]; then
 		-o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::status=/dev/null)
 	"${apt[@]}" update
 	(cd "$work/apt/debs" && "${apt[@]}" download libhwloc-dev libhwloc15 libudev1 libcjson-dev libcjson1 \
-		libutf8proc-dev libutf8proc2 zlib1g-dev zlib1g libdw-dev libdw1 \
+		libutf8proc-dev libutf8proc2 zlib1g-dev zlib1g libsqlite3-dev libsqlite3-0 libdw-dev libdw1 \
 		libelf-dev libelf1 libiberty-dev liblzma-dev liblzma5 libbz2-1.0 \
 		check libsubunit-dev libsubunit0 libopenblas0-pthread libgfortran5)
 	# Some packages still put their libraries in /lib.

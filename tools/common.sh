@@ -2,7 +2,7 @@
 # Shared by ./dev and the scripts here, which set $root to the checkout first.
 
 build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-dev libcjson-dev
-	libutf8proc-dev zlib1g-dev libdw-dev libiberty-dev
+	libutf8proc-dev zlib1g-dev libdw-dev libiberty-dev libsqlite3-dev
 	libopenblas0-pthread libopenblas0-openmp libtbb-dev)
 case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
 test_packages=(check python3-pytest python3-jsonschema python3-scipy python3-yaml git make

@@ -35,8 +35,8 @@ else
 fi
 
 echo "flake8 and mypy"
-flake8 --max-line-length 100 tests tools
-mypy --strict --cache-dir build-lint/mypy tools/*.py
+flake8 --max-line-length 100 tests tools data
+mypy --strict --cache-dir build-lint/mypy tools/*.py data/*.py
 
 echo "warnings as errors"
 strict=build-lint

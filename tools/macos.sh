@@ -13,7 +13,7 @@ fi
 PATH=$PATH:$work/zig/bin
 
 # The libraries' headers are this machine's, and their symbols are left for the loader.
-cp -r /usr/include/{hwloc,hwloc.h,cjson,utf8proc.h,zlib.h,zconf.h} \
+cp -r /usr/include/{hwloc,hwloc.h,cjson,utf8proc.h,zlib.h,zconf.h,sqlite3.h} \
 	"/usr/include/$(gcc -print-multiarch)/hwloc" \
 	"$work/include/"
 "$root/tools/embed.sh" tb_cuda_kernels "$root/src/backend/stream/kernels.ptx" >"$work/kernels.c"

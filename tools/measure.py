@@ -1,4 +1,5 @@
 """Measures the figures of docs/performance.md. Usage: measure.py BUILD_FOLDER NAME"""
+import contextlib
 import itertools
 import json
 import os
@@ -6,6 +7,7 @@ import random
 import re
 import resource
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
@@ -309,10 +311,37 @@ def trace() -> None:
         print(f"500 MB: {cost_of('show', file.name)}")
 
 
+def write_export(path: str, kernels: int) -> None:
+    """Kernels, launches and ranges with about as many columns as Nsight's own."""
+    rows = f"FROM (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {kernels})" \
+           " SELECT i, 1000000000 + 30000 * i AS t, 281477392629760 AS process FROM n)"
+    unread = ", ".join(f"{70000 + number} AS unread{number}" for number in range(18))
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.executescript(f"""
+            CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT);
+            INSERT INTO StringIds VALUES (0, 'cudaLaunchKernel_v7000'), (1, 'gemm'), (2, 'softmax');
+            CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL AS SELECT t + 9000 AS start, t + 17000 AS end,
+                0 AS deviceId, 7 + i % 4 AS streamId, i AS correlationId, process AS globalPid,
+                1 + i % 2 AS demangledName, 64 AS gridX, 1 AS gridY, 1 AS gridZ, {unread} {rows};
+            CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME AS SELECT t + 1000 AS start, t + 8000 AS end,
+                process + 1 AS globalTid, i AS correlationId, 0 AS nameId {rows};
+            CREATE TABLE NVTX_EVENTS AS SELECT t AS start, t + 8500 AS end, 59 AS eventType,
+                process + 1 AS globalTid, NULL AS textId,
+                'aten::op' || (i % 50) || ', seq = ' || i || ', op_id = ' || i AS text {rows}""")
+
+
+def export() -> None:
+    """time and memory of show on an export of Nsight Systems of 100 MB, and of 1 GB"""
+    for kernels in (450_000, 4_500_000):
+        with tempfile.NamedTemporaryFile() as file:
+            write_export(file.name, kernels)
+            print(f"{os.path.getsize(file.name) / 1e6:.0f} MB: {cost_of('show', file.name)}")
+
+
 MEASUREMENTS: dict[str, Callable[[], None]] = {
     each.__name__.removeprefix("under_"): each
     for each in (gemm, chase, mutex, pools, suite, probe, under_exec, sweep, watch, slowdown,
-                 endurance, gate, steadiness, simulate, scale, history, trace)}
+                 endurance, gate, steadiness, simulate, scale, history, trace, export)}
 
 
 def main() -> int:

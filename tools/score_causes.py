@@ -20,13 +20,14 @@ MOST_TRIES, MOST_STOLEN = 3, 0.1
 
 def built(source: Path) -> list[str]:
     """The command that runs it."""
-    compiler, command = {
+    ways: dict[str, tuple[list[str], list[str]]] = {
         ".py": ([], ["python", str(source)]),
         ".js": ([], ["node", str(source)]),
         ".go": (["go", "build", "-o", source.stem], [f"./{source.stem}"]),
         ".rs": (["rustc", "-O", "-Clinker=cc"], [f"./{source.stem}"]),
         ".java": (["javac", "-d", "."], ["java", source.stem]),
-    }[source.suffix]
+    }
+    compiler, command = ways[source.suffix]
     if compiler:
         subprocess.run([*compiler, str(source)], check=True)
     return command

@@ -152,7 +152,7 @@ static bool transfer_setup(void *state, struct tb_trial *trial, struct tb_error 
 	transfer->thread_set = tb_thread_set_start(transfer->way_count, "tb-copy", err);
 	return transfer->thread_set &&
 	       tb_thread_set_run_in_turn(transfer->thread_set, prepare_way, transfer, err) &&
-	       tb_gpu_timer_warm_up(&transfer->timer, WARM_UP_NS, trial, err);
+	       tb_gpu_timer_warm_up(&transfer->timer, WARM_UP_NS, err);
 }
 
 static bool transfer_run(void *state, struct tb_trial *trial, struct tb_error *err)

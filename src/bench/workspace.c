@@ -231,12 +231,13 @@ static bool workspace_run(void *state, struct tb_trial *trial, struct tb_error *
 	struct bench *bench = state;
 	const struct tb_workspace *first = &bench->states->workspace;
 	bench->fewest_cycles = 1;
+	struct tb_gpu_monitor *monitor = tb_start_gpu_monitor(bench->used.device);
 	bench->deadline_ns = tb_now_ns() + TIMED_NS;
-	if (!tb_thread_set_run(bench->thread_set, run_cycles, bench, err))
+	bool has_run = tb_thread_set_run(bench->thread_set, run_cycles, bench, err);
+	tb_end_gpu_monitor(monitor, trial);
+	if (!has_run)
 		return false;
 	double allocations = cycles_of_all(bench) * TENSORS;
-	if (bench->used.device)
-		tb_count_gpu_state(bench->used.device, trial);
 	trial->value =
 		(double)tb_thread_set_elapsed_ns(bench->thread_set) * bench->threads / allocations;
 	tb_trial_counter(trial, TB_ALLOCATIONS, allocations);

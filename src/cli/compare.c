@@ -12,6 +12,7 @@
 #include "judge/fleet.h"
 #include "judge/hardware.h"
 #include "judge/measures.h"
+#include "judge/traces.h"
 #include "judge/watches.h"
 #include "report/id.h"
 
@@ -280,13 +281,56 @@ static int compare_watches(const struct tb_args *args, const struct inputs *inpu
 	return status;
 }
 
+static size_t count_traces(const struct tb_reports *reports)
+{
+	size_t count = 0;
+	TB_EACH(report, reports)
+		count += (*report)->kind == TB_TRACE_REPORT;
+	return count;
+}
+
+static int compare_traces(const struct tb_args *args, const struct inputs *inputs,
+			  struct tb_error *err)
+{
+	const struct tb_reports *reports = &inputs->reports, *baselines = &inputs->baselines;
+	if (count_traces(reports) + count_traces(baselines) != 2 ||
+	    reports->count + baselines->count != 2 || args->fleet || args->keep ||
+	    args->rules.prices.count) {
+		tb_error_cause(err, "a profiler's trace is compared only with one other trace");
+		tb_error_fix(
+			err,
+			"write tbench compare BEFORE AFTER; for a job's ranks, use tbench show");
+		return TB_EXIT_USAGE;
+	}
+	struct tb_report *report = tb_report_new(TB_COMPARE_REPORT, &args->typed, args->label);
+	const struct tb_report *new = reports->items[reports->count - 1];
+	int status = TB_EXIT_USAGE;
+	if (tb_compare_traces((baselines->count ? baselines : reports)->items[0], new, &args->rules,
+			      report, err)) {
+		TB_EACH(row, &new->results)
+			*TB_PUSH(&report->results) = tb_row_copy(row);
+		status = tb_deliver(args, report, err);
+		status = status == TB_EXIT_FAILED ? status : tb_gate_status(report, status, err);
+	}
+	tb_report_free(report);
+	return status;
+}
+
+static int compare_by_kind(const struct tb_args *args, const struct inputs *inputs,
+			   struct tb_error *err)
+{
+	if (count_traces(&inputs->reports) + count_traces(&inputs->baselines) > 0)
+		return compare_traces(args, inputs, err);
+	return all_are_watches(&inputs->reports) ? compare_watches(args, inputs, err)
+						 : compare(args, inputs, err);
+}
+
 int tb_command_compare(const struct tb_args *args, struct tb_error *err)
 {
 	struct inputs inputs = { 0 };
 	int status = TB_EXIT_USAGE;
 	if (read_inputs(args, &inputs, err) && inputs.reports.items)
-		status = all_are_watches(&inputs.reports) ? compare_watches(args, &inputs, err)
-							  : compare(args, &inputs, err);
+		status = compare_by_kind(args, &inputs, err);
 	tb_reports_free(&inputs.reports);
 	tb_reports_free(&inputs.baselines);
 	tb_strings_free(&inputs.hosts);

@@ -24,6 +24,8 @@ static const struct {
 	{ TB_COMPARE, "laptop.json epyc.json -o hardware.html", "set machines side by side" },
 	{ TB_SHOW, "report.json -o report.html", "the same report as a page" },
 	{ TB_SHOW, "trace.json.gz", "why a PyTorch job leaves its GPU idle" },
+	{ TB_SHOW, "job.sqlite", "the same for any CUDA program, from Nsight Systems" },
+	{ TB_SHOW, "rank*.json.gz", "which rank the others wait for" },
 };
 
 /* The options of a command that has many, by task. The last group has all that are left. */

@@ -10,42 +10,65 @@
 #include "report/masking.h"
 #include "report/read.h"
 #include "run/stored_rows.h"
-#include "trace/parse.h"
 #include "trace/trace.h"
 
-static struct tb_report *with_trace_findings(struct tb_report *report)
+static struct tb_report *finish_job(struct tb_traced_job *job, bool is_whole)
 {
-	if (report)
+	struct tb_report *report = tb_finish_job(job);
+	if (report && is_whole) {
 		tb_advise(report, TB_ON_TRACE);
-	return report;
+		return report;
+	}
+	tb_report_free(report);
+	return NULL;
 }
 
-/* A trace is streamed, unless it shows what it is only once it is decoded or read further. */
-static struct tb_report *read_input(struct tb_input *input, struct tb_error *err)
+static const char *name_of(const char *path)
 {
-	if (tb_is_trace(tb_input_head(input)))
-		return with_trace_findings(tb_trace_stream(input, err));
-	char *text = tb_input_text(input, TB_MAX_REPORT_BYTES, err);
-	if (!text)
-		return NULL;
-	struct tb_report *report = tb_is_trace(text)
-					   ? with_trace_findings(tb_trace_from_text(text, err))
-					   : tb_report_parse(text, err);
+	return tb_equal(path, "-") ? "standard input" : path;
+}
+
+/*
+ * Adds a trace to the job, or else sets *report if that is given. A trace is streamed, unless it
+ * shows what it is only once it is decoded or read further.
+ */
+static bool read_input(const char *path, struct tb_traced_job *job, struct tb_report **report,
+		       struct tb_error *err)
+{
+	struct tb_input *input = tb_input_open(path, err);
+	struct tb_trace_file file = { path, input, input ? tb_input_head(input) : NULL };
+	char *text = NULL;
+	if (input && !tb_is_trace(&file)) {
+		text = tb_input_text(input, TB_MAX_REPORT_BYTES, err);
+		file = (struct tb_trace_file){ path, NULL, text };
+	}
+	bool is_read = file.text && (!report || tb_is_trace(&file)
+					     ? tb_add_trace(job, &file, err)
+					     : (*report = tb_report_parse(text, err)) != NULL);
 	free(text);
-	return report;
+	tb_input_close(input);
+	return is_read || tb_fail_in(err, "%s", name_of(path));
 }
 
 static struct tb_report *load_report(const char *path, struct tb_error *err)
 {
-	const char *name = tb_equal(path, "-") ? "standard input" : path;
-	struct tb_input *input = tb_input_open(path, err);
-	struct tb_report *report = input ? read_input(input, err) : NULL;
-	tb_input_close(input);
+	struct tb_traced_job job = { 0 };
+	struct tb_report *report = NULL;
+	bool is_read = read_input(path, &job, &report, err);
+	if (!report)
+		report = finish_job(&job, is_read);
 	if (report)
-		report->path = tb_strdup(name);
-	else
-		tb_error_context(err, "%s", name);
+		report->path = tb_strdup(name_of(path));
 	return report;
+}
+
+struct tb_report *tb_load_ranks(const struct tb_strings *paths, struct tb_error *err)
+{
+	struct tb_traced_job job = { 0 };
+	bool is_read = true;
+	for (size_t i = 0; is_read && i < paths->count; i++)
+		is_read = read_input(paths->items[i], &job, NULL, err);
+	return finish_job(&job, is_read);
 }
 
 struct tb_report *tb_load_input(const struct tb_args *args, const char *path, struct tb_error *err)
@@ -68,16 +91,17 @@ struct tb_report *tb_load_input(const struct tb_args *args, const char *path, st
 	return report;
 }
 
-static bool load_one(const struct tb_args *args, const char *path, struct tb_reports *reports,
-		     struct tb_error *err)
+static bool load_one(const struct tb_args *args, const char *path, bool is_in_folder,
+		     struct tb_reports *reports, struct tb_error *err)
 {
 	struct tb_report *report = tb_load_input(args, path, err);
 	if (!report)
 		return false;
-	if (report->kind == TB_TRACE_REPORT) {
-		tb_error_cause(err, "%s: a profiler's trace has no rows to compare", report->path);
+	if (report->kind == TB_TRACE_REPORT && is_in_folder) {
+		tb_error_cause(err, "%s: a folder may hold reports, but no traces", report->path);
 		tb_report_free(report);
-		return tb_fail_fix(err, "read each trace with tbench show");
+		return tb_fail_fix(err,
+				   "name the files: all ranks for show, or two runs for compare");
 	}
 	if (args->best_over.count)
 		tb_keep_best_over(report, &args->best_over);
@@ -116,7 +140,7 @@ static bool load_all(const struct tb_args *args, const char *path, struct tb_rep
 		struct tb_error why = { 0 };
 		struct stat status;
 		/* Another job may have pruned it since the folder was listed. */
-		loaded = load_one(args, files.items[i], reports, &why) ||
+		loaded = load_one(args, files.items[i], tb_is_folder(path), reports, &why) ||
 			 (tb_is_folder(path) && lstat(files.items[i], &status) != 0);
 		if (!loaded)
 			*err = why;

@@ -8,6 +8,8 @@
 
 /* Loads a report and applies --filter and --exclude. A results file with no rows is an error. */
 struct tb_report *tb_load_input(const struct tb_args *args, const char *path, struct tb_error *err);
+/* One report of the traces of a job's ranks, or NULL. */
+struct tb_report *tb_load_ranks(const struct tb_strings *paths, struct tb_error *err);
 /*
  * Loads each path, and of a folder each *.json but the partial ones. Applies --best-over too.
  * Load the baselines first: after the operands, this calls tb_warn_of_unmatched_patterns().

@@ -62,15 +62,16 @@ static int show_folder(const struct tb_args *args, struct tb_error *err)
 
 int tb_command_show(const struct tb_args *args, struct tb_error *err)
 {
-	if (args->operands.count != 1) {
-		tb_error_cause(err, "tbench show takes one report or one folder, and got %zu",
-			       args->operands.count);
-		tb_error_fix(err, "write tbench show REPORT; for several, use tbench compare");
+	if (args->operands.count == 0) {
+		tb_error_cause(err, "tbench show takes a report, a folder or traces, and got none");
+		tb_error_fix(err, "write tbench show REPORT");
 		return TB_EXIT_USAGE;
 	}
-	if (tb_is_folder(args->operands.items[0]))
+	if (args->operands.count == 1 && tb_is_folder(args->operands.items[0]))
 		return show_folder(args, err);
-	struct tb_report *report = tb_load_input(args, args->operands.items[0], err);
+	struct tb_report *report = args->operands.count == 1
+					   ? tb_load_input(args, args->operands.items[0], err)
+					   : tb_load_ranks(&args->operands, err);
 	if (report)
 		report->wants_details = args->details || args->filter.wanted.count > 0;
 	int status = report ? show(args, report, err) : TB_EXIT_USAGE;

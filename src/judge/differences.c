@@ -52,6 +52,11 @@ static void add_gpu_links(struct tb_dict *facts, const struct tb_gpus *gpus)
 	}
 	set_list(facts, "GPU link", &links);
 	tb_strings_free(&links);
+	/* fmin() passes over a NAN. */
+	double generation = NAN;
+	TB_EACH(gpu, gpus)
+		generation = fmin(generation, gpu->link_generation);
+	tb_dict_set_number(facts, "PCIe generation", generation);
 }
 
 /* Clouds give many designs one name. How many of each cache a guest sees is no part of that. */

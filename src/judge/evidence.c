@@ -101,8 +101,30 @@ static struct tb_shift shift_from_fleet(const struct tb_pair *pair, double log_m
 	return shift;
 }
 
+static double error_of_median(const struct tb_numbers *samples)
+{
+	return tb_robust_deviation(samples->items, samples->count) *
+	       sqrt(TB_MEDIAN_VARIANCE_FACTOR / (double)samples->count);
+}
+
+/* An idle cause may rise from nothing, so its shift is what that change alone does to the step. */
+static struct tb_shift shift_of_traces(const struct tb_pair *pair, double log_margin)
+{
+	const double least_left = 1e-3;
+	double change = (tb_row_median(pair->other) - tb_row_median(pair->base)) / pair->step;
+	double ratio = fmax(1 + change, least_left);
+	double error = hypot(error_of_median(&pair->base->samples),
+			     error_of_median(&pair->other->samples)) /
+		       (pair->step * fmax(ratio, 1));
+	return tb_shift_by_t(
+		(struct tb_mean){ log(ratio), hypot(error, pair->noise), TB_NORMAL_FREEDOM },
+		log_margin);
+}
+
 struct tb_shift tb_measure_shift(struct tb_pair *pair, double log_margin)
 {
+	if (pair->design == TB_TRACED)
+		return shift_of_traces(pair, log_margin);
 	if ((tb_row_median(pair->base) == 0) != (tb_row_median(pair->other) == 0))
 		return shift_at_zero(pair, log_margin);
 	if (pair->design == TB_AGAINST_FLEET)

@@ -15,20 +15,43 @@ bool tb_gpu_was_shared(const struct tb_row *row)
 	return mostly(row, TB_OTHER_GPU_PROCESSES);
 }
 
-bool tb_gpu_was_throttled(const struct tb_row *row)
+bool tb_gpu_was_slowed(const struct tb_row *row)
 {
-	return mostly(row, TB_GPU_SLOWED) ||
-	       (mostly(row, TB_GPU_CAPPED) &&
-		tb_row_counter(row, TB_GPU_CLOCK_SHARE) < TB_THROTTLED_CLOCK_SHARE);
+	return mostly(row, TB_GPU_SLOWED);
 }
 
-/* Many GPUs are always at their power limit, so that excuses no more than the clock lost. */
-static bool throttling_explains(const struct tb_row *worse, double better_mhz, double excess)
+bool tb_gpu_was_capped_hard(const struct tb_row *row)
 {
-	double lost = log(better_mhz / tb_row_counter(worse, TB_GPU_CLOCK_MHZ));
-	if (mostly(worse, TB_GPU_SLOWED) || isnan(lost))
-		return tb_gpu_was_throttled(worse);
-	return mostly(worse, TB_GPU_CAPPED) && lost >= excess;
+	return mostly(row, TB_GPU_CAPPED) &&
+	       tb_row_counter(row, TB_GPU_CLOCK_SHARE) < TB_THROTTLED_CLOCK_SHARE;
+}
+
+static double users_of(const struct tb_row *row)
+{
+	return row && tb_gpu_was_shared(row) ? 1 + ceil(tb_row_counter(row, TB_OTHER_GPU_PROCESSES))
+					     : 1;
+}
+
+/* These two give the log of the cost that is explained. `better` is NULL for a healthy GPU. */
+static double explained_by_sharing(const struct tb_row *worse, const struct tb_row *better)
+{
+	return fmax(0, log(users_of(worse) / users_of(better)));
+}
+
+static double explained_by_throttling(const struct tb_row *worse, const struct tb_row *better)
+{
+	/* The GPU's own brake at least halves its clock. */
+	const double without_clocks = M_LN2;
+	if (!tb_gpu_was_slowed(worse) &&
+	    !(better ? mostly(worse, TB_GPU_CAPPED) : tb_gpu_was_capped_hard(worse)))
+		return 0;
+	double lost = better ? log(tb_row_counter(better, TB_GPU_CLOCK_MHZ) /
+				   tb_row_counter(worse, TB_GPU_CLOCK_MHZ))
+			     : -log(tb_row_counter(worse, TB_GPU_CLOCK_SHARE));
+	if (!isnan(lost))
+		return fmax(0, lost);
+	return tb_gpu_was_slowed(worse) && !(better && tb_gpu_was_slowed(better)) ? without_clocks
+										  : 0;
 }
 
 /* A new string. */
@@ -49,14 +72,11 @@ void tb_excuse_gpu(struct tb_pair *pair, double log_margin)
 		return;
 	const struct tb_row *worse = is_slower ? pair->other : pair->base;
 	const struct tb_row *better = is_slower ? pair->base : pair->other;
-	double better_mhz = has_base ? tb_row_counter(better, TB_GPU_CLOCK_MHZ) : NAN;
-	enum tb_concern concern = TB_GPU_SHARED;
-	if (!tb_gpu_was_shared(worse)) {
-		if (!throttling_explains(worse, better_mhz,
-					 fabs(pair->shift.estimate) - log_margin))
-			return;
-		concern = TB_GPU_THROTTLED;
-	}
+	double shared = explained_by_sharing(worse, has_base ? better : NULL);
+	double throttled = explained_by_throttling(worse, has_base ? better : NULL);
+	if (shared + throttled < fabs(pair->shift.estimate) - log_margin || shared + throttled == 0)
+		return;
+	enum tb_concern concern = shared >= throttled ? TB_GPU_SHARED : TB_GPU_THROTTLED;
 	pair->verdict = TB_INCOMPARABLE;
 	pair->concern = is_slower ? concern : TB_NO_CONCERN;
 	tb_replace(&pair->reason, describe(worse, concern, is_slower ? "the" : "the base's"));

@@ -3,12 +3,13 @@
 
 #include "judge/pairs.h"
 
-/* nvbench drops samples below this share of the clock. A GPU at its power limit stays above. */
+/* nvbench drops samples below this share of the clock. */
 #define TB_THROTTLED_CLOCK_SHARE 0.75
 
-/* Both are about most of its rounds. */
+/* Each is about most of its rounds. */
 bool tb_gpu_was_shared(const struct tb_row *row);
-bool tb_gpu_was_throttled(const struct tb_row *row);
+bool tb_gpu_was_slowed(const struct tb_row *row); /* by heat or its power supply */
+bool tb_gpu_was_capped_hard(const struct tb_row *row);
 
-/* Takes back a verdict of slower or faster that the state of either row's GPU can explain. */
+/* Takes back a verdict of slower or faster as far as the worse state of a GPU explains it. */
 void tb_excuse_gpu(struct tb_pair *pair, double log_margin);

@@ -137,9 +137,10 @@ static bool looks_alarming(const struct tb_pair *pair)
 static void explain_unresolved(struct tb_pair *pair, double log_margin, double level_of_one)
 {
 	double size = fabs(pair->shift.estimate);
-	if (looks_alarming(pair))
+	if (pair->design == TB_TRACED ? pair->shift.estimate >= log(ALARMING_RATIO)
+				      : looks_alarming(pair))
 		pair->concern = TB_LOOKS_MUCH_SLOWER;
-	if (pair->design == TB_AGAINST_FLEET)
+	if (pair->design == TB_AGAINST_FLEET || pair->design == TB_TRACED)
 		return;
 	if (tb_host_deviation(pair) > 0 && size <= pair->least_change)
 		settle(pair, TB_UNRESOLVED, tb_strdup(TB_HOST_DECIDES));

@@ -12,6 +12,7 @@ enum tb_design {
 	TB_SEPARATE_RUNS,
 	TB_SAME_ROUNDS,	  /* sample i of each was measured in the same round */
 	TB_AGAINST_FLEET, /* the base's one sample is the median of many nodes */
+	TB_TRACED,	  /* the samples are the steps of two traces */
 };
 
 struct tb_pair {
@@ -21,7 +22,8 @@ struct tb_pair {
 	const char *node; /* the other's, in a fleet */
 	bool is_on_one_machine; /* or on two of one kind, so that their readings compare */
 	bool is_in_guest;	/* of a hypervisor */
-	double drift;		/* how far the machine itself moved, as the log of a cost */
+	double step, noise; /* of traces: what a change is a part of, and how runs differ in it */
+	double drift;	    /* how far the machine itself moved, as the log of a cost */
 
 	/* The judge sets the rest. */
 	double own_margin, log_margin; /* the first is NAN if the usual one holds */

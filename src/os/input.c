@@ -82,6 +82,11 @@ const char *tb_input_head(const struct tb_input *input)
 	return input->block;
 }
 
+bool tb_input_is_plain_file(const struct tb_input *input)
+{
+	return input && input->size_on_disk > 0 && gzdirect(input->file);
+}
+
 ssize_t tb_input_next(struct tb_input *input, const char **bytes, struct tb_error *err)
 {
 	if (!input->block_is_unread && !fill_block(input, err))

@@ -17,6 +17,8 @@ void tb_input_close(struct tb_input *input);
 
 /* Its first bytes, which the input owns. Ask before reading. */
 const char *tb_input_head(const struct tb_input *input);
+/* Not a pipe, and not gzipped. False for NULL. */
+bool tb_input_is_plain_file(const struct tb_input *input);
 /* Points `bytes` at the next block, and returns its length: 0 at the end, and -1 on failure. */
 ssize_t tb_input_next(struct tb_input *input, const char **bytes, struct tb_error *err);
 /* All of it as UTF-8, which the caller frees. Refuses more than `limit` bytes. */

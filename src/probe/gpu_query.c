@@ -39,16 +39,20 @@ static char *compute_mode_of(const struct tb_cuda *cuda, int gpu)
 
 static void add_identity(struct tb_gpu_facts *facts, const struct tb_gpu_identity *identity)
 {
-	struct tb_gpu_state state = tb_gpu_state_now(&identity->sensors);
+	struct tb_gpu_setup setup = tb_gpu_setup_of(&identity->sensors);
 	facts->name = tb_strdup(identity->name);
 	facts->uuid = tb_strdup(identity->uuid);
 	facts->pci_address = tb_strdup(identity->pci_address);
-	facts->mig = on_or_off(identity->is_mig_instance ? 1 : state.has_mig);
-	facts->persistence = on_or_off(state.is_persistent);
-	facts->top_clock_mhz = state.top_clock_mhz;
-	facts->power_limit_watts = state.limit_watts;
-	facts->link_width = state.link_width;
-	facts->top_link_width = state.top_link_width;
+	facts->mig = on_or_off(identity->is_mig_instance ? 1 : setup.has_mig);
+	facts->mig_instances = setup.mig_instances;
+	facts->persistence = on_or_off(setup.is_persistent);
+	facts->top_clock_mhz = setup.top_clock_mhz;
+	facts->power_limit_watts = setup.limit_watts;
+	facts->default_power_limit_watts = setup.default_limit_watts;
+	facts->link_width = tb_gpu_state_now(&identity->sensors).link_width;
+	facts->top_link_width = setup.top_link_width;
+	facts->link_generation = NAN;
+	facts->top_link_generation = setup.top_link_generation;
 	facts->other_processes = tb_gpu_processes(&identity->sensors);
 }
 

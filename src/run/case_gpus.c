@@ -107,5 +107,7 @@ void tb_note_loaded_gpus(struct tb_report *report)
 		struct tb_gpu_facts *gpu = &gpus->items[number_of(&row->axes)];
 		/* fmax() passes over a NAN. An idle link may have narrowed itself to save power. */
 		gpu->link_width = fmax(gpu->link_width, tb_row_counter(row, TB_LINK_WIDTH));
+		gpu->link_generation =
+			fmax(gpu->link_generation, tb_row_counter(row, TB_LINK_GENERATION));
 	}
 }

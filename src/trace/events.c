@@ -1,90 +1,97 @@
 #include "trace/events.h"
 
-#include "util/number.h"
+#include <math.h>
 
+/* docs/formats.md states it. */
+enum { MOST_KEPT = 30000000 };
 /* A larger copy to the host is data, and not a loss or a count that the host wants to look at. */
 enum { LARGEST_READ_BACK = 4096 };
+/* A shorter call that neither launches nor waits explains nothing. */
+enum { NOTABLE_CALL_NS = 1000000 };
 
-/* Each category as today's releases spell it, then as older ones do. */
-static const char *const kernel_categories[] = { "kernel", "Kernel", NULL };
-static const char *const copy_categories[] = { "gpu_memcpy", "Memcpy", NULL };
-static const char *const fill_categories[] = { "gpu_memset", "Memset", NULL };
-static const char *const call_categories[] = { "cuda_runtime", "cuda_driver", "Runtime", NULL };
-static const char *const op_categories[] = { "cpu_op", "user_annotation", "Operator", NULL };
+#define COMMUNICATORS                                                                        \
+	"ncclKernel|ncclDevKernel|deep_ep::|dpsk::ep::|nvshmem|mscclpp|cross_device_reduce|" \
+	"AllReduceKernel|all_reduce_kernel|allreduce_kernel"
+#define MAPPING_CALLS "MemCreate|MemMap|MemUnmap|MemRelease|MemSetAccess|MemAddress"
 
-static bool is_in(const struct tb_raw_event *raw, const char *const *categories)
+uint32_t tb_events_thread(struct tb_events *events, const char *process, const char *thread)
 {
-	return tb_index_of(categories, raw->category) >= 0;
+	char key[2 * TB_EVENT_TEXT];
+	stpcpy(stpcpy(stpcpy(key, process), " "), thread);
+	size_t number = tb_index_add(&events->threads, key);
+	if (number == events->thread_titles.count)
+		tb_strings_take(&events->thread_titles, tb_format("thread %s", thread));
+	return (uint32_t)number;
 }
 
-/* A GPU's rows have its number as their pid, and the stream's as their tid. */
-static int64_t given_or_row(int64_t given, const char *row)
+/* PyTorch's own titles are like "thread 4711 (pt_autograd_0)". */
+void tb_name_thread(struct tb_events *events, const char *process, const char *thread,
+		    const char *name)
 {
-	uint64_t number;
-	if (given >= 0)
-		return given;
-	row = tb_text_or(tb_after(row, "stream "), row);
-	return tb_parse_whole(row, &number) && number <= INT32_MAX ? (int64_t)number : 0;
+	uint32_t number = tb_events_thread(events, process, thread);
+	tb_replace(&events->thread_titles.items[number],
+		   tb_after(name, "thread ") ? tb_strdup(name)
+					     : tb_format("thread %s (%s)", thread, name));
 }
 
-static bool is_communication(const char *kernel)
+static void add_work(struct tb_events *events, struct tb_work work, const char *name)
 {
-	return tb_after(tb_text_or(tb_after(kernel, "void "), kernel), "nccl") ||
-	       tb_after(kernel, "rccl");
+	work.name = (uint32_t)tb_index_add(&events->names, name);
+	*TB_PUSH(&events->works) = work;
 }
 
-static void add_work(struct tb_events *events, const struct tb_raw_event *raw,
-		     enum tb_work_kind kind)
+void tb_add_kernel(struct tb_events *events, struct tb_work work, const char *name, double blocks)
 {
-	bool is_copy = kind == TB_COPY;
-	*TB_PUSH(&events->works) = (struct tb_work){
-		.start = raw->start,
-		.end = raw->start + raw->duration,
-		.correlation = raw->correlation,
-		.stream = given_or_row(raw->stream, raw->tid),
-		.device = (int32_t)TB_MIN(given_or_row(raw->device, raw->pid), INT32_MAX),
-		.kind = (uint8_t)kind,
-		.is_pageable = is_copy && strstr(raw->name, "Pageable"),
-		.is_read_back =
-			is_copy && strstr(raw->name, "DtoH") && raw->bytes <= LARGEST_READ_BACK,
-	};
+	name = tb_text_or(tb_after(name, "void "), name);
+	bool communicates =
+		tb_after(name, "nccl") || tb_after(name, "rccl") || tb_has_any(name, COMMUNICATORS);
+	work.kind = communicates ? TB_COMMUNICATION : TB_KERNEL;
+	work.blocks = (uint16_t)fmin(fmax(blocks, 0), UINT16_MAX);
+	add_work(events, work, name);
 }
 
-static uint32_t thread_of(struct tb_events *events, const struct tb_raw_event *raw)
+void tb_add_copy(struct tb_events *events, struct tb_work work, int64_t bytes)
 {
-	char key[sizeof(raw->pid) + sizeof(raw->tid)];
-	stpcpy(stpcpy(stpcpy(key, raw->pid), " "), raw->tid);
-	size_t thread = tb_index_add(&events->threads, key);
-	if (thread == events->thread_titles.count)
-		tb_strings_take(&events->thread_titles, tb_format("thread %s", raw->tid));
-	return (uint32_t)thread;
+	static const char *const names[] = { [TB_WITHIN_GPUS] = "copies within GPUs",
+					     [TB_UPLOAD] = "uploads",
+					     [TB_DOWNLOAD] = "downloads",
+					     [TB_MIGRATION] = "migrations" };
+	work.kind = TB_COPY;
+	work.is_small = bytes <= LARGEST_READ_BACK;
+	add_work(events, work, names[work.direction]);
+}
+
+void tb_add_fill(struct tb_events *events, struct tb_work work)
+{
+	work.kind = TB_FILL;
+	add_work(events, work, "fills");
 }
 
 static enum tb_call_kind kind_of_call(const char *name)
 {
-	bool waits = !strstr(name, "Async");
 	if (strstr(name, "Launch"))
 		return TB_LAUNCH_CALL;
-	if (strstr(name, "Synchronize") || (waits && strstr(name, "Memcpy")))
+	if (strstr(name, "Synchronize") || (!strstr(name, "Async") && strstr(name, "Memcpy")))
 		return TB_SYNC_CALL;
 	if (strstr(name, "StreamWaitEvent"))
 		return TB_STREAM_WAIT_CALL;
-	if (strstr(name, "Malloc") || strstr(name, "Alloc") || strstr(name, "Free") ||
-	    strstr(name, "HostRegister"))
-		return TB_ALLOCATION_CALL;
-	return TB_OTHER_CALL;
+	if (tb_has_any(name, "ModuleLoad|LibraryLoad"))
+		return TB_LOADING_CALL;
+	return tb_has_any(name, "Malloc|Alloc|Free|HostRegister|" MAPPING_CALLS)
+		       ? TB_ALLOCATION_CALL
+		       : TB_OTHER_CALL;
 }
 
-static void add_call(struct tb_events *events, const struct tb_raw_event *raw)
+void tb_add_call(struct tb_events *events, struct tb_call call, const char *name)
 {
-	*TB_PUSH(&events->calls) = (struct tb_call){
-		.start = raw->start,
-		.end = raw->start + raw->duration,
-		.correlation = raw->correlation,
-		.thread = thread_of(events, raw),
-		.name = (uint32_t)tb_index_add(&events->names, raw->name),
-		.kind = kind_of_call(raw->name),
-	};
+	call.kind = kind_of_call(name);
+	if (call.kind == TB_OTHER_CALL && call.end - call.start < NOTABLE_CALL_NS &&
+	    !strstr(name, "Mem"))
+		return;
+	events->uses_graphs |= call.kind == TB_LAUNCH_CALL && strstr(name, "GraphLaunch");
+	events->maps_memory |= call.kind == TB_ALLOCATION_CALL && tb_has_any(name, MAPPING_CALLS);
+	call.name = (uint32_t)tb_index_add(&events->names, name);
+	*TB_PUSH(&events->calls) = call;
 }
 
 static enum tb_op_kind kind_of_op(const char *name)
@@ -98,55 +105,42 @@ static enum tb_op_kind kind_of_op(const char *name)
 	return strstr(name, "DataLoader") ? TB_LOADER : TB_RANGE;
 }
 
-static void add_op(struct tb_events *events, const struct tb_raw_event *raw)
+void tb_add_range(struct tb_events *events, struct tb_op op, const char *name)
 {
-	*TB_PUSH(&events->ops) = (struct tb_op){
-		.start = raw->start,
-		.end = raw->start + raw->duration,
-		.thread = thread_of(events, raw),
-		.name = (uint32_t)tb_index_add(&events->names, raw->name),
-		.kind = kind_of_op(raw->name),
-		.serial = (uint32_t)raw->serial,
-	};
+	if (op.kind != TB_STEP)
+		op.kind = kind_of_op(name);
+	events->is_pytorch |= op.kind == TB_OPERATOR;
+	op.name = (uint32_t)tb_index_add(&events->names, op.kind == TB_STEP ? "step" : name);
+	*TB_PUSH(&events->ops) = op;
 }
 
-/* PyTorch's own titles are like "thread 4711 (pt_autograd_0)". */
-static void name_thread(struct tb_events *events, const struct tb_raw_event *raw)
-{
-	uint32_t thread = thread_of(events, raw);
-	char *title = tb_after(raw->given_name, "thread ")
-			      ? tb_strdup(raw->given_name)
-			      : tb_format("thread %s (%s)", raw->tid, raw->given_name);
-	tb_replace(&events->thread_titles.items[thread], title);
-}
-
-void tb_events_add(struct tb_events *events, const struct tb_raw_event *raw)
-{
-	events->seen++;
-	if (tb_equal(raw->phase, "M") && tb_equal(raw->name, "thread_name"))
-		name_thread(events, raw);
-	if (!tb_equal(raw->phase, "X") || raw->start < 0 || raw->duration < 0)
-		return;
-	if (is_in(raw, op_categories))
-		add_op(events, raw);
-	else if (is_in(raw, call_categories))
-		add_call(events, raw);
-	else if (is_in(raw, kernel_categories))
-		add_work(events, raw, is_communication(raw->name) ? TB_COMMUNICATION : TB_KERNEL);
-	else if (is_in(raw, copy_categories))
-		add_work(events, raw, TB_COPY);
-	else if (is_in(raw, fill_categories))
-		add_work(events, raw, TB_FILL);
-}
-
-size_t tb_events_kept(const struct tb_events *events)
+bool tb_events_fit(const struct tb_events *events, struct tb_error *err)
 {
 	/* A name or a thread takes the memory of several events. */
 	enum { EVENTS_FOR_A_TEXT = 8 };
-	size_t texts =
-		events->names.keys.count + events->threads.keys.count + events->device_names.count;
-	return events->works.count + events->calls.count + events->ops.count +
-	       texts * EVENTS_FOR_A_TEXT;
+	size_t texts = events->names.keys.count + events->threads.keys.count + events->gpus.count;
+	size_t marks = events->stream_waits.count + events->loadings.count +
+		       events->default_streams.count + events->non_blocking_streams.count;
+	if (events->works.count + events->calls.count + events->ops.count + marks +
+		    texts * EVENTS_FOR_A_TEXT <=
+	    MOST_KEPT)
+		return true;
+	tb_error_cause(err, "it has more kernels, calls and operators than the limit of %d",
+		       MOST_KEPT);
+	return tb_fail_fix(err, "%s", events->record_less);
+}
+
+const struct tb_traced_gpu *tb_traced_gpu(const struct tb_events *events, int64_t device)
+{
+	static const struct tb_traced_gpu unknown = { 0 };
+	bool are_alike = events->gpus.count > 0;
+	TB_EACH(gpu, &events->gpus) {
+		if (gpu->device == device)
+			return gpu;
+		are_alike &= tb_equal(gpu->name, events->gpus.items->name);
+	}
+	/* ROCm numbers a GPU's work otherwise than the GPU. */
+	return are_alike ? events->gpus.items : &unknown;
 }
 
 void tb_events_free(struct tb_events *events)
@@ -154,10 +148,14 @@ void tb_events_free(struct tb_events *events)
 	free(events->works.items);
 	free(events->calls.items);
 	free(events->ops.items);
+	free(events->stream_waits.items);
+	free(events->loadings.items);
+	free(events->default_streams.items);
+	free(events->non_blocking_streams.items);
 	tb_index_free(&events->names);
 	tb_index_free(&events->threads);
 	tb_strings_free(&events->thread_titles);
-	TB_EACH(device, &events->device_names)
-		free(device->name);
-	free(events->device_names.items);
+	TB_EACH(gpu, &events->gpus)
+		free(gpu->name);
+	free(events->gpus.items);
 }

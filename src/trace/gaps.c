@@ -24,6 +24,8 @@ static enum tb_idle_cause cause_of(const struct tb_call *call)
 {
 	if (call->kind == TB_PAGEABLE_CALL)
 		return TB_IDLE_PAGEABLE;
+	if (call->kind == TB_LOADING_CALL)
+		return TB_IDLE_LOADING;
 	return call->kind == TB_SYNC_CALL ? TB_IDLE_SYNC : TB_IDLE_ALLOCATION;
 }
 
@@ -97,7 +99,13 @@ static void blame_operators(struct walk *walk, struct tb_stretch gap, const stru
 	     blame.op++) {
 		int64_t inside = tb_time_within(gap, blame.op->start, blame.op->end);
 		int64_t part = TB_MIN(time, (int64_t)((double)inside * scale));
-		tb_idle_add(&walk->tally, blame, part);
+		/* The operator around a blocking call is part of that call's cost. */
+		const struct tb_call *call = tb_blocker_in(host, blame.op);
+		tb_idle_add(
+			&walk->tally,
+			call ? (struct tb_blame){ cause_of(call), launch->thread, blame.op, call }
+			     : blame,
+			part);
 		time -= part;
 	}
 	blame.op = tb_span_at(host, launch->thread, launch->start);
@@ -115,22 +123,27 @@ static void blame_host(struct walk *walk, struct tb_stretch gap, const struct tb
 		blame_operators(walk, gap, launch, left);
 }
 
-/* The work had been launched, and still did not start. */
-static void blame_device(struct walk *walk, int64_t time, bool changes_stream,
+/* The work had been launched, and still did not start. A wait is for work that then ends. */
+static void blame_device(struct walk *walk, struct tb_stretch gap, bool changes_stream,
 			 const struct tb_call *launch)
 {
+	int64_t time = gap.end - gap.start;
 	bool is_brief = time <= TB_START_LATENCY_NS;
 	struct tb_blame blame = { is_brief ? TB_IDLE_QUEUE : TB_IDLE_UNKNOWN, TB_NO_THREAD };
-	if (is_brief ? changes_stream : launch->follows_stream_wait)
+	struct tb_stretch just_before = { gap.end - TB_START_LATENCY_NS, gap.end };
+	if (is_brief ? changes_stream
+		     : launch->follows_stream_wait && tb_any_work_ends_in(walk->host, just_before))
 		blame = (struct tb_blame){ TB_IDLE_STREAM, launch->thread,
 					   tb_span_at(walk->host, launch->thread, launch->start) };
 	tb_idle_add(&walk->tally, blame, time);
 }
 
-static void explain_gap(struct walk *walk, const struct tb_work *last, const struct tb_work *next)
+/* `launched` is `next`, or after a migration the next work that the program asked for. */
+static void explain_gap(struct walk *walk, const struct tb_work *last, const struct tb_work *next,
+			const struct tb_work *launched)
 {
 	struct tb_stretch gap = { last->end, next->start };
-	const struct tb_call *launch = tb_launch_of(walk->host, next);
+	const struct tb_call *launch = tb_launch_of(walk->host, launched);
 	if (!launch) {
 		tb_idle_add(&walk->tally, (struct tb_blame){ TB_IDLE_UNKNOWN, TB_NO_THREAD },
 			    gap.end - gap.start);
@@ -144,20 +157,29 @@ static void explain_gap(struct walk *walk, const struct tb_work *last, const str
 			arrival = gap.end;
 		blame_host(walk, (struct tb_stretch){ gap.start, arrival }, launch);
 	}
-	blame_device(walk, gap.end - arrival, last->stream != next->stream, launch);
+	blame_device(walk, (struct tb_stretch){ arrival, gap.end }, last->stream != next->stream,
+		     launch);
 }
 
-void tb_explain_gaps(const struct tb_host *host, struct tb_works works,
+void tb_explain_gaps(const struct tb_host *host, struct tb_steady_part *part,
 		     struct tb_steady_facts *steady)
 {
-	size_t threads = host->events->threads.keys.count;
+	size_t threads = host->events->threads.keys.count, step = 0;
+	const struct tb_work *last = part->works.items, *launched = last;
+	const struct tb_work *final = &part->works.items[part->works.count - 1];
 	struct walk walk = { .host = host,
 			     .delays = tb_alloc(threads + 1, sizeof(*walk.delays)),
-			     .start = works.items[0].start };
-	const struct tb_work *last = works.items;
-	TB_EACH(work, &works) {
+			     .start = last->start };
+	TB_EACH(work, &part->works) {
+		while (launched < final && (launched < work || launched->direction == TB_MIGRATION))
+			launched++;
+		while (step + 1 < part->steps.count &&
+		       part->steps.items[step + 1].stretch.start <= last->end)
+			step++;
+		struct tb_step_times *times = &part->steps.items[step];
+		walk.tally.of_step = last->end >= times->stretch.start ? times->idle : NULL;
 		if (work->start > last->end)
-			explain_gap(&walk, last, work);
+			explain_gap(&walk, last, work, launched);
 		if (work->end >= last->end)
 			last = work;
 	}

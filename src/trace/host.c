@@ -42,36 +42,102 @@ struct tb_call *tb_launch_of(const struct tb_host *host, const struct tb_work *w
 	return found ? *found : NULL;
 }
 
+static int moments_in_order(const void *a, const void *b)
+{
+	const struct tb_stream_moment *x = a, *y = b;
+	return x->stream != y->stream ? TB_ORDER(x->stream, y->stream) : TB_ORDER(x->time, y->time);
+}
+
+static int times_in_order(const void *a, const void *b)
+{
+	return TB_ORDER(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* How many of the sorted items come before `key`. */
+static size_t count_before(const void *key, const void *items, size_t count, size_t size,
+			   int (*order)(const void *, const void *))
+{
+	size_t low = 0, high = count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (order((const char *)items + middle * size, key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+#define COUNT_BEFORE(key, vector, order) \
+	count_before(key, (vector)->items, (vector)->count, sizeof(*(vector)->items), order)
+
+/* A kernel's first launch loads it. One that is slow since the queue is full starts much later. */
+static bool loads_kernel(const struct tb_events *events, const struct tb_call *call,
+			 const struct tb_work *work, bool is_first)
+{
+	enum { LOADING_NS = 1000000 };
+	size_t next = COUNT_BEFORE(&call->start, &events->loadings, times_in_order);
+	if (call->end - call->start < LOADING_NS)
+		return false;
+	return (is_first && work->start - call->end < LOADING_NS) ||
+	       (next < events->loadings.count && events->loadings.items[next].start < call->end);
+}
+
 /* A copy with pageable memory blocks its caller, even if the call is named Async. */
 static void correct_kinds(const struct tb_host *host)
 {
+	bool *was_launched = tb_alloc(host->events->names.keys.count + 1, sizeof(*was_launched));
 	TB_EACH(work, &host->events->works) {
 		struct tb_call *call = tb_launch_of(host, work);
+		bool is_first = !was_launched[work->name];
+		was_launched[work->name] = true;
 		if (!call)
 			continue;
-		if (work->is_pageable)
-			call->kind = work->is_read_back ? TB_SYNC_CALL : TB_PAGEABLE_CALL;
+		call->copies_data = work->direction == TB_UPLOAD ||
+				    (work->direction == TB_DOWNLOAD && !work->is_small);
+		if (work->is_pageable || (call->kind == TB_SYNC_CALL && work->kind == TB_COPY))
+			call->kind = call->copies_data ? TB_PAGEABLE_CALL : TB_SYNC_CALL;
+		else if (work->kind != TB_COPY && loads_kernel(host->events, call, work, is_first))
+			call->kind = TB_LOADING_CALL;
 		else if (call->kind == TB_OTHER_CALL)
 			call->kind = TB_LAUNCH_CALL;
 	}
+	free(was_launched);
 }
 
 /* PyTorch follows a blocking copy with a synchronising call, which is part of that copy's cost. */
 static void read_in_sequence(struct tb_events *events)
 {
-	enum tb_call_kind *last = tb_alloc(events->threads.keys.count + 1, sizeof(*last));
+	const struct tb_call **last = tb_alloc(events->threads.keys.count + 1, sizeof(*last));
 	TB_EACH(call, &events->calls) {
-		enum tb_call_kind kind = call->kind;
-		bool ends_copy = call->kind == TB_SYNC_CALL &&
-				 last[call->thread] == TB_PAGEABLE_CALL &&
-				 strstr(events->names.keys.items[call->name], "StreamSynchronize");
-		if (ends_copy)
+		const struct tb_call *before = last[call->thread];
+		if (before && before->copies_data && call->kind == TB_SYNC_CALL &&
+		    (before->kind == TB_PAGEABLE_CALL ||
+		     call->start - before->end <= TB_START_LATENCY_NS) &&
+		    strstr(tb_event_name(events, call->name), "StreamSynchronize"))
 			call->kind = TB_PAGEABLE_CALL;
-		call->follows_stream_wait = last[call->thread] == TB_STREAM_WAIT_CALL;
-		if (kind != TB_OTHER_CALL)
-			last[call->thread] = kind;
+		call->follows_stream_wait = before && before->kind == TB_STREAM_WAIT_CALL;
+		if (call->kind != TB_OTHER_CALL)
+			last[call->thread] = call;
 	}
 	free(last);
+}
+
+static uint32_t *find_blockers(const struct tb_host *host)
+{
+	uint32_t *blockers = tb_alloc(host->spans.count + 1, sizeof(*blockers));
+	const struct tb_call *calls = host->events->calls.items;
+	TB_EACH(call, &host->events->calls) {
+		const struct tb_op *span =
+			tb_blocks_host(call) ? tb_span_at(host, call->thread, call->start) : NULL;
+		if (!span || span->kind != TB_OPERATOR)
+			continue;
+		uint32_t *kept = &blockers[span - host->spans.items];
+		if (!*kept ||
+		    call->end - call->start > calls[*kept - 1].end - calls[*kept - 1].start)
+			*kept = (uint32_t)(call - calls) + 1;
+	}
+	return blockers;
 }
 
 /* The operators that a thread is in, the outermost first, and how far its spans have got. */
@@ -146,6 +212,10 @@ struct tb_host tb_host_of(struct tb_events *events)
 	TB_EACH(call, &events->calls)
 		*TB_PUSH(&host.by_correlation) = call;
 	TB_SORT(&host.by_correlation, calls_by_correlation);
+	TB_SORT(&events->loadings, times_in_order);
+	TB_SORT(&events->stream_waits, moments_in_order);
+	TB_SORT(&events->default_streams, times_in_order);
+	TB_SORT(&events->non_blocking_streams, times_in_order);
 	correct_kinds(&host);
 	read_in_sequence(events);
 
@@ -160,6 +230,14 @@ struct tb_host tb_host_of(struct tb_events *events)
 	TB_SORT(&host.loaders, ops_by_start);
 	TB_SORT(&host.steps, ops_by_start);
 	host.leaders = find_leaders(events);
+	free(events->ops.items);
+	events->ops = (struct tb_ops){ 0 };
+	host.blockers = find_blockers(&host);
+	TB_EACH(work, &events->works)
+		if (events->works.items->device !=
+		    events->works.items[events->works.count - 1].device)
+			*TB_PUSH(&host.ends) = work->end;
+	TB_SORT(&host.ends, times_in_order);
 	return host;
 }
 
@@ -170,6 +248,8 @@ void tb_host_free(struct tb_host *host)
 	free(host->loaders.items);
 	free(host->steps.items);
 	free(host->leaders);
+	free(host->blockers);
+	free(host->ends.items);
 }
 
 const struct tb_op *tb_span_from(const struct tb_host *host, uint32_t thread, int64_t time)
@@ -197,5 +277,45 @@ const struct tb_op *tb_span_at(const struct tb_host *host, uint32_t thread, int6
 bool tb_blocks_host(const struct tb_call *call)
 {
 	return call->kind == TB_SYNC_CALL || call->kind == TB_PAGEABLE_CALL ||
-	       call->kind == TB_ALLOCATION_CALL;
+	       call->kind == TB_ALLOCATION_CALL || call->kind == TB_LOADING_CALL;
+}
+
+const struct tb_call *tb_blocker_in(const struct tb_host *host, const struct tb_op *span)
+{
+	uint32_t position = host->blockers[span - host->spans.items];
+	return position ? &host->events->calls.items[position - 1] : NULL;
+}
+
+/* Where the source does not say which stream waits, it is taken to be the next that gets work. */
+bool tb_awaits_event(const struct tb_host *host, const struct tb_work *work,
+		     const struct tb_call *launch, int64_t since)
+{
+	const struct tb_events *events = host->events;
+	if (events->stream_waits.count == 0)
+		return launch->follows_stream_wait;
+	struct tb_stream_moment from = { work->stream, since }, to = { work->stream, launch->end };
+	return COUNT_BEFORE(&from, &events->stream_waits, moments_in_order) <
+	       COUNT_BEFORE(&to, &events->stream_waits, moments_in_order);
+}
+
+bool tb_any_work_ends_in(const struct tb_host *host, struct tb_stretch stretch)
+{
+	int64_t after = stretch.end + 1;
+	return COUNT_BEFORE(&stretch.start, &host->ends, times_in_order) <
+	       COUNT_BEFORE(&after, &host->ends, times_in_order);
+}
+
+static bool is_listed(const int64_t *streams, size_t count, int64_t stream)
+{
+	return count > 0 && bsearch(&stream, streams, count, sizeof(stream), times_in_order);
+}
+
+enum tb_stream_kind tb_kind_of_stream(const struct tb_events *events, int64_t stream)
+{
+	if (is_listed(events->default_streams.items, events->default_streams.count, stream))
+		return TB_DEFAULT_STREAM;
+	return is_listed(events->non_blocking_streams.items, events->non_blocking_streams.count,
+			 stream)
+		       ? TB_NON_BLOCKING_STREAM
+		       : TB_BLOCKING_STREAM;
 }

@@ -10,6 +10,8 @@ void tb_idle_add(struct tb_idle_tally *tally, struct tb_blame blame, int64_t tim
 {
 	if (time <= 0)
 		return;
+	if (tally->of_step)
+		tally->of_step[blame.cause] += time;
 	blame.before = blame.before && blame.op;
 	char key[64];
 	snprintf(key, sizeof(key), "%x %x %x %x %x", blame.cause, blame.thread,

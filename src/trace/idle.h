@@ -19,6 +19,7 @@ struct tb_blame {
 struct tb_idle_tally {
 	struct tb_index keys;
 	TB_VECTOR(struct tb_blame) blames; /* one for each key */
+	int64_t *of_step;		   /* also gets the time, by its cause; or NULL */
 };
 
 void tb_idle_add(struct tb_idle_tally *tally, struct tb_blame blame, int64_t time);

@@ -5,8 +5,7 @@
 
 #include "trace/order.h"
 
-/* Enough to draw, and few enough to keep a report and its page small. */
-enum { MOST_LANES = 32, SLICES = 200, SLICE_LEVELS = 100 };
+enum { MOST_LANES = 32, SLICE_LEVELS = 100 };
 
 /* Works by stream, then time; or the part of that list which is one stream's. */
 TB_NAMED_VECTOR(queue, const struct tb_work *);
@@ -55,27 +54,32 @@ size_t tb_count_streams(struct tb_works works)
 	return streams;
 }
 
-/* `from` and `to` are in slices. */
-static void fill_slices(double *slices, double from, double to)
+void tb_fill_slices(double slices[TB_SLICES], struct tb_stretch stretch, double span)
 {
-	for (size_t i = (size_t)from; i < SLICES && (double)i < to; i++)
+	double from = fmax((double)stretch.start, 0) / span * TB_SLICES;
+	double to = (double)stretch.end / span * TB_SLICES;
+	for (size_t i = (size_t)from; i < TB_SLICES && (double)i < to; i++)
 		slices[i] += fmin(to, (double)i + 1) - fmax(from, (double)i);
+}
+
+struct tb_numbers tb_timeline_of_slices(const double slices[TB_SLICES])
+{
+	struct tb_numbers timeline = { 0 };
+	for (size_t i = 0; i < TB_SLICES; i++)
+		*TB_PUSH(&timeline) = fmin(ceil(slices[i] * SLICE_LEVELS) / SLICE_LEVELS, 1);
+	return timeline;
 }
 
 static struct tb_numbers timeline_of(const struct queue *queue, int64_t origin, double span)
 {
-	double slices[SLICES] = { 0 };
+	double slices[TB_SLICES] = { 0 };
 	int64_t until = origin;
 	TB_EACH(work, queue) {
 		int64_t start = TB_MAX((*work)->start, until);
 		until = TB_MAX(start, (*work)->end);
-		fill_slices(slices, (double)(start - origin) / span * SLICES,
-			    (double)(until - origin) / span * SLICES);
+		tb_fill_slices(slices, (struct tb_stretch){ start - origin, until - origin }, span);
 	}
-	struct tb_numbers timeline = { 0 };
-	for (size_t i = 0; i < SLICES; i++)
-		*TB_PUSH(&timeline) = fmin(ceil(slices[i] * SLICE_LEVELS) / SLICE_LEVELS, 1);
-	return timeline;
+	return tb_timeline_of_slices(slices);
 }
 
 static struct tb_stream_facts lane_of(const struct tb_host *host, const struct queue *queue,
@@ -94,7 +98,8 @@ static struct tb_stream_facts lane_of(const struct tb_host *host, const struct q
 			tb_cover_add(&communication, work->start, work->end);
 	}
 	return (struct tb_stream_facts){
-		.stream = (double)queue->items[0]->stream,
+		.stream = tb_stream_number(queue->items[0]->stream),
+		.id = queue->items[0]->stream,
 		.works = (double)queue->count,
 		.busy_share = (double)busy.total / span,
 		.waiting_share = (double)waiting / span,

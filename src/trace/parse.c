@@ -5,28 +5,24 @@
  */
 #include "trace/parse.h"
 
-#include <ctype.h>
 #include <limits.h>
-#include <math.h>
 
-#include "util/json.h"
 #include "util/number.h"
 #include "util/unicode.h"
 
 #define SPACE " \t\r\n"
-#define RECORD_LESS "record fewer steps, with torch.profiler.schedule(active=3)"
 
 /* Against a gzip bomb. docs/formats.md states each. */
 #define MOST_BYTES (UINT64_C(16) << 30)
-enum { MOST_KEPT = 30000000, MOST_DEPTH = 256 };
+enum { MOST_DEPTH = 256 };
 enum { MOST_BYTES_FOR_ONE_EVENT = 16 << 20, MOST_VALUES_FOR_ONE_EVENT = 1000000 };
 
-/* Keeps a start plus a duration, in nanoseconds, within 63 bits. */
-#define LARGEST_NUMBER INT64_C(4000000000000000)
-enum { NS_PER_US = 1000, BLOCK_BYTES = 256 << 10 };
+enum { BLOCK_BYTES = 256 << 10 };
 
 struct parser {
 	struct tb_events *events;
+	tb_json_event_fn *take;
+	void *context;
 	struct tb_text text; /* what has been read, less `dropped` bytes of events */
 	/* Places in that text: the next byte, the last string, the first and the current event. */
 	size_t at, string, list, event;
@@ -34,6 +30,7 @@ struct parser {
 	size_t values;		   /* since the last event, at any depth */
 	int depth, list_depth;	   /* the second is 0 outside the list of events */
 	bool in_string;
+	size_t damage; /* within the current event, plus one, while the next is searched for */
 	uint64_t dropped, end_of_last_event;
 };
 
@@ -47,7 +44,7 @@ static bool has_key(const char *text, const char *quoted_key)
 	return false;
 }
 
-bool tb_is_trace(const char *start)
+bool tb_is_chrome_trace(const char *start)
 {
 	start = tb_after_byte_order_mark(start);
 	char first = start[strspn(start, SPACE)];
@@ -55,102 +52,6 @@ bool tb_is_trace(const char *start)
 		return has_key(start, "\"ph\"") && has_key(start, "\"ts\"");
 	return first == '{' && !has_key(start, "\"format_version\"") &&
 	       (has_key(start, "\"traceEvents\"") || has_key(start, "\"deviceProperties\""));
-}
-
-/* A number times `scale`, which is a power of ten; or -1. Plain digits are taken exactly. */
-static int64_t scaled(const char *text, int64_t scale)
-{
-	char *rest;
-	int64_t whole = strtoll(text, &rest, 10);
-	if (!isdigit((unsigned char)*text) || whole > LARGEST_NUMBER)
-		return -1;
-	int64_t value = whole * scale, digit_worth = scale;
-	if (*rest == '.') {
-		for (rest++; isdigit((unsigned char)*rest); rest++) {
-			digit_worth /= 10;
-			value += (*rest - '0') * digit_worth;
-		}
-	}
-	if (*rest != 'e' && *rest != 'E')
-		return strchr(",}" SPACE, *rest) ? value : -1;
-	double real = strtod(text, NULL);
-	return real <= (double)LARGEST_NUMBER ? llround(real * (double)scale) : -1;
-}
-
-/* A number may be written as a string. -1 if it is neither. */
-static int64_t whole_of(const cJSON *value)
-{
-	if (cJSON_IsString(value))
-		return scaled(value->valuestring, 1);
-	double number = cJSON_GetNumberValue(value);
-	return number >= 0 && number <= (double)LARGEST_NUMBER ? (int64_t)number : -1;
-}
-
-/* A string, or else a number as it is `written`, since a pid may be either. */
-static void copy_text(char *to, const cJSON *value, const char *written)
-{
-	const char *text = tb_text_or(value->valuestring, written);
-	size_t length = value->valuestring ? strlen(text) : strspn(text, "-.0123456789");
-	length = TB_MIN(length, TB_EVENT_TEXT - 1);
-	memcpy(to, text, length);
-	to[length] = '\0';
-}
-
-static void read_argument(struct tb_raw_event *event, const cJSON *value)
-{
-	if (tb_equal(value->string, "device"))
-		event->device = whole_of(value);
-	else if (tb_equal(value->string, "stream"))
-		event->stream = whole_of(value);
-	else if (tb_equal(value->string, "correlation"))
-		event->correlation = whole_of(value);
-	else if (tb_equal(value->string, "bytes"))
-		event->bytes = whole_of(value);
-	else if (tb_equal(value->string, "External id"))
-		event->serial = whole_of(value);
-	else if (tb_equal(value->string, "name"))
-		copy_text(event->given_name, value, "");
-}
-
-/* A time is read as it is `written`, since cJSON's double would lose its nanoseconds. */
-static void read_member(struct tb_raw_event *event, const cJSON *value, const char *written)
-{
-	if (tb_equal(value->string, "ph"))
-		copy_text(event->phase, value, written);
-	else if (tb_equal(value->string, "cat"))
-		copy_text(event->category, value, written);
-	else if (tb_equal(value->string, "name"))
-		copy_text(event->name, value, written);
-	else if (tb_equal(value->string, "pid"))
-		copy_text(event->pid, value, written);
-	else if (tb_equal(value->string, "tid"))
-		copy_text(event->tid, value, written);
-	else if (tb_equal(value->string, "ts"))
-		event->start = scaled(tb_text_or(value->valuestring, written), NS_PER_US);
-	else if (tb_equal(value->string, "dur"))
-		event->duration = scaled(tb_text_or(value->valuestring, written), NS_PER_US);
-	else if (tb_equal(value->string, "args"))
-		TB_EACH_JSON(argument, value)
-			read_argument(event, argument);
-}
-
-static void add_event(struct parser *parser, const cJSON *json)
-{
-	struct tb_raw_event event = { .start = -1,
-				      .duration = -1,
-				      .device = -1,
-				      .stream = -1,
-				      .correlation = -1,
-				      .bytes = -1,
-				      .serial = -1 };
-	const size_t *member = parser->members.items;
-	TB_EACH_JSON(value, json) {
-		const char *written = parser->text.data + parser->event + *member++;
-		read_member(&event, value, written + strspn(written, SPACE));
-	}
-	tb_events_add(parser->events, &event);
-	if (*event.phase)
-		parser->end_of_last_event = parser->dropped + parser->at;
 }
 
 static bool refuse_damage(const struct parser *parser, const char *where, struct tb_error *err)
@@ -162,21 +63,81 @@ static bool refuse_damage(const struct parser *parser, const char *where, struct
 	return tb_fail_fix(err, "export it again, and give each rank a file of its own");
 }
 
+static void start_event(struct parser *parser, size_t place)
+{
+	parser->members.count = parser->values = parser->damage = 0;
+	parser->event = place;
+}
+
+/* Whether one of Kineto's events starts at that bracket, right after another. */
+static bool starts_event(const char *bracket, const char *earliest)
+{
+	const char *key = bracket + 1 + strspn(bracket + 1, SPACE), *before = bracket;
+	for (const char *wanted = ",}"; *wanted; wanted++) {
+		do
+			before--;
+		while (before >= earliest && strchr(SPACE, *before));
+		if (before < earliest || *before != *wanted)
+			return false;
+	}
+	return tb_after(key, "\"ph\"") || tb_after(key, "\"name\"");
+}
+
+/* Gives up the current event for the next that starts before `end`. False if there is none. */
+static bool skip_to_next_event(struct parser *parser, size_t end)
+{
+	const char *start = parser->text.data + parser->event, *last = parser->text.data + end;
+	const char *next = start;
+	while ((next = memchr(next, '{', (size_t)(last - next))) && !starts_event(next, start))
+		next++;
+	if (!next)
+		return false;
+	parser->events->skipped++;
+	parser->depth = parser->list_depth;
+	parser->in_string = false;
+	parser->at = (size_t)(next - parser->text.data);
+	start_event(parser, parser->at);
+	return true;
+}
+
 /* At the comma or the bracket after it. */
 static bool end_event(struct parser *parser, struct tb_error *err)
 {
 	const char *start = parser->text.data + parser->event, *parsed = start;
 	const char *end = parser->text.data + parser->at;
 	cJSON *json = tb_json_parse_next(start, (size_t)(end - start), &parsed);
-	bool is_empty_list = *end == ']' && parser->events->seen == 0;
-	bool is_valid = json ? parsed + strspn(parsed, SPACE) == end
-			     : is_empty_list && start + strspn(start, SPACE) == end;
-	if (is_valid && cJSON_IsObject(json))
-		add_event(parser, json);
+	bool is_blank = start + strspn(start, SPACE) == end;
+	bool is_valid = json && parsed + strspn(parsed, SPACE) == end;
+	bool is_first = parser->events->seen + parser->events->skipped == 0;
+	if (is_valid && cJSON_IsObject(json)) {
+		parser->events->seen++;
+		if (parser->take(parser->context,
+				 &(struct tb_json_event){ json, start, parser->members.items }))
+			parser->end_of_last_event = parser->dropped + parser->at;
+	}
 	cJSON_Delete(json);
-	parser->members.count = parser->values = 0;
-	parser->event = parser->at + (*end == ',');
-	return is_valid || refuse_damage(parser, parsed, err);
+	if (is_blank && !(*end == ']' && is_first))
+		return refuse_damage(parser, end, err);
+	/* A lost bracket joins an event to those after it, which are then read again. */
+	if (!is_valid && !is_blank && skip_to_next_event(parser, parser->at)) {
+		parser->at--;
+		return true;
+	}
+	parser->events->skipped += !is_valid && !is_blank;
+	parser->list_depth = *end == ',' ? parser->list_depth : 0;
+	start_event(parser, parser->at + (*end == ','));
+	return true;
+}
+
+/* Kineto does not escape the quotes in a name, and what follows such a one gives it away. */
+static void follow_quote(struct parser *parser, const char *quote)
+{
+	parser->in_string = !parser->in_string;
+	if (parser->in_string)
+		parser->string = parser->at;
+	else if (parser->list_depth && parser->depth > parser->list_depth &&
+		 !strchr(",:}]" SPACE, quote[1]))
+		parser->damage = parser->at - parser->event + 1;
 }
 
 static bool open_bracket(struct parser *parser, const char *bracket, struct tb_error *err)
@@ -206,9 +167,7 @@ static bool follow(struct parser *parser, const char *mark, struct tb_error *err
 	bool in_list = parser->list_depth && parser->depth == parser->list_depth;
 	switch (*mark) {
 	case '"':
-		parser->in_string = !parser->in_string;
-		if (parser->in_string)
-			parser->string = parser->at;
+		follow_quote(parser, mark);
 		return true;
 	case ':':
 		/* Valid JSON has no more members than values, and the limit on those bounds the
@@ -226,8 +185,6 @@ static bool follow(struct parser *parser, const char *mark, struct tb_error *err
 	default:
 		if (--parser->depth < 0)
 			return refuse_damage(parser, mark, err);
-		if (in_list)
-			parser->list_depth = 0;
 		return !in_list || end_event(parser, err);
 	}
 }
@@ -254,6 +211,8 @@ static const char *next_mark(const char *text, bool in_string)
 static bool scan(struct parser *parser, struct tb_error *err)
 {
 	for (;; parser->at++) {
+		if (parser->damage && !skip_to_next_event(parser, parser->text.length))
+			return true;
 		const char *mark = next_mark(parser->text.data + parser->at, parser->in_string);
 		parser->at = (size_t)(mark - parser->text.data);
 		if (!*mark)
@@ -288,6 +247,8 @@ static void drop_read_events(struct parser *parser)
 static bool prefer_damage(const struct parser *parser, struct tb_error *err)
 {
 	const char *end = parser->text.data;
+	if (parser->damage)
+		return refuse_damage(parser, end + parser->event + parser->damage, err);
 	cJSON_Delete(cJSON_ParseWithOpts(parser->text.data, &end, true));
 	if (end < parser->text.data + parser->string || (parser->depth == 0 && *end))
 		refuse_damage(parser, end, err);
@@ -309,14 +270,9 @@ static bool check_limits(const struct parser *parser, struct tb_error *err)
 	if (bytes > MOST_BYTES) {
 		tb_error_cause(err, "unpacked, it is larger than the limit of %s",
 			       tb_show_size((double)MOST_BYTES).text);
-		return tb_fail_fix(err, RECORD_LESS);
+		return tb_fail_fix(err, "%s", parser->events->record_less);
 	}
-	if (tb_events_kept(parser->events) > MOST_KEPT) {
-		tb_error_cause(err, "it has more kernels, calls and operators than the limit of %d",
-			       MOST_KEPT);
-		return tb_fail_fix(err, RECORD_LESS);
-	}
-	return true;
+	return tb_events_fit(parser->events, err);
 }
 
 static bool feed(struct parser *parser, const char *bytes, size_t length, struct tb_error *err)
@@ -328,42 +284,38 @@ static bool feed(struct parser *parser, const char *bytes, size_t length, struct
 	return check_limits(parser, err);
 }
 
-static bool finish(struct parser *parser, struct tb_error *err)
+static cJSON *finish(struct parser *parser, struct tb_error *err)
 {
 	cJSON *rest = cJSON_ParseWithOpts(parser->text.data, NULL, true);
 	if (!rest) {
 		tb_error_cause(err, "the trace is cut short, after %zu events",
 			       parser->events->seen);
 		tb_error_fix(err, "export it again, and let the job finish writing it");
-		return prefer_damage(parser, err);
+		prefer_damage(parser, err);
+	} else if (!parser->list) {
+		tb_error_cause(err, "the trace has no list called \"traceEvents\"");
+		tb_error_fix(err, "give the file that export_chrome_trace() wrote");
+		cJSON_Delete(rest);
+		return NULL;
 	}
-	TB_EACH_JSON(device, tb_json_member(rest, "deviceProperties"))
-		if (*tb_json_text_or(device, "name", ""))
-			*TB_PUSH(&parser->events->device_names) =
-				(struct tb_device_name){ whole_of(tb_json_member(device, "id")),
-							 tb_strndup(tb_json_text(device, "name"),
-								    TB_EVENT_TEXT - 1) };
-	cJSON_Delete(rest);
-	if (parser->list)
-		return true;
-	tb_error_cause(err, "the trace has no list called \"traceEvents\"");
-	return tb_fail_fix(err, "give the file that export_chrome_trace() wrote");
+	return rest;
 }
 
-bool tb_read_events(struct tb_input *input, const char *text, struct tb_events *events,
-		    struct tb_error *err)
+cJSON *tb_read_chrome_trace(const struct tb_trace_file *file, struct tb_events *events,
+			    tb_json_event_fn *take, void *context, struct tb_error *err)
 {
-	struct parser parser = { .events = events };
+	struct parser parser = { events, take, context };
+	const char *text = file->text;
 	ssize_t length = 0;
 	bool ok;
 	do {
 		text += length;
-		length = input ? tb_input_next(input, &text, err)
-			       : (ssize_t)strnlen(text, BLOCK_BYTES);
+		length = file->input ? tb_input_next(file->input, &text, err)
+				     : (ssize_t)strnlen(text, BLOCK_BYTES);
 		ok = length >= 0 && feed(&parser, text, (size_t)length, err);
 	} while (ok && length > 0);
-	ok = ok && finish(&parser, err);
+	cJSON *rest = ok ? finish(&parser, err) : NULL;
 	free(parser.text.data);
 	free(parser.members.items);
-	return ok;
+	return rest;
 }

@@ -25,6 +25,9 @@ static struct steps steps_with_work(const struct tb_host *host, struct tb_works 
 	size_t next = 0;
 	for (size_t i = 0; i < works.count && next < host->steps.count; i++) {
 		const struct tb_call *launch = tb_launch_of(host, &works.items[i]);
+		/* Work whose launch came before the recording belongs to none of its steps. */
+		if (!launch && host->events->calls.count > 0)
+			continue;
 		int64_t time = launch ? launch->start : works.items[i].start;
 		while (next < host->steps.count && host->steps.items[next].end <= time)
 			next++;
@@ -106,20 +109,56 @@ static void name_longest_set_up(const struct tb_events *events, int64_t before,
 	device->startup_call_ns = (double)(longest->end - longest->start);
 }
 
-struct tb_works tb_steady_works(const struct tb_host *host, struct tb_works works,
-				struct tb_device_facts *device)
+/* The last work that had to be loaded, of those in the first half; or 0. */
+static size_t last_loaded(const struct tb_host *host, struct tb_works works)
+{
+	size_t last = works.count / 2;
+	for (; last > 0; last--) {
+		const struct tb_call *launch = tb_launch_of(host, &works.items[last]);
+		if (launch && launch->kind == TB_LOADING_CALL)
+			break;
+	}
+	return last;
+}
+
+/* Where the host is the slower, the last step lasts beyond the GPU's last work. */
+static void add_steps(struct tb_steady_part *part, struct tb_works works, struct steps steps)
+{
+	struct tb_cover busy = { 0 };
+	for (size_t i = 0; i < steps.count; i++) {
+		bool is_last = i + 1 == steps.count;
+		size_t end = is_last ? works.count : steps.items[i + 1].first_work;
+		int64_t start = works.items[steps.items[i].first_work].start, before = busy.total;
+		for (size_t work = steps.items[i].first_work; work < end; work++)
+			tb_cover_add(&busy, works.items[work].start, works.items[work].end);
+		int64_t until = is_last ? TB_MAX(busy.until, start + (int64_t)steps.items[i].length)
+					: works.items[end].start;
+		*TB_PUSH(&part->steps) =
+			(struct tb_step_times){ { start, until }, busy.total - before };
+	}
+}
+
+struct tb_steady_part tb_steady_part(const struct tb_host *host, struct tb_works works,
+				     struct tb_device_facts *device)
 {
 	struct steps steps = steps_with_work(host, works);
-	size_t first;
+	struct tb_steady_part part = { .has_marks = steps.count > 0 };
+	size_t first = last_loaded(host, works);
 	if (steps.count >= 2) {
 		size_t slow = count_slow_steps(&steps);
+		while (first > 0 && slow < steps.count / 2 && steps.items[slow].first_work <= first)
+			slow++;
 		first = slow ? steps.items[slow].first_work : 0;
 		device->steady.steps = (double)(steps.count - slow);
+		add_steps(&part, works, (struct steps){ steps.items + slow, steps.count - slow });
 	} else {
-		first = after_set_up(host, works);
+		size_t after = after_set_up(host, works);
+		first = TB_MAX(first, after);
+		add_steps(&part, works, (struct steps){ &(struct step){ first }, 1 });
 	}
 	free(steps.items);
 	device->steady.start_ns = (double)(works.items[first].start - works.items[0].start);
 	name_longest_set_up(host->events, works.items[first].start, device);
-	return (struct tb_works){ works.items + first, works.count - first };
+	part.works = (struct tb_works){ works.items + first, works.count - first };
+	return part;
 }

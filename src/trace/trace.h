@@ -1,9 +1,21 @@
-/* Turns a trace from torch.profiler into a report of kind `trace`, which has no findings yet. */
+/* Turns profilers' files into a report of kind `trace`, which has no findings yet. */
 #pragma once
 
-#include "os/input.h"
 #include "report/report.h"
+#include "trace/ranks.h"
+#include "trace/source.h"
 
-/* Both return NULL on failure. */
-struct tb_report *tb_trace_stream(struct tb_input *input, struct tb_error *err);
-struct tb_report *tb_trace_from_text(const char *text, struct tb_error *err);
+/* The files of one job. All zeros has none yet. */
+struct tb_traced_job {
+	struct tb_report *report;
+	struct tb_ranks ranks;
+	size_t files;
+	struct tb_index given_ranks;
+};
+
+bool tb_is_trace(const struct tb_trace_file *file);
+/* Only a summary of the file stays in memory. */
+bool tb_add_trace(struct tb_traced_job *job, const struct tb_trace_file *file,
+		  struct tb_error *err);
+/* Frees the job, and returns its report: NULL if it has no file. */
+struct tb_report *tb_finish_job(struct tb_traced_job *job);

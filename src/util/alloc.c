@@ -84,8 +84,14 @@ void tb_replace(char **slot, char *owned)
 	*slot = owned;
 }
 
+/* Most long lists come in order, and qsort() would take memory for a copy. */
 void tb_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-	if (count > 0)
+	const char *bytes = items;
+	size_t in_order = 1;
+	while (in_order < count &&
+	       compare(bytes + (in_order - 1) * size, bytes + in_order * size) <= 0)
+		in_order++;
+	if (in_order < count)
 		qsort(items, count, size, compare);
 }

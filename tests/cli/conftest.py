@@ -12,6 +12,7 @@ EXPECTED_SKIPS = [
     "the CUDA toolkit is not installed",
     "the toolkit has no .+",
     "cuDNN is not installed",
+    "the loader's own cuBLAS comes first",
     "the aten module is not built",
     # A sanitizer build.
     "sanitizers need room and time",

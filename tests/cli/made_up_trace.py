@@ -15,6 +15,7 @@ class Job:
         self.thread = MAIN
         self.serials = itertools.count()
         self.free_at = {}
+        self.header = {"deviceProperties": [{"id": 0, "name": "Made up", "numSms": 100}]}
         self.events = [{"ph": "M", "name": "thread_name", "pid": MAIN, "tid": MAIN,
                         "args": {"name": f"thread {MAIN} (trainer)"}}]
 
@@ -56,13 +57,22 @@ class Job:
     def synchronize(self, name="cudaStreamSynchronize"):
         self.call(name, max(CALL, max(self.free_at.values(), default=0) - self.now + CALL))
 
-    def copy(self, kind, size, time, staging=0):
+    def copy(self, kind, size, time, staging=0, stream=7, not_before=0, call="cudaMemcpyAsync"):
         """With pageable memory, the call returns only when the copy has ended."""
-        start = max(self.now + staging + CALL, self.free_at.get((0, 7), 0))
-        length = start + time - self.now if "Pageable" in kind else CALL
-        correlation = self.call("cudaMemcpyAsync", length)
-        self.on_gpu("gpu_memcpy", f"Memcpy {kind}", time, start, correlation=correlation,
+        start = max(self.now + staging + CALL, self.free_at.get((0, stream), 0), not_before)
+        blocks = "Pageable" in kind or "Async" not in call
+        correlation = self.call(call, start + time - self.now if blocks else CALL)
+        self.on_gpu("gpu_memcpy", f"Memcpy {kind}", time, start, stream, correlation=correlation,
                     bytes=size)
+
+    def all_done(self):
+        return max(self.free_at.values(), default=0)
+
+    def wait_for_event(self, stream):
+        correlation = self.call("cudaStreamWaitEvent")
+        self.events.append({"ph": "X", "cat": "cuda_sync", "name": "Stream Wait Event", "pid": 0,
+                            "tid": stream, "ts": self.now - 1, "dur": 1,
+                            "args": {"device": 0, "stream": stream, "correlation": correlation}})
 
     def item(self):
         with self.op("aten::item"), self.op("aten::_local_scalar_dense"):
@@ -70,8 +80,7 @@ class Job:
             self.synchronize()
 
     def text(self):
-        return json.dumps({"schemaVersion": 1, "deviceProperties": [{"id": 0, "name": "Made up"}],
-                           "traceEvents": self.events}, indent=1)
+        return json.dumps({"schemaVersion": 1, **self.header, "traceEvents": self.events}, indent=1)
 
     def write(self, path="trace.json.gz"):
         Path(path).write_bytes(gzip.compress(self.text().encode()))

@@ -1,5 +1,6 @@
 """The unchanged CUDA back end against the strict double. No figure here says anything of a GPU."""
 import os
+import re
 import shutil
 import subprocess
 
@@ -134,7 +135,8 @@ def test_probe_lists_each_gpu():
         "pci_address": "ffff:e1:00.0", "numa_node": None,
         "nearby_cpus": None, "compute_mode": "default", "mig": "off", "mps": "off",
         "persistence": "on", "top_clock_mhz": 2000, "power_limit_watts": 300, "link_width": 16,
-        "top_link_width": 16, "other_processes": 0}
+        "top_link_width": 16, "other_processes": 0, "default_power_limit_watts": 300,
+        "top_link_generation": 4}
     assert "Fake GPU 1, 8 GiB" in tbench("probe", env=env).stdout
 
 
@@ -159,18 +161,32 @@ def test_triad_and_workspaces():
         ("malloc", False), ("async", False), ("device", True), ("pinned", True)]
 
 
-def test_gpu_check_passes_and_can_fail():
-    os.symlink(TBENCH, "tbench")
-    shutil.copy(ROOT / "data/tbench-gpu-check.sh", "check")
+def check(*args, **env):
+    if not os.path.exists("check"):
+        os.symlink(TBENCH, "tbench")
+        shutil.copy(ROOT / "data/tbench-gpu-check.sh", "check")
+    return subprocess.run(["./check", *args], env=environment({**FAKE, **env}), text=True,
+                          capture_output=True)
 
-    def check(*args, **env):
-        return subprocess.run(["./check", *args], env=environment({**FAKE, **env}), text=True,
-                              capture_output=True)
+
+def test_gpu_check_ends_at_its_deadline_though_the_driver_hangs():
+    done = check("--seconds=12", "--folder=my reports", FAKE_CUDA_HANG="cuDevicePrimaryCtxRetain")
+    assert done.returncode == 3 and "Out of time: gpu-main gpu-check-driver" in done.stderr
+    assert load("my reports/probe.json")["machine"]["cuda"]["available"]
+
+
+def test_gpu_check_says_first_that_cublas_is_missing():
+    done = check("--checks-only", "--list", FAKE_CUDA_ABORT="cublasGetProperty")
+    assert done.stderr.startswith("cuBLAS is missing")
+
+
+def test_gpu_check_passes_and_can_fail():
     if SANITIZER == "none":
         assert check("--checks-only").stdout.endswith("All GPU checks passed.\n")
     assert check("--checks-only", FAKE_CUDA_GPUS=0).returncode == 3
     check("--device", "1", "--checks-only", "--filter=work=empty", FAKE_CUDA_GPUS=3)
-    assert [row["details"]["gpu"] for row in load("gpu-check-driver.json")["results"]] == [
-        "Fake GPU 1"]
+    assert [row["details"]["gpu"] for row in load(
+        "gpu-check/gpu-check-driver.json")["results"]] == ["Fake GPU 1"]
     listed = check("--list")
-    assert listed.returncode == 0 and "submit=graph" in listed.stdout
+    assert "submit=graph" in listed.stdout and re.findall("== (.*)", listed.stdout)[:3] == [
+        "probe", "gpu-main", "gpu-check-driver"]

@@ -1,4 +1,6 @@
 """What the GPU benchmarks time, held on the double, and how the gate treats their rows."""
+from pathlib import Path
+
 import pytest
 
 from fake_gpu import LOGGED, calls, calls_per_observation, counters, on_fake, streams
@@ -103,7 +105,8 @@ def gemm(rate, **state):
 
 
 @pytest.mark.parametrize("state, status, finding", [
-    ({}, 1, None), ({"gpu_slowed": 1}, 3, "gpu-throttled"),
+    ({}, 1, None), ({"gpu_slowed": 1, "gpu_clock_mhz": 1400}, 3, "gpu-throttled"),
+    ({"gpu_slowed": 1}, 1, None), ({"gpu_slowed": 1, "gpu_clock_mhz": None}, 3, "gpu-throttled"),
     ({"other_gpu_processes": 1}, 3, "gpu-shared"),
     ({"gpu_capped": 1, "gpu_clock_mhz": 1400}, 3, "gpu-throttled"),
     ({"gpu_capped": 1, "gpu_clock_mhz": 1950}, 1, None)])
@@ -114,11 +117,37 @@ def test_throttled_or_shared_gpu_is_no_regression_and_no_pass(state, status, fin
     assert not finding or findings(document)[finding]["severity"] == "warning"
 
 
+@pytest.mark.parametrize("base, new", [
+    ({"gpu_slowed": 1, "gpu_clock_mhz": 1400},) * 2, ({"other_gpu_processes": 1},) * 2,
+    ({"gpu_slowed": 1, "gpu_clock_mhz": None},) * 2, ({}, {"other_gpu_processes": 1}),
+    ({}, {"gpu_slowed": 1, "gpu_clock_mhz": 1400})])
+def test_gpu_excuses_no_more_than_its_worse_state_explains(base, new):
+    tbench("compare", write("a.json", [gemm(100, **base)]), write("b.json", [gemm(30, **new)]),
+           "--gate", status=1)
+
+
+@not_sanitized
+def test_work_that_is_quicker_than_its_launch_is_queued_behind_a_held_stream():
+    def holds(**env):
+        Path("calls").unlink(missing_ok=True)
+        on_fake("gemm", "--axis=size=8", "--axis=dtype=f32", "--rounds=1", env={**LOGGED, **env})
+        names = [line.split()[-1] for line in Path("calls").read_text().splitlines()]
+        return list(zip(names, names[1:])).count(("cuLaunchKernel", "cuEventRecord"))
+    assert holds(FAKE_CUDA_PRODUCT_NS=4 * MS) == 0
+    # A host that is kept from its CPU launches too slowly for any hold.
+    assert any(holds() for _ in range(10))
+
+
+def test_small_gemm_is_not_told_to_use_an_axis_that_it_lacks():
+    document = on_fake("gemm", "--axis=size=8", "--axis=dtype=f32", "--rounds=1")
+    assert "submit=" not in str(document["findings"])
+
+
 def test_throttled_base_makes_no_speed_up_and_an_unchanged_row_passes():
     def verdict(base, new):
         return report("compare", write("base.json", [base]), write("new.json", [new]),
                       "--gate")["comparisons"][0]["verdict"]
-    assert verdict(gemm(70, gpu_slowed=1), gemm(100)) == "incomparable"
+    assert verdict(gemm(70, gpu_slowed=1, gpu_clock_mhz=1400), gemm(100)) == "incomparable"
     assert verdict(gemm(100), gemm(100, other_gpu_processes=1)) == "same"
 
 

@@ -2,6 +2,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -157,8 +159,52 @@ def test_run_judges_the_link_under_load(loaded):
 
 @pytest.mark.parametrize("env, found", [
     ({"FAKE_NVML_REASONS": 0x40}, {"gpu-throttled"}), ({"FAKE_NVML_OTHERS": 1}, {"gpu-shared"}),
-    ({"FAKE_NVML_REASONS": 0x4, "FAKE_NVML_CLOCK": 1000}, {"gpu-throttled"}),
+    ({"FAKE_NVML_REASONS": 0x4, "FAKE_NVML_CLOCK": 1000}, set()),
+    ({"FAKE_NVML_REASONS": 0x4, "FAKE_NVML_CLOCK": 1000, "FAKE_NVML_LIMIT": 100_000},
+     {"gpu-throttled"}),
     ({"FAKE_NVML_REASONS": 0x4, "FAKE_NVML_CLOCK": 1800}, set()),
     ({"FAKE_NVML_REASONS": 0x40, "FAKE_NVML_STATUS": 9}, set())])
 def test_run_says_when_its_gpu_was_throttled_or_shared(env, found):
     assert set(findings(on_fake(*ONE_CASE, env=env))) & {"gpu-throttled", "gpu-shared"} == found
+
+
+def test_link_that_has_fallen_a_generation_is_named_and_is_a_difference():
+    for name, generation in (("a.json", 4), ("b.json", 1)):
+        document = on_fake(*ONE_CASE, "-o", name, env={"FAKE_NVML_GENERATION": generation})
+        assert ("slow-gpu-link" in findings(document)) == (generation == 1)
+    assert re.search(r"PCIe generation +4 +1", tbench("compare", "a.json", "b.json").stdout)
+
+
+@pytest.mark.parametrize("instances", [1, 7])
+def test_mig_instances_that_cuda_does_not_show_are_counted(instances):
+    found = findings(report("probe", env={**FAKE, "FAKE_CUDA_MIG": instances}))
+    assert ("1 of the 7" in found.get("hidden-mig-instances", {}).get("message", "")) == (
+        instances == 7)
+
+
+@pytest.mark.parametrize("has_daemon", [True, False])
+def test_mps_server_of_an_old_driver_is_no_other_process(has_daemon):
+    Path("control" if has_daemon else "other").touch()
+    document = on_fake(*ONE_CASE, env={"FAKE_CUDA_VERSION": 12020, "FAKE_NVML_OTHERS": 1,
+                                       "CUDA_MPS_PIPE_DIRECTORY": Path.cwd()})
+    assert ("gpu-shared" in findings(document)) != has_daemon
+
+
+def test_sensors_are_read_while_the_work_runs():
+    on_fake("gemm", "--axis=size=8", "--axis=dtype=f32", "--rounds=1", env=LOGGED)
+    names = [line.split()[-1] for line in Path("calls").read_text().splitlines()]
+    last_product = len(names) - names[::-1].index("cuEventElapsedTime")
+    assert "nvmlDeviceGetClockInfo" in names[names.index("cublasGemmEx"):last_product]
+
+
+def test_cublas_is_found_beside_the_python_on_the_path():
+    cublas_12_in("env/lib/python3.12/site-packages/nvidia/cublas/lib")
+    Path("env/bin").mkdir()
+    Path("env/bin/python3").touch(0o755)
+    Path("driver").mkdir()
+    os.symlink(FAKE_CUDA / "libcuda.so.1", "driver/libcuda.so.1")
+    if subprocess.run([sys.executable, "-c", "import ctypes; ctypes.CDLL('libcublas.so.12')"],
+                      env={}, capture_output=True).returncode == 0:
+        pytest.skip("the loader's own cuBLAS comes first")
+    assert cublas_found(LD_LIBRARY_PATH="driver", PATH=Path("env/bin").resolve(),
+                        FAKE_CUDA_VERSION=12020) == "9.10.11"

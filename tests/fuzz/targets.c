@@ -240,10 +240,17 @@ static void reports(const char *text)
 static void traces(const char *text)
 {
 	struct tb_error err = { 0 };
-	struct tb_report *report = tb_trace_from_text(text, &err);
-	REQUIRE(report || (err.cause[0] && err.fix[0]));
-	if (!report)
+	struct tb_traced_job job = { 0 };
+	const struct tb_trace_file file = { "trace", NULL, text };
+	/* Twice, as two ranks. */
+	bool is_read = tb_add_trace(&job, &file, &err);
+	is_read = is_read && tb_add_trace(&job, &file, &err);
+	struct tb_report *report = tb_finish_job(&job);
+	REQUIRE(is_read || (err.cause[0] && err.fix[0]));
+	if (!is_read) {
+		tb_report_free(report);
 		return;
+	}
 	TB_EACH(device, &report->trace.devices) {
 		double sum = device->steady.busy_share;
 		TB_EACH(idle, &device->steady.idle)

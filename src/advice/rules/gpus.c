@@ -1,4 +1,4 @@
-/* Findings about a GPU that is not at its best: throttled, shared, or on a narrow link. */
+/* Findings about a GPU that is not at its best: throttled, shared, divided, or on a poor link. */
 #include <math.h>
 
 #include "advice/lookups.h"
@@ -23,15 +23,31 @@ static bool warn_of_unjudged(const struct tb_report *report, tb_comparison_test 
 	return found;
 }
 
-static double lost_clock_share(const struct tb_row *row)
+/* A small GPU, such as a T4, runs far below its highest clock at the limit that it came with. */
+static bool has_lowered_limit(const struct tb_report *report, const struct tb_row *row)
 {
-	return tb_gpu_was_throttled(row) ? fmax(0, 1 - tb_row_counter(row, TB_GPU_CLOCK_SHARE))
-					 : NAN;
+	TB_EACH(gpu, &report->machine.cuda.devices)
+		if (gpu->index == gpu_of(row))
+			return gpu->power_limit_watts < gpu->default_power_limit_watts;
+	return false;
+}
+
+/* The one with the lowest clock, or NULL. */
+static const struct tb_row *most_throttled(const struct tb_report *report)
+{
+	const struct tb_row *most = NULL;
+	TB_EACH(row, &report->results)
+		if ((tb_gpu_was_slowed(row) ||
+		     (tb_gpu_was_capped_hard(row) && has_lowered_limit(report, row))) &&
+		    (!most || tb_row_counter(row, TB_GPU_CLOCK_SHARE) <
+				      tb_row_counter(most, TB_GPU_CLOCK_SHARE)))
+			most = row;
+	return most;
 }
 
 void tb_rule_gpu_throttled(const struct tb_report *report, struct tb_finder *out)
 {
-	const struct tb_row *row = tb_top_row(report, lost_clock_share, 0);
+	const struct tb_row *row = most_throttled(report);
 	if (warn_of_unjudged(report, tb_was_on_throttled_gpu, TB_ON_THROTTLED_GPU, out)) {
 		tb_fix(out, "measure again when it is cool, or fix its clock with nvidia-smi -lgc");
 	} else if (row) {
@@ -41,8 +57,12 @@ void tb_rule_gpu_throttled(const struct tb_report *report, struct tb_finder *out
 			 tb_text_or(tb_row_detail(row, TB_GPU_SLOWED_BY), "heat or power"),
 			 tb_show_share(tb_row_counter(row, TB_GPU_CLOCK_SHARE)).text,
 			 tb_case_in_words(out, row));
-		tb_fix(out, "check its cooling and its power limit, with nvidia-smi -q -d "
-			    "PERFORMANCE,POWER");
+		tb_fix(out,
+		       tb_gpu_was_slowed(row)
+			       ? "check its cooling and its power supply, with nvidia-smi -q -d "
+				 "PERFORMANCE,TEMPERATURE"
+			       : "its power limit is below the default: raise it with nvidia-smi "
+				 "-pl");
 	}
 }
 
@@ -113,4 +133,38 @@ void tb_rule_narrow_gpu_link(const struct tb_report *report, struct tb_finder *o
 		tb_fix(out, "check the slot and its riser, and the slot's lanes in the firmware");
 	}
 	free(narrow.data);
+}
+
+void tb_rule_slow_gpu_link(const struct tb_report *report, struct tb_finder *out)
+{
+	TB_EACH(gpu, &report->machine.cuda.devices) {
+		if (!(gpu->link_generation < gpu->top_link_generation))
+			continue;
+		tb_found(
+			out, TB_INFO,
+			"under load, the link of GPU %g runs at PCIe generation %g of %g, and each "
+			"generation halves the rate of copies",
+			gpu->index, gpu->link_generation, gpu->top_link_generation);
+		tb_fix(out, "check the slot and its riser, and the slot's speed in the firmware");
+		return;
+	}
+}
+
+void tb_rule_hidden_mig_instances(const struct tb_report *report, struct tb_finder *out)
+{
+	const struct tb_gpus *gpus = &report->machine.cuda.devices;
+	TB_EACH(gpu, gpus) {
+		double shown = 0;
+		TB_EACH(other, gpus)
+			shown += other == gpu || tb_equal(other->pci_address, gpu->pci_address);
+		if (!(gpu->mig_instances > shown))
+			continue;
+		tb_found(out, TB_INFO,
+			 "CUDA shows %g of the %g MIG instances of the card of GPU %g, so the "
+			 "figures are not the whole card's",
+			 shown, gpu->mig_instances, gpu->index);
+		tb_fix(out, "run once for each that nvidia-smi -L lists, with its UUID in "
+			    "CUDA_VISIBLE_DEVICES");
+		return;
+	}
 }

@@ -55,6 +55,8 @@ static bool load_kernels(struct tb_cuda_device *device, struct tb_error *err)
 			    "tb_step") &&
 	       TB_CUDA_CALL(cuda, err, cuModuleGetFunction, &device->timer_step, device->module,
 			    "tb_timer_step") &&
+	       TB_CUDA_CALL(cuda, err, cuModuleGetFunction, &device->hold, device->module,
+			    "tb_hold") &&
 	       TB_CUDA_CALL(cuda, err, cuModuleGetFunction, &device->triad, device->module,
 			    "tb_triad");
 }

@@ -16,7 +16,7 @@ struct tb_cuda_device {
 	struct tb_cudnn cudnn; /* loaded when its first handle is asked for */
 	struct tb_gpu_identity identity;
 	int gpu, highest_priority;
-	void *context, *module, *step, *timer_step, *triad;
+	void *context, *module, *step, *timer_step, *hold, *triad;
 };
 
 extern const struct tb_device_ops tb_cuda_ops;

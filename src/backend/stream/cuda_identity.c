@@ -1,6 +1,8 @@
 #include "backend/stream/cuda_identity.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <unistd.h>
 
 enum { UUID_BYTES = 16 };
 
@@ -35,15 +37,24 @@ static char *uuid_of(const struct tb_cuda *cuda, int gpu, const char *prefix)
 	return tb_text_take(&text);
 }
 
+/* Before CUDA 12.3 the driver does not say. A client connects if it finds the daemon's pipe. */
+static bool is_under_mps(const struct tb_cuda *cuda, int gpu)
+{
+	double is_enabled = tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MPS_ENABLED);
+	char *pipe = tb_format("%s/control",
+			       tb_text_or(getenv("CUDA_MPS_PIPE_DIRECTORY"), "/tmp/nvidia-mps"));
+	bool is_under = isnan(is_enabled) ? access(pipe, F_OK) == 0 : is_enabled == 1;
+	free(pipe);
+	return is_under;
+}
+
 struct tb_gpu_identity tb_gpu_identity_of(const struct tb_cuda *cuda, int gpu)
 {
 	struct tb_gpu_identity identity = { name_of(cuda, gpu), NULL, pci_address_of(cuda, gpu) };
-	identity.sensors = tb_gpu_sensors_of(
-		identity.pci_address,
-		tb_cuda_attribute(cuda, gpu, TB_CU_DEVICE_ATTRIBUTE_MPS_ENABLED) == 1);
+	identity.sensors = tb_gpu_sensors_of(identity.pci_address, is_under_mps(cuda, gpu));
 	/* An instance is called like "NVIDIA A100-SXM4-40GB MIG 1g.5gb". */
 	identity.is_mig_instance = tb_has_word(identity.name, " ", "MIG") ||
-				   tb_gpu_state_now(&identity.sensors).has_mig == 1;
+				   tb_gpu_setup_of(&identity.sensors).has_mig == 1;
 	identity.uuid = uuid_of(cuda, gpu, identity.is_mig_instance ? "MIG" : "GPU");
 	if (identity.is_mig_instance)
 		tb_gpu_sensors_choose_instance(&identity.sensors, identity.uuid);

@@ -169,6 +169,13 @@ static bool cuda_copy_to_peer(struct tb_device *device, void *stream, struct tb_
 		    tb_as_cuda(device)->context, bytes, stream);
 }
 
+static bool cuda_hold(struct tb_device *device, void *stream, uint64_t ns, struct tb_error *err)
+{
+	void *arguments[] = { &ns };
+	return CALL(cuLaunchKernel, tb_as_cuda(device)->hold, 1, 1, 1, 1, 1, 1, 0, stream,
+		    arguments, NULL);
+}
+
 static bool cuda_triad(struct tb_device *device, void *stream, double *a, const double *b,
 		       const double *c, uint64_t count, struct tb_error *err)
 {
@@ -235,6 +242,7 @@ const struct tb_device_ops tb_cuda_ops = {
 	.set_workspace = tb_cuda_set_workspace,
 	.connect = cuda_connect,
 	.copy_to_peer = cuda_copy_to_peer,
+	.hold = cuda_hold,
 	.triad = cuda_triad,
 	.begin_capture = cuda_begin_capture,
 	.end_capture = cuda_end_capture,

@@ -23,6 +23,22 @@ static void add_place(struct tb_strings *places, const char *folder)
 		tb_strings_add(places, folder);
 }
 
+/* An environment that was never activated still has its python3 first on the PATH. */
+static void add_pythons_place(struct tb_strings *places)
+{
+	TB_EACH_PART(folder, getenv("PATH"), ":") {
+		char *python = tb_format("%s/python3", folder),
+		     *prefix = tb_format("%s/..", folder);
+		bool is_there = *folder == '/' && access(python, X_OK) == 0;
+		if (is_there)
+			add_place(places, prefix);
+		free(python);
+		free(prefix);
+		if (is_there)
+			return;
+	}
+}
+
 static struct tb_strings places_in_order(void)
 {
 	static const char *const variables[] = { "CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX",
@@ -36,6 +52,7 @@ static struct tb_strings places_in_order(void)
 	tb_strings_add(&places, LOADER);
 	for (size_t i = 0; i < TB_COUNT(variables); i++)
 		add_place(&places, getenv(variables[i]));
+	add_pythons_place(&places);
 	for (size_t i = 0; i < TB_COUNT(usual); i++)
 		add_place(&places, usual[i]);
 	char *pips_own = tb_format("%s/.local", tb_text_or(getenv("HOME"), ""));

@@ -89,6 +89,8 @@ struct tb_device_ops {
 	/* Waits for all streams. */
 	bool (*finish)(struct tb_device *device, struct tb_error *err);
 	double (*memory_free)(struct tb_device *device);
+	/* Keeps the stream busy for that long, with one thread. */
+	bool (*hold)(struct tb_device *device, void *stream, uint64_t ns, struct tb_error *err);
 	/* A mark is an event that keeps the time at which a stream reaches it. */
 	bool (*create_mark)(struct tb_device *device, void **mark, struct tb_error *err);
 	bool (*set_mark)(struct tb_device *device, void *mark, void *stream, struct tb_error *err);

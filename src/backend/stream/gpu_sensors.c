@@ -102,15 +102,39 @@ struct tb_gpu_state tb_gpu_state_now(const struct tb_gpu_sensors *sensors)
 	/* These two first, since the work may end at any moment. */
 	add_reasons(&state, card);
 	state.clock_mhz = ask_clock(nvml.nvmlDeviceGetClockInfo, card);
-	state.top_clock_mhz = ask_clock(nvml.nvmlDeviceGetMaxClockInfo, card);
 	state.watts = ask(nvml.nvmlDeviceGetPowerUsage, card) / MILLIWATTS_PER_WATT;
-	state.limit_watts = ask(nvml.nvmlDeviceGetEnforcedPowerLimit, card) / MILLIWATTS_PER_WATT;
 	state.link_width = ask(nvml.nvmlDeviceGetCurrPcieLinkWidth, card);
-	state.top_link_width = ask(nvml.nvmlDeviceGetMaxPcieLinkWidth, card);
 	state.link_generation = ask(nvml.nvmlDeviceGetCurrPcieLinkGeneration, card);
-	state.is_persistent = ask(nvml.nvmlDeviceGetPersistenceMode, card);
-	state.has_mig = ask_mig_mode(card);
 	return state;
+}
+
+static double count_mig_instances(void *card)
+{
+	double most = ask(nvml.nvmlDeviceGetMaxMigDeviceCount, card), count = 0;
+	if (!(most > 0) || !nvml.nvmlDeviceGetMigDeviceHandleByIndex)
+		return NAN;
+	for (unsigned index = 0; index < most; index++)
+		count += nvml.nvmlDeviceGetMigDeviceHandleByIndex(card, index, &(void *){ NULL }) ==
+			 0;
+	return count;
+}
+
+struct tb_gpu_setup tb_gpu_setup_of(const struct tb_gpu_sensors *sensors)
+{
+	void *card = sensors->card;
+	double has_mig = ask_mig_mode(card);
+	return (struct tb_gpu_setup){
+		.top_clock_mhz = ask_clock(nvml.nvmlDeviceGetMaxClockInfo, card),
+		.limit_watts =
+			ask(nvml.nvmlDeviceGetEnforcedPowerLimit, card) / MILLIWATTS_PER_WATT,
+		.default_limit_watts = ask(nvml.nvmlDeviceGetPowerManagementDefaultLimit, card) /
+				       MILLIWATTS_PER_WATT,
+		.top_link_width = ask(nvml.nvmlDeviceGetMaxPcieLinkWidth, card),
+		.top_link_generation = ask(nvml.nvmlDeviceGetMaxPcieLinkGeneration, card),
+		.is_persistent = ask(nvml.nvmlDeviceGetPersistenceMode, card),
+		.has_mig = has_mig,
+		.mig_instances = has_mig == 1 ? count_mig_instances(card) : NAN,
+	};
 }
 
 double tb_gpu_processes(const struct tb_gpu_sensors *sensors)

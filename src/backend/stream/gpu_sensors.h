@@ -13,15 +13,21 @@ struct tb_gpu_sensors {
 	bool is_under_mps;
 };
 
+/* What changes with its load. */
 struct tb_gpu_state {
-	double clock_mhz, top_clock_mhz; /* of the SMs */
-	double watts, limit_watts;
-	double link_width, top_link_width, link_generation;
+	double clock_mhz; /* of the SMs */
+	double watts, link_width, link_generation;
 	/* Each of these is 1 or 0. */
-	double is_persistent, has_mig;
 	double is_capped;      /* by its power limit, which is usual under heavy work */
 	double is_slowed;      /* by heat or by its power supply, which is not */
 	const char *slowed_by; /* one of those three in words, or NULL */
+};
+
+struct tb_gpu_setup {
+	double top_clock_mhz, limit_watts, default_limit_watts;
+	double top_link_width, top_link_generation; /* that the GPU and its slot allow */
+	double is_persistent, has_mig;		    /* 1 or 0 */
+	double mig_instances;
 };
 
 /* `pci_address` may be NULL. */
@@ -29,5 +35,6 @@ struct tb_gpu_sensors tb_gpu_sensors_of(const char *pci_address, bool is_under_m
 /* For a GPU that MIG divides. `uuid` may be NULL. */
 void tb_gpu_sensors_choose_instance(struct tb_gpu_sensors *sensors, const char *uuid);
 struct tb_gpu_state tb_gpu_state_now(const struct tb_gpu_sensors *sensors);
+struct tb_gpu_setup tb_gpu_setup_of(const struct tb_gpu_sensors *sensors);
 /* Those that have a context on it. Under MPS, the clients of the server. */
 double tb_gpu_processes(const struct tb_gpu_sensors *sensors);

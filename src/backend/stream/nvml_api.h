@@ -17,12 +17,16 @@
 	F(nvmlDeviceGetCurrentClocksThrottleReasons, (void *, unsigned long long *)) \
 	F(nvmlDeviceGetPowerUsage, (void *, unsigned *)) \
 	F(nvmlDeviceGetEnforcedPowerLimit, (void *, unsigned *)) \
+	F(nvmlDeviceGetPowerManagementDefaultLimit, (void *, unsigned *)) \
 	F(nvmlDeviceGetComputeRunningProcesses_v3, (void *, unsigned *, void *)) \
 	F(nvmlDeviceGetMPSComputeRunningProcesses_v3, (void *, unsigned *, void *)) \
 	F(nvmlDeviceGetMigMode, (void *, unsigned *, unsigned *)) \
+	F(nvmlDeviceGetMaxMigDeviceCount, (void *, unsigned *)) \
+	F(nvmlDeviceGetMigDeviceHandleByIndex, (void *, unsigned, void **)) \
 	F(nvmlDeviceGetPersistenceMode, (void *, unsigned *)) \
 	F(nvmlDeviceGetCurrPcieLinkWidth, (void *, unsigned *)) \
 	F(nvmlDeviceGetMaxPcieLinkWidth, (void *, unsigned *)) \
+	F(nvmlDeviceGetMaxPcieLinkGeneration, (void *, unsigned *)) \
 	F(nvmlDeviceGetCurrPcieLinkGeneration, (void *, unsigned *))
 
 #define TB_NVML_CONSTANTS(C) \

@@ -79,7 +79,7 @@ bool tb_gpu_triad_start(struct tb_gpu_triad *triad, struct tb_trial *trial, stru
 	triad->thread_set = tb_thread_set_start(triad->threads, "tb-submit", err);
 	return triad->thread_set && fill(triad, triad->b, B_SLOPE, err) &&
 	       fill(triad, triad->c, C_SLOPE, err) &&
-	       tb_gpu_timer_warm_up(&triad->timer, WARM_UP_NS, trial, err);
+	       tb_gpu_timer_warm_up(&triad->timer, WARM_UP_NS, err);
 }
 
 bool tb_gpu_triad_run(struct tb_gpu_triad *triad, struct tb_trial *trial, struct tb_error *err)

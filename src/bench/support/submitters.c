@@ -221,12 +221,12 @@ static bool submit_batches(void *context, uint64_t batches, struct tb_error *err
 	return tb_thread_set_run(self->thread_set, tb_script_submit, self, err);
 }
 
-static bool start_timer(struct tb_submitters *self, struct tb_trial *trial, struct tb_error *err)
+static bool start_timer(struct tb_submitters *self, struct tb_error *err)
 {
 	self->timer = (struct tb_gpu_timer){ self->used.device, .submit = submit_batches, self };
 	for (unsigned index = 0; index < tb_stream_pool_used(self->pool); index++)
 		*TB_PUSH(&self->timer.streams) = tb_stream_pool_at(self->pool, index)->real;
-	return tb_gpu_timer_warm_up(&self->timer, self->options.gpu_timed_ns, trial, err);
+	return tb_gpu_timer_warm_up(&self->timer, self->options.gpu_timed_ns, err);
 }
 
 /* The BLAS shares its buffers among callers, so warming up one stream for each CPU is enough. */
@@ -273,7 +273,7 @@ bool tb_submitters_start(struct tb_submitters *self, struct tb_trial *trial, str
 	if (self->blas.library)
 		warm_up_blas(self);
 	if (self->options.gpu_timed_ns)
-		return start_timer(self, trial, err);
+		return start_timer(self, err);
 	return warm_up(self, self->on_gpu ? GPU_TIMED_NS : CPU_TIMED_NS, err);
 }
 
@@ -286,12 +286,11 @@ static bool time_batch(struct tb_submitters *self, double *ns, struct tb_trial *
 		*ns = self->timer.ns_each;
 		return timed;
 	}
-	if (!play(self, self->batches, err))
-		return false;
+	struct tb_gpu_monitor *monitor = tb_start_gpu_monitor(self->used.device);
+	bool played = play(self, self->batches, err);
+	tb_end_gpu_monitor(monitor, trial);
 	*ns = (double)tb_thread_set_elapsed_ns(self->thread_set) / (double)self->batches;
-	if (self->on_gpu)
-		tb_count_gpu_state(self->used.device, trial);
-	return true;
+	return played;
 }
 
 bool tb_submitters_run(struct tb_submitters *self, struct tb_trial *trial, struct tb_error *err)
@@ -306,8 +305,10 @@ bool tb_submitters_run(struct tb_submitters *self, struct tb_trial *trial, struc
 		submitting_ns += self->scripts[i].submit_ns;
 	}
 	trial->value = 1e9 * kernels / batch_ns;
-	tb_trial_counter(trial, TB_SUBMIT_SHARE,
-			 fmin(1, submitting_ns / self->options.threads / batch_ns));
+	/* The GPU's timer leaves the launches out. */
+	if (!self->options.gpu_timed_ns)
+		tb_trial_counter(trial, TB_SUBMIT_SHARE,
+				 fmin(1, submitting_ns / self->options.threads / batch_ns));
 	if (self->options.work == TB_WORK_COPY)
 		tb_trial_counter(trial, TB_COPIED_BYTES_PER_SECOND,
 				 2 * trial->value * (double)self->options.copy_bytes);

@@ -73,19 +73,3 @@ bool tb_gpu_has_room(struct tb_device *device, struct tb_trial *trial, double by
 	trial->absence_may_pass = true;
 	return tb_trial_skip(trial, axis);
 }
-
-void tb_count_gpu_state(const struct tb_device *device, struct tb_trial *trial)
-{
-	struct tb_gpu_state state = tb_gpu_state_now(&device->sensors);
-	double others = tb_gpu_processes(&device->sensors) - device->own_processes;
-	tb_trial_counter(trial, TB_GPU_CLOCK_MHZ, state.clock_mhz);
-	tb_trial_counter(trial, TB_GPU_CLOCK_SHARE, state.clock_mhz / state.top_clock_mhz);
-	tb_trial_counter(trial, TB_GPU_WATTS, state.watts);
-	tb_trial_counter(trial, TB_GPU_CAPPED, state.is_capped);
-	tb_trial_counter(trial, TB_GPU_SLOWED, state.is_slowed);
-	tb_trial_counter(trial, TB_LINK_WIDTH, state.link_width);
-	tb_trial_counter(trial, TB_LINK_GENERATION, state.link_generation);
-	tb_trial_counter(trial, TB_OTHER_GPU_PROCESSES, others < 0 ? 0 : others);
-	if (state.slowed_by)
-		tb_trial_detail(trial, TB_GPU_SLOWED_BY, state.slowed_by);
-}

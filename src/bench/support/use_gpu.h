@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "bench/support/gpu_monitor.h"
 #include "bench/support/use_device.h"
 
 /* A missing driver, GPU or cuBLAS is a skip, and so is a GPU that others have taken. */
@@ -17,5 +18,3 @@ void tb_close_kept_gpu(void);
 /* Makes the case a skip if the GPU lacks that much memory. `axis` is the one to lower. */
 bool tb_gpu_has_room(struct tb_device *device, struct tb_trial *trial, double bytes,
 		     const char *axis, struct tb_error *err);
-/* Sets the counters that NVML gives. Call it while the work runs, or just after. */
-void tb_count_gpu_state(const struct tb_device *device, struct tb_trial *trial);

@@ -147,7 +147,8 @@ static void add_causes(struct tb_document *document, const struct tb_report *rep
 static void add_machines(struct tb_document *document, const struct tb_report *report)
 {
 	struct tb_table *table = tb_document_table(document);
-	bool has_means = !tb_any_decisive(&report->differences);
+	bool has_means =
+		!tb_any_decisive(&report->differences) && !TB_PRESENT(report->trace_change);
 	tb_table_columns(table,
 			 has_means ? "report|>geometric mean|machine" : "report|role|machine");
 	TB_EACH(side, &report->reports) {
@@ -252,6 +253,7 @@ void tb_view_comparison(struct tb_document *document, const struct tb_report *re
 	if (ranks_machines)
 		tb_view_hardware(document, report, report->hardware.count);
 	size_t first = document->count;
+	tb_view_step_change(document, report);
 	tb_view_cards(document, report);
 	add_differences(document, report);
 	tb_view_own_best(document, report);
@@ -262,6 +264,7 @@ void tb_view_comparison(struct tb_document *document, const struct tb_report *re
 	tb_view_findings(document, report);
 	tb_document_mark_from(document, first, TB_LEADS);
 	add_rows(document, report);
+	tb_view_trace_change(document, report);
 	if (ranks_machines)
 		tb_document_mark_from(document, first, TB_FOLDED);
 }

@@ -1,4 +1,5 @@
 /* A profiler's trace: one sentence for each GPU, the findings, then each GPU's account. */
+#include <ctype.h>
 #include <math.h>
 
 #include "render/views/views.h"
@@ -8,7 +9,7 @@ enum { SHOWN_STREAMS = 8, SHOWN_PLACES = 3 };
 /* A smaller share would be shown as 0%. */
 static const double LEAST_SHOWN = 0.005;
 /* A GPU that is this busy has nothing worth explaining in its first sentence. */
-static const double BUSY = 0.9;
+static const double BUSY = 0.9, NO_OVERLAP = 1.05;
 
 static struct tb_shown show_time(double ns)
 {
@@ -19,15 +20,20 @@ static void add_answer(struct tb_document *document, const struct tb_device_fact
 {
 	const struct tb_steady_facts *steady = &device->steady;
 	struct tb_text text = { 0 };
-	tb_text_add(&text, "GPU %g was busy for %s of ", device->device,
+	tb_text_add(&text, "%s was busy for %s of ", tb_show_device(device).text,
 		    tb_show_share(steady->busy_share).text);
+	text.data[0] = (char)toupper(text.data[0]);
 	if (steady->start_ns > 0)
 		tb_text_add(&text, "the %s after start-up (%s of the whole %s)",
 			    show_time(steady->span_ns).text, tb_show_share(device->busy_share).text,
 			    show_time(device->span_ns).text);
 	else
 		tb_text_add(&text, "%s", show_time(steady->span_ns).text);
-	if (tb_can_judge_device(device) && steady->busy_share < BUSY && steady->idle.count > 0)
+	if (steady->serialised_share >= 1 - BUSY && steady->overlap < NO_OVERLAP)
+		tb_text_add(&text, ", but its %g streams %s overlapped", device->streams,
+			    steady->overlap > 1 ? "hardly" : "never");
+	if (tb_can_judge_device(device) && steady->busy_share < BUSY && steady->idle.count > 0 &&
+	    (device->kernels > 0 || steady->idle.items[0].cause != TB_IDLE_LAUNCH))
 		tb_text_add(&text, "; the largest part of the rest went to %s",
 			    tb_idle_in_words(steady->idle.items[0].cause));
 	tb_document_add(document, TB_PARAGRAPH, "%s.", text.data);
@@ -112,8 +118,8 @@ static void add_idle(struct tb_table *table, const struct tb_steady_facts *stead
 
 static void add_streams(struct tb_table *table, const struct tb_steady_facts *steady)
 {
-	tb_table_columns(table,
-			 ">stream|>kernels and copies|>busy|>launched but waiting|>communicating");
+	tb_table_columns(table, ">stream|>kernels and copies|>busy|>launched but "
+				"waiting|>communicating|held back by");
 	for (size_t i = 0; i < steady->lanes.count && i < SHOWN_STREAMS; i++) {
 		const struct tb_stream_facts *lane = &steady->lanes.items[i];
 		tb_table_number(table, lane->stream);
@@ -123,7 +129,30 @@ static void add_streams(struct tb_table *table, const struct tb_steady_facts *st
 		tb_table_cell(table, lane->communication_share > 0
 					     ? tb_show_share(lane->communication_share).text
 					     : NULL);
+		tb_table_cell(table, tb_lane_hold_in_words(lane));
 	}
+}
+
+static void add_holds(struct tb_table *table, const struct tb_device_facts *device)
+{
+	tb_table_columns(table, ">held back|>time|by|at its longest");
+	TB_EACH(hold, &device->held_back) {
+		if (hold->share < LEAST_SHOWN || !(hold->time_ns >= LEAST_SHOWN * device->span_ns))
+			continue;
+		tb_table_cell(table, tb_show_share(hold->share).text);
+		tb_table_cell(table, show_time(hold->time_ns).text);
+		tb_table_cell(table, tb_hold_in_words(hold->reason));
+		tb_table_take(table, tb_hold_example(hold));
+	}
+}
+
+/* Of many ranks, only the straggler, or else the first. */
+static bool is_shown(const struct tb_trace_facts *trace, const struct tb_device_facts *device)
+{
+	enum { FEW_RANKS = 2 };
+	const struct tb_device_facts *straggler = tb_straggler_of(trace);
+	return trace->ranks.count <= FEW_RANKS ||
+	       device == (straggler ? straggler : trace->devices.items);
 }
 
 void tb_view_trace(struct tb_document *document, const struct tb_report *report)
@@ -131,16 +160,23 @@ void tb_view_trace(struct tb_document *document, const struct tb_report *report)
 	size_t first = document->count;
 	if (report->trace.devices.count == 0)
 		tb_document_add(document, TB_PARAGRAPH, "This trace has no GPU timeline.");
+	tb_view_ranks(document, report);
 	TB_EACH(device, &report->trace.devices)
-		add_answer(document, device);
+		if (is_shown(&report->trace, device))
+			add_answer(document, device);
 	tb_document_mark_from(document, first, TB_LEADS);
 	tb_view_findings(document, report);
 	TB_EACH(device, &report->trace.devices) {
-		tb_document_add(document, TB_HEADING, "GPU %g%s%s", device->device,
+		if (!is_shown(&report->trace, device) && !report->wants_details)
+			continue;
+		struct tb_shown title = tb_show_device(device);
+		title.text[0] = (char)toupper(title.text[0]);
+		tb_document_add(document, TB_HEADING, "%s%s%s", title.text,
 				device->name ? ": " : "", tb_text_or(device->name, ""));
 		add_facts(tb_document_facts(document), device);
 		add_idle(tb_document_table(document), &device->steady);
 		if (device->steady.lanes.count > 1)
 			add_streams(tb_document_table(document), &device->steady);
+		add_holds(tb_document_table(document), device);
 	}
 }

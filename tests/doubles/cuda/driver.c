@@ -223,6 +223,9 @@ int cuDeviceGetAttribute(int *value, int attribute, int device)
 		[TB_CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED] = 1,
 		[TB_CU_DEVICE_ATTRIBUTE_MPS_ENABLED] = 0,
 	};
+	if (attribute == TB_CU_DEVICE_ATTRIBUTE_MPS_ENABLED &&
+	    fake_setting("FAKE_CUDA_VERSION", 12030) < 12030)
+		return TB_CUDA_ERROR_INVALID_VALUE;
 	if ((size_t)attribute >= sizeof(values) / sizeof(*values))
 		return fake_misuse("no such attribute");
 	*value = values[attribute];

@@ -10,7 +10,7 @@
  *   FAKE_CUDA_GPUS, _MODELS, _VERSION, _MAJOR, _MEMORY, _MIG, _MODE, _INTEGRATED, _PEERS   what it
  * has FAKE_CUDA_INSTRUCTION_NS, _LAUNCH_NS, _LOCK_NS, _PRODUCT_NS, _COPY_NS   how slow it is
  *   FAKE_CUDA_LOG=FILE             gets a line for each call: the process, its GPUs and the call
- *   FAKE_NVML_REASONS, _CLOCK, _OTHERS, _WIDTH   what NVML says
+ *   FAKE_NVML_REASONS, _CLOCK, _OTHERS, _WIDTH, _GENERATION, _LIMIT   what NVML says
  */
 #pragma once
 

@@ -4,6 +4,7 @@
 #include "fake.h"
 
 enum { NOT_SUPPORTED = 3, NO_PERMISSION = 4, NOT_FOUND = 6, TOP_MHZ = 2000, LANES = 16 };
+enum { DEFAULT_MILLIWATTS = 300000, GENERATION = 4, MOST_INSTANCES = 7 };
 
 static char card, instance;
 
@@ -35,6 +36,7 @@ int nvmlDeviceGetHandleByUUID(const char *uuid, void **handle)
 
 int nvmlDeviceGetClockInfo(void *handle, int clock, unsigned *mhz)
 {
+	fake_note_call(__func__);
 	return answer(clock == TB_NVML_CLOCK_SM ? handle : NULL, mhz,
 		      fake_setting("FAKE_NVML_CLOCK", TOP_MHZ));
 }
@@ -57,7 +59,12 @@ int nvmlDeviceGetPowerUsage(void *handle, unsigned *milliwatts)
 
 int nvmlDeviceGetEnforcedPowerLimit(void *handle, unsigned *milliwatts)
 {
-	return answer(handle, milliwatts, 300000);
+	return answer(handle, milliwatts, fake_setting("FAKE_NVML_LIMIT", DEFAULT_MILLIWATTS));
+}
+
+int nvmlDeviceGetPowerManagementDefaultLimit(void *handle, unsigned *milliwatts)
+{
+	return answer(handle, milliwatts, DEFAULT_MILLIWATTS);
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void *handle, unsigned *count, void *processes)
@@ -72,7 +79,7 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void *handle, unsigned *count, void 
 int nvmlDeviceGetMigMode(void *handle, unsigned *current, unsigned *pending)
 {
 	*pending = 0;
-	return answer(handle, current, fake_setting("FAKE_CUDA_MIG", 0));
+	return answer(handle, current, fake_setting("FAKE_CUDA_MIG", 0) > 0);
 }
 
 int nvmlDeviceGetPersistenceMode(void *handle, unsigned *mode)
@@ -95,5 +102,28 @@ int nvmlDeviceGetMaxPcieLinkWidth(void *handle, unsigned *lanes)
 
 int nvmlDeviceGetCurrPcieLinkGeneration(void *handle, unsigned *generation)
 {
-	return answer(handle, generation, 4);
+	return answer(handle, generation, fake_setting("FAKE_NVML_GENERATION", GENERATION));
+}
+
+int nvmlDeviceGetMaxPcieLinkGeneration(void *handle, unsigned *generation)
+{
+	return answer(handle, generation, GENERATION);
+}
+
+int nvmlDeviceGetMaxMigDeviceCount(void *handle, unsigned *count)
+{
+	return answer(handle, count, MOST_INSTANCES);
+}
+
+int nvmlDeviceGetMigDeviceHandleByIndex(void *handle, unsigned index, void **found)
+{
+	*found = &instance;
+	return handle == &card && (long)index < fake_setting("FAKE_CUDA_MIG", 0) ? 0 : NOT_FOUND;
+}
+
+/* The server of MPS is among the ordinary processes, and its clients are not. */
+int nvmlDeviceGetMPSComputeRunningProcesses_v3(void *handle, unsigned *count, void *processes)
+{
+	memset(processes, 0, (size_t)*count * TB_NVML_PROCESS_BYTES);
+	return answer(handle, count, fake_has_context());
 }

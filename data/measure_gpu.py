@@ -1,7 +1,9 @@
-"""Holds tbench's GPU figures against PyTorch's, taking turns. Usage: measure_gpu.py TBENCH
+"""Holds tbench's GPU figures against PyTorch's, taking turns.
 
-It needs a GPU, and a Python that has PyTorch 2.8 or later.
+Usage: measure_gpu.py TBENCH [DEVICE]. It needs a GPU, and a Python that has PyTorch 2.8 or later.
+It prints what it has when it is interrupted.
 """
+import contextlib
 import json
 import math
 import multiprocessing
@@ -14,12 +16,13 @@ from typing import Any, Callable
 import torch  # type: ignore
 
 TURNS = 5
+DEVICE = int(sys.argv[2]) if sys.argv[2:] else 0
 GEMM_SECONDS = 0.25  # tbench's own times
 COPY_SECONDS = 0.05
 COPY_BYTES = 128 << 20
 TRIAD_BYTES = 3 << 28
 SMALL_SIZE = 256
-PRODUCTS_IN_GRAPH = 256
+PRODUCTS_IN_GRAPH = 16  # as in tbench's
 DTYPES = {"f64": torch.float64, "f32": torch.float32, "tf32": torch.float32,
           "f16": torch.float16, "bf16": torch.bfloat16}
 CASES = [["gemm", "--axis=size=4096"],
@@ -112,27 +115,35 @@ PEERS = {peer.__name__: peer for peer in (gemm, triad, transfer, streams)}
 
 
 def theirs(rows: list[Row]) -> list[dict[str, float]]:
+    torch.cuda.set_device(DEVICE)
     return [PEERS[row["benchmark"]](row["axes"]) for row in rows]
 
 
 def ours(case: list[str]) -> list[Row]:
-    command = [sys.argv[1], "run", *case, "--backend=cuda", "--axis=device=0", "--threads=1",
-               "--rounds=1", "--json", "--quiet"]
-    return list(json.loads(subprocess.check_output(command))["results"])
+    """Without those that the GPU cannot run, such as bf16 before Ampere."""
+    command = [sys.argv[1], "run", *case, "--backend=cuda", f"--axis=device={DEVICE}",
+               "--threads=1", "--rounds=1", "--json", "--quiet"]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
+    return [row for row in json.loads(printed or "{}").get("results", []) if row["status"] == "ok"]
+
+
+def take_turn(pairs: dict[str, list[tuple[float, float]]]) -> None:
+    rows = [row for case in CASES for row in ours(case)]
+    # In a process that ends, so that tbench has the GPU to itself.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+        peers = process.submit(theirs, rows).result()
+    for row, figures in zip(rows, peers):
+        for way, figure in figures.items():
+            name = f"{row['id']} ({row['unit']}), {way}"
+            pairs.setdefault(name, []).append((row["median"], figure))
 
 
 def main() -> None:
     pairs: dict[str, list[tuple[float, float]]] = {}
-    for _ in range(TURNS):
-        rows = [row for case in CASES for row in ours(case)]
-        # In a process that ends, so that tbench has the GPU to itself.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
-            peers = process.submit(theirs, rows).result()
-        for row, figures in zip(rows, peers):
-            for way, figure in figures.items():
-                name = f"{row['id']} ({row['unit']}), {way}"
-                pairs.setdefault(name, []).append((row["median"], figure))
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
+    with contextlib.suppress(KeyboardInterrupt):
+        for _ in range(TURNS):
+            take_turn(pairs)
+    print(f"{torch.cuda.get_device_name(DEVICE)}, PyTorch {torch.__version__}")
     for name, each in pairs.items():
         tbench, peer = (statistics.median(side) for side in zip(*each))
         ratios = sorted(first / second for first, second in each)
