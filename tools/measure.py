@@ -313,8 +313,9 @@ def trace() -> None:
 
 def write_export(path: str, kernels: int) -> None:
     """Kernels, launches and ranges with about as many columns as Nsight's own."""
-    rows = f"FROM (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT {kernels})" \
-           " SELECT i, 1000000000 + 30000 * i AS t, 281477392629760 AS process FROM n)"
+    rows = ("FROM (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n"
+            f" LIMIT {kernels}) SELECT i, 1000000000 + 30000 * i AS t,"
+            " 281477392629760 AS process FROM n)")
     unread = ", ".join(f"{70000 + number} AS unread{number}" for number in range(18))
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.executescript(f"""
