@@ -13,7 +13,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Any, Callable
 
-import torch  # type: ignore
+import torch
 
 TURNS = 5
 DEVICE = int(sys.argv[2]) if sys.argv[2:] else 0

@@ -36,7 +36,7 @@ fi
 
 echo "flake8 and mypy"
 flake8 --max-line-length 100 tests tools data
-mypy --strict --cache-dir build-lint/mypy tools/*.py data/*.py
+mypy --config-file tools/mypy.ini --cache-dir build-lint/mypy tools/*.py data/*.py
 
 echo "warnings as errors"
 strict=build-lint

@@ -11,7 +11,7 @@ import tempfile
 import time
 from typing import Any, Callable, Iterator
 
-import torch  # type: ignore
+import torch
 
 TURNS = 5
 TIMED_STEPS = 16
