@@ -106,6 +106,13 @@ has the options that choose their values, and those for a command.
 	given, each case gets seven rounds, and spare time goes to those that decide an
 	answer.
 
+*--threads* _LIST_
+	Thread counts, auto, max or, for a command, inherit; by default several, up to
+	max. auto is the budget for tightly coupled compute, max that for independent
+	tasks, and inherit sets no thread variable. The default has the powers of two,
+	auto, max, and the numbers of allowed cores in a cache group, of the
+	performance kind, in a socket and in all; for a command, also inherit.
+
 *--streams* _LIST_
 	Sizes of the stream pool.
 
@@ -147,6 +154,10 @@ is the objective, or else the wall time.
 ; begin options of tune: ./dev generate writes this list
 *--time* _SECONDS_
 	The longest that the whole search may take (default: 120s).
+
+*--threads* _LIST_
+	One count for all runtimes, to try in place of their own; start it with
+	inherit.
 
 *--margin* _PERCENT_
 	The largest change that counts as no change (default: 5%).
@@ -211,13 +222,6 @@ did not overlap. Given the traces of a job's ranks, it says which is late.
 run and tune take these. From *--name* on, they need a command.
 
 ; begin options of run and tune: ./dev generate writes this list
-*--threads* _LIST_
-	Thread counts, auto, max or, for a command, inherit; by default several, up to
-	max. auto is the budget for tightly coupled compute, max that for independent
-	tasks, and inherit sets no thread variable. The default has the powers of two,
-	auto, max, and the numbers of allowed cores in a cache group, of the
-	performance kind, in a socket and in all; for a command, also inherit.
-
 *--axis* _NAME_=_LIST_...
 	The values of any axis. In a command, {_NAME_} is replaced by the value, and
 	only the axes threads, placement and workers have a built-in meaning.
@@ -325,7 +329,7 @@ Brackets say which commands take an option, unless all do.
 	Let the rows whose ids match be slower. If one is, the report starts a new
 	level for it among the baselines.
 
-*--allow* _LIST_ (run, compare)
+*--allow* _LIST_... (run, compare)
 	What the gate lets pass. Choose from: missing, incomplete, machine,
 	no-baseline, unresolved, incomparable, drifted. In that order, they mean that
 	rows or nodes are missing, a run was interrupted, the machines differ, no

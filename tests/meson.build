@@ -66,7 +66,7 @@ cli_tests = [
   'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
   'tune', 'server', 'metrics', 'sweep_answer', 'one_decision', 'files', 'processes', 'release', 'ceiling',
   'secrets', 'given', 'runtime_rows', 'readings', 'keeping', 'real_runs', 'history',
-  'hardware', 'waits', 'profiles', 'nsight', 'ranks',
+  'hardware', 'waits', 'profiles', 'nsight', 'ranks', 'ci_jobs',
 ]
 need_idle_cpus = ['cuda', 'command', 'watch', 'account', 'waits', 'history']
 # These start few processes, which is what sanitizers slow most, so CI has time for them.

@@ -4,10 +4,10 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=tools/common.sh
 . "$root/tools/common.sh"
-need "${build_packages[@]}" patchelf
+need "${build_packages[@]}" "${release_packages[@]}" patchelf
 
 build_release
-name=tbench-$version-linux-$(uname -m)
+name=$(bundle_name)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 bundle=$stage/$name

@@ -1,11 +1,15 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Shared by ./dev and the scripts here, which set $root to the checkout first.
 
+version=$(sed -n "s/^  version: '\(.*\)',$/\1/p" "$root/meson.build")
+
 build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-dev libcjson-dev
-	libutf8proc-dev zlib1g-dev libdw-dev libiberty-dev libsqlite3-dev
+	libutf8proc-dev zlib1g-dev libdw-dev libelf-dev libiberty-dev libsqlite3-dev
 	libopenblas0-pthread libopenblas0-openmp libtbb-dev)
 case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
-test_packages=(check python3-pytest python3-jsonschema python3-scipy python3-yaml git make
+# So that every release has the same pools.
+release_packages=(libomp-dev)
+test_packages=(check python3-pytest python3-jsonschema python3-scipy python3-yaml git make curl
 	libopenblas0-serial libblis4-openmp libomp-dev xz-utils libbenchmark-dev libbenchmark-tools
 	musl-tools libblas3)
 # These are large, so only CI installs them. Elsewhere, the tests that lack one of them skip.
@@ -29,13 +33,24 @@ is_installed() {
 	dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'
 }
 
+# What the build needs elsewhere. docs/installing.md says which lines have been tried.
+say_packages() {
+	cat >&2 <<'END'
+The build needs these packages:
+  Fedora       gcc gcc-c++ meson pkgconf hwloc-devel cjson-devel utf8proc-devel zlib-devel elfutils-devel sqlite-devel openblas-threads tbb-devel
+  conda-forge  c-compiler cxx-compiler meson pkg-config libhwloc cjson libutf8proc zlib elfutils libsqlite libopenblas tbb-devel
+  Homebrew     meson pkgconf hwloc cjson utf8proc openblas tbb
+END
+}
+
 # Installs the Debian packages that are missing. Elsewhere it lists them and stops.
 need() {
 	[ -z "${TBENCH_NO_INSTALL:-}" ] || return 0
 	if ! command -v apt-get >/dev/null; then
-		echo "This is not Debian or Ubuntu. Install what these Debian packages hold:" >&2
-		echo "  $*" >&2
-		echo "Then run this again with TBENCH_NO_INSTALL=1." >&2
+		echo "This is not Debian or Ubuntu, so nothing is installed for you." >&2
+		say_packages
+		echo "On Debian, this command takes: $*" >&2
+		echo "Install them, and run this again with TBENCH_NO_INSTALL=1." >&2
 		exit 3
 	fi
 	local package missing=()
@@ -109,11 +124,14 @@ build_old_release() {
 	"$root/build-0.2.0/dev" build
 }
 
-# What the bundle and the package are made from. Sets $version.
+# What the bundle and the package are made from.
 build_release() {
 	build build-release --prefix=/ --libdir=lib --buildtype=plain -Doptimization=2 -Dstrip=true \
 		-Dtests=disabled
-	version=$("$root/build-release/tbench" --version | cut -d' ' -f2)
+}
+
+bundle_name() {
+	echo "tbench-$version-linux-$(uname -m)"
 }
 
 install_release() {

@@ -11,7 +11,7 @@ echo "clang-format"
 find src tests tools \( -name '*.[ch]' -o -name '*.cpp' \) -exec clang-format --dry-run --Werror {} +
 
 echo "shellcheck"
-find dev .ci/run data tools -type f \( -name '*sh' ! -name '*.fish' -o -name dev -o -name run \) \
+find dev .ci/run ci data tools -type f \( -name '*sh' ! -name '*.fish' -o -name dev -o -name run \) \
 	-exec shellcheck -x {} +
 
 echo "actionlint"
@@ -23,13 +23,10 @@ fi
 if command -v actionlint >/dev/null; then
 	mkdir -p "$work"
 	rm -f "$work"/*.yml
-	# Each GitHub job of the page, in a file that is named for the line where it starts.
-	awk -v work="$work" '/^```/ { file = "" }
-		/^# GitHub Actions/ { file = work "/ci-line-" NR ".yml" }
-		file { print > file }' docs/ci.md
-	actionlint "$work"/*.yml
+	/usr/bin/python3 tools/workflows.py "$work"
+	actionlint "$work"/*.yml .github/workflows/*.yml
 else
-	echo "The jobs of docs/ci.md are not checked: put actionlint on the PATH, or micromamba," >&2
+	echo "The workflows are not checked: put actionlint on the PATH, or micromamba," >&2
 	echo "with which this script gets actionlint from conda-forge." >&2
 	[ -z "${CI:-}" ] || exit 3
 fi

@@ -33,7 +33,7 @@ static struct tb_booking claim_for_each(struct tb_scene *scene, claim_fn *claim_
 /* The program's runtime runs, and not the program. */
 static bool is_overhead(const struct tb_sample *sample)
 {
-	return sample && sample->is_running &&
+	return sample->is_running &&
 	       (sample->activity == TB_COLLECTING || sample->activity == TB_SCHEDULING ||
 		sample->activity == TB_PICKLING);
 }
@@ -80,7 +80,8 @@ static struct tb_booking claim_of_lock(const struct tb_scene *scene, const struc
 		return (struct tb_booking){ 0 };
 	const struct tb_sample *end = tb_end_of_chain(scene, sample);
 	const struct tb_sample *holder = likely_holder(scene, sample);
-	if (is_overhead(end) && (sample->activity == TB_ON_GIL || end->activity == TB_COLLECTING))
+	if (end && is_overhead(end) &&
+	    (sample->activity == TB_ON_GIL || end->activity == TB_COLLECTING))
 		return (struct tb_booking){ tb_cause_of(end->activity), end->stack, .amount = 1 };
 	if (end && end != sample && is_io(scene, end) && !is_contending(scene, sample))
 		return (struct tb_booking){ TB_FOR_IO, end->stack, sample->stack, 1 };

@@ -138,7 +138,7 @@ struct tb_booking tb_turns_of(const struct tb_scene *scene);
 double tb_book_thread(struct tb_account *account, const struct tb_thread_times *times,
 		      const struct tb_window *window);
 /* In team.c. `hold_up` is what kept its threads from a CPU. */
-void tb_book_team(struct tb_account *account, struct tb_process_state *process, double window_ns,
+void tb_book_team(struct tb_account *account, struct tb_process_state *team, double window_ns,
 		  enum tb_cause hold_up);
 
 /* A process that starts up maps its libraries, and so has a page fault in this much CPU time. */

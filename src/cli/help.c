@@ -9,7 +9,8 @@ static const struct {
 	{ TB_EXEC, "-- python3 serve.py", "keep it within this machine's budget" },
 	{ TB_EXEC, "--tuned tuned.json -- python3 infer.py", "apply what tune found" },
 	{ TB_RUN, "--quick", "this machine's card, in ten seconds" },
-	{ TB_RUN, "--threads 4 -o new.json", "the whole suite, for a CI job" },
+	{ TB_RUN, "--threads 4 --baseline perf --gate --keep",
+	  "a CI job: measure the suite, fail on a real slowdown, keep the report" },
 	{ TB_RUN, "gemm --axis size=512,2048", "one benchmark, at my sizes" },
 	{ TB_RUN, "--threads 1-8 -- python3 infer.py", "how my program scales" },
 	{ TB_RUN, "--axis build=old,new --by build --gate -- ./{build}/bench",
@@ -22,7 +23,10 @@ static const struct {
 	{ TB_WATCH, "--pid 1234 --duration 10", "the same for a running process" },
 	{ TB_COMPARE, "base.json new.json --gate", "fail on a real slowdown" },
 	{ TB_COMPARE, "laptop.json epyc.json -o hardware.html", "set machines side by side" },
+	{ TB_COMPARE, "before.json.gz after.json.gz",
+	  "what changed between two traces, or two watches" },
 	{ TB_SHOW, "report.json -o report.html", "the same report as a page" },
+	{ TB_SHOW, "perf -o history.html", "every row of a folder of reports, over the commits" },
 	{ TB_SHOW, "trace.json.gz", "why a PyTorch job leaves its GPU idle" },
 	{ TB_SHOW, "job.sqlite", "the same for any CUDA program, from Nsight Systems" },
 	{ TB_SHOW, "rank*.json.gz", "which rank the others wait for" },
@@ -38,8 +42,8 @@ static const struct {
 				  "--prepare --show-output --no-diagnosis --deep" },
 	{ "For a server, whose load the command is", "--server --ready" },
 	{ "Planning, without measuring", "--list --sysroot --topology --cpuid" },
-	{ "Judging",
-	  "--gate --margin --allow --by --max-rounds --baseline --best-over --fleet --hosts" },
+	{ "Judging", "--gate --margin --judge --accept --allow --by --max-rounds --baseline --keep "
+		     "--best-over --price --fleet --hosts" },
 	{ "Output", NULL },
 };
 

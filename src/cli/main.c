@@ -26,7 +26,7 @@ const struct tb_command tb_commands[] = {
 	  tb_command_watch },
 	{ "compare", TB_COMPARE, "REPORT...", "judge reports against each other",
 	  tb_command_compare },
-	{ "show", TB_SHOW, "REPORT|DIR",
+	{ "show", TB_SHOW, "REPORT | DIR | TRACE...",
 	  "render a report or a folder's history, or explain a trace", tb_command_show },
 	{ 0 },
 };

@@ -52,7 +52,10 @@ const struct tb_option tb_options[] = {
 	  "after the suite's card or the machines' ranking, print every table", FIELD(details),
 	  .more = "Naming a benchmark, --filter, --by, or sweeping an axis other than threads, "
 	  "streams and backend also prints tables." },
-	{ "--threads", "LIST", MEASURING, tb_parse_shorthand,
+	{ "--threads", "LIST", TB_TUNE, tb_parse_shorthand,
+	  "one count for all runtimes, to try in place of their own; start it with inherit",
+	  .axis = TB_THREADS },
+	{ "--threads", "LIST", TB_RUN, tb_parse_shorthand,
 	  "thread counts, auto, max or, for a command, inherit; by default several, up to max",
 	  .axis = TB_THREADS, .more = "auto is the budget for tightly coupled compute, max that "
 	  "for independent tasks, and inherit sets no thread variable. The default has the powers "
@@ -175,7 +178,7 @@ const struct tb_option tb_options[] = {
 	  "the largest change that counts as no change", FIELD(rules.margin),
 	  .fallback = "5", .unit = "%", .max = 10000 },
 	{ "--allow", "LIST", JUDGING, tb_parse_words,
-	  "what the gate lets pass", FIELD(rules.allow), .choices = TB_ALLOW_WORDS,
+	  "what the gate lets pass", FIELD(rules.allow), .choices = TB_ALLOW_WORDS, .repeats = true,
 	  .more = "In that order, they mean that rows or nodes are missing, a run was interrupted, "
 	  "the machines differ, no baseline is of this work on a matching machine, a row looks "
 	  "twice as slow without proof, a row's unit or direction changed, and the machine or its "

@@ -193,7 +193,7 @@ static struct gathered_list gather(const struct tb_watch *watch, double sum)
 		size_t number =
 			tb_index_take(&keys, tb_format("%d %d %s", portion.use, portion.part, key));
 		free(key);
-		if (number == all.count)
+		if (number >= all.count)
 			TB_PUSH(&all)->largest = *booking;
 		all.items[number].share +=
 			booking->amount * counted_part(&watch->account, booking->cause) / sum;

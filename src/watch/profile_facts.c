@@ -44,7 +44,7 @@ static struct weighed_list gather_waits(const struct tb_watch *watch)
 			&keys,
 			tb_format("%d %s", account->profile.items[each->stack].activity, key));
 		free(key);
-		if (number == places.count)
+		if (number >= places.count)
 			TB_PUSH(&places)->stack = each->stack;
 		places.items[number].ns += each->ns;
 		places.items[number].threads = TB_MAX(places.items[number].threads, each->threads);

@@ -1,6 +1,7 @@
 """Runs the built tbench as a user would, and holds every report against the schema."""
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TBENCH_BUILD", ROOT / "build"))
 TBENCH = str(BUILD / "tbench")
+VERSION = re.search(r"\bversion: '(.*)'", (ROOT / "meson.build").read_text())[1]
 SHARED = ROOT.parent / "shared"
 SANITIZER = os.environ.get("TBENCH_SANITIZER", "none")
 FAULTY_BLAS = BUILD / "tests/doubles/libfaulty_blas.so"
