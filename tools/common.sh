@@ -38,7 +38,7 @@ say_packages() {
 	cat >&2 <<'END'
 The build needs these packages:
   Fedora       gcc gcc-c++ meson pkgconf hwloc-devel cjson-devel utf8proc-devel zlib-devel elfutils-devel sqlite-devel openblas-threads tbb-devel
-  conda-forge  c-compiler cxx-compiler meson pkg-config libhwloc cjson libutf8proc zlib elfutils libsqlite libopenblas tbb-devel
+  conda-forge  c-compiler cxx-compiler meson pkg-config libhwloc libxml2-devel cjson libutf8proc zlib elfutils liblzma-devel libsqlite libopenblas tbb-devel
   Homebrew     meson pkgconf hwloc cjson utf8proc openblas tbb
 END
 }

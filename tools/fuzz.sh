@@ -26,7 +26,7 @@ fuzz() {
 export -f fuzz
 
 mkdir -p corpus/report
-cp "$root/tests/data/report-v1.json" "$root"/tests/data/v1/*.json corpus/report/
+cp "$root/tests/data/report-v1.json" "$root"/tests/data/0.1.0/*.json corpus/report/
 ./tbench watch -o corpus/report/account sleep 0.2 2>/dev/null
 ./tbench tune -q -o corpus/report/tune --env N=1,2 --metric 'a::higher=a (.)' --metric 'b::lower=b (.)' \
 	--limit 'b<=5' -- echo a '{N}' b '{N}' >/dev/null

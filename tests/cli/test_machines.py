@@ -61,8 +61,9 @@ def test_save_keeps_what_is_in_the_folder():
     assert os.listdir() == ["mine"] and os.listdir("mine") == ["notes"]
 
 
-def test_machine_saved_in_format_version_1():
-    machine = probe(unpacked(ROOT / "tests/data/machine-v1.tar.gz"))["machine"]
+@pytest.mark.parametrize("archive", ["machine-v1.tar.gz", "0.2.0/machine.tar.gz"])
+def test_machine_saved_in_format_version_1(archive):
+    machine = probe(unpacked(ROOT / "tests/data" / archive))["machine"]
     cpu, budget = machine["cpu"], machine["budget"]
     assert (cpu["logical_cpus"], cpu["physical_cores"], cpu["numa_nodes"]) == (8, 4, 2)
     assert (budget["allowed_cpus"], budget["quota"], budget["threads"]) == (6, 2.5, 2)

@@ -7,7 +7,7 @@ import pytest
 from browser import PHONE, boxes, needs_browser
 from harness import ROOT, report, tbench
 
-OLD_WATCH = ROOT / "tests/data/v1/watch.json"
+OLD_WATCH = ROOT / "tests/data/0.1.0/watch.json"
 ODD = '<b>"a;b</b>\n'
 FRAMES = ["app", "main", "parse", ODD, "[lock]"]
 STACKS = [([0, 1, 2], 3, False), ([0, 1], 0.5, False), ([0, 1, 3], 0.5, False),

@@ -1,30 +1,61 @@
 """What a release wrote still opens, and is judged only against the same work."""
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import ROOT, load, report, rows, tbench
+from harness import ROOT, VERSION, load, report, rows, tbench
 from made_up import row, write
 
-V1 = ROOT / "tests/data/v1"
+DATA = ROOT / "tests/data"
+RELEASES = DATA / "0.1.0", DATA / "0.2.0"
 FORMATS = "text markdown csv html junit gbench bencher".split()
 
 
-def stored(name):
+def stored(path):
     """Not load(), since today's schema lacks the keys that have been dropped."""
-    return json.loads((V1 / f"{name}.json").read_text())
+    return json.loads(path.read_text())
 
 
-@pytest.mark.parametrize("name", [path.stem for path in sorted(V1.glob("*.json"))])
-def test_report_of_each_kind_opens_whole_and_renders(name):
-    path = V1 / f"{name}.json"
-    assert json.loads(tbench("show", path, "--json").stdout) == stored(name)
+@pytest.mark.parametrize("path", sorted(path for each in RELEASES for path in each.glob("*.json")),
+                         ids=lambda path: str(path.relative_to(DATA)))
+def test_report_of_each_kind_opens_whole_and_renders(path):
+    assert json.loads(tbench("show", path, "--json").stdout) == stored(path)
     assert all(tbench("show", path, "--format", each).stdout for each in FORMATS)
 
 
+def test_stored_tune_is_still_applied():
+    done = tbench("exec", "--tuned", DATA / "0.2.0/tune.json", "--", "sh", "-c",
+                  "echo $LOKY_MAX_CPU_COUNT")
+    assert done.stdout == "1\n"
+
+
+@pytest.mark.parametrize("cost, status", [(101, 0), (150, 1)])
+def test_folder_of_baselines_from_the_release_still_gates(cost, status):
+    baselines = shutil.copytree(DATA / "0.2.0/baselines", Path("baselines"))
+    old = stored(baselines / "3.json")
+    Path("cost").write_text(str(cost))
+    tbench(*(word.replace("baselines/3", "new") for word in old["command"]))
+    # As if it had been measured on that machine, and the machine had not changed.
+    new = {**load("new.json"), **{key: old[key] for key in ("machine", "references", "run")}}
+    Path("new.json").write_text(json.dumps(new))
+    tbench("compare", "new.json", "--baseline=baselines", "--gate", "--keep", status=status)
+    [history] = report("show", "baselines")["history"]
+    assert len(history["points"]) == 4 - status
+
+
+def test_part_of_the_time_that_a_release_did_not_tell_apart_has_not_grown():
+    old = DATA / "0.2.0/watch.json"
+    new = {**stored(old), "tbench_version": VERSION}
+    new["watch"]["account"]["parts"] = {"start-up": 0.3}
+    Path("new.json").write_text(json.dumps(new))
+    times = report("compare", old, "new.json")["watch_change"]["times"]
+    assert times and all(each["base"] == each["new"] for each in times)
+
+
 def test_gate_passes_on_a_baseline_from_the_release():
-    old = stored("sweep")
+    old = stored(DATA / "0.1.0/sweep.json")
     tbench(*old["command"])
     new = load("sweep.json")
     assert rows(old).keys() == rows(new).keys()

@@ -39,6 +39,13 @@ def test_python_file_with_any_letters_in_its_path_is_named():
     assert document["watch"]["waits"][0]["file"] == "é.py"
 
 
+def test_code_that_a_library_generates_is_not_the_place():
+    program = ("import time\nexec(compile('def wrapper(): time.sleep(1)', '<made up>', 'exec'))\n"
+               "def mine(): wrapper()\nmine()")
+    document = watch_once("sleepers", sys.executable, "-c", program)
+    assert document["watch"]["waits"][0]["function"] == "mine"
+
+
 @pytest.mark.parametrize("name", ["recv", "recv-with-timeout"])
 def test_wait_for_a_socket_is_io_with_or_without_a_timeout(name):
     ours, theirs = socket.socketpair()

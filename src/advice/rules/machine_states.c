@@ -70,7 +70,8 @@ static struct tb_shift cost_of(const struct aspect *aspect, const struct states 
 	return shift;
 }
 
-static void add_cost(struct tb_text *text, const struct aspect *aspect, const struct states *states,
+/* Returns whether the state has a clear cost. */
+static bool add_cost(struct tb_text *text, const struct aspect *aspect, const struct states *states,
 		     const struct tb_report *report, struct tb_finder *out)
 {
 	struct tb_numbers costs = { 0 };
@@ -90,19 +91,21 @@ static void add_cost(struct tb_text *text, const struct aspect *aspect, const st
 		}
 	}
 	if (worst)
-		tb_text_add(text, "; %s, %s cost %.2f times as much", aspect->slow,
+		tb_text_add(text, " (%s, %s cost %.2f times as much", aspect->slow,
 			    tb_case_in_words(out, worst), exp(most));
 	if (worst && costs.count > 2)
 		tb_text_add(text, ", and the median case %.2f",
 			    exp(tb_median(costs.items, costs.count)));
-	if (!worst && costs.count > 0)
-		tb_text_add(text, "; no case shows a clear cost of that");
+	if (worst)
+		tb_text_add(text, ")");
 	free(costs.items);
+	return worst != NULL;
 }
 
-static void describe(struct tb_text *text, const struct aspect *aspect,
+static bool describe(struct tb_text *text, const struct aspect *aspect,
 		     const struct tb_report *report, struct tb_finder *out)
 {
+	bool has_cost = false;
 	struct tb_numbers logs = { 0 };
 	TB_EACH(row, &report->results)
 		for (size_t i = 0; i < row->samples.count; i++)
@@ -111,22 +114,24 @@ static void describe(struct tb_text *text, const struct aspect *aspect,
 	struct states states = find_states(&logs);
 	if (logs.count >= FEWEST_SAMPLES && exp(states.slow - states.fast) >= aspect->least_ratio &&
 	    fmin(states.fast_share, 1 - states.fast_share) >= LEAST_SHARE) {
-		tb_text_separate(text, ". Also, ");
+		tb_text_separate(text, "; ");
 		tb_text_add(text, "%s for only %s of the run", aspect->fast,
 			    tb_show_share(states.fast_share).text);
-		add_cost(text, aspect, &states, report, out);
+		has_cost = add_cost(text, aspect, &states, report, out);
 	}
 	free(logs.items);
+	return has_cost;
 }
 
 void tb_rule_machine_states(const struct tb_report *report, struct tb_finder *out)
 {
 	struct tb_text text = { 0 };
+	bool has_cost = false;
 	for (size_t i = 0; i < TB_COUNT(aspects); i++)
-		describe(&text, &aspects[i], report, out);
+		has_cost |= describe(&text, &aspects[i], report, out);
 	if (!text.data)
 		return;
-	tb_found(out, TB_INFO, "%s", text.data);
+	tb_found(out, TB_INFO, "%s%s", text.data, has_cost ? "" : "; no case shows a clear cost");
 	tb_fix(out, "comparisons allow for this; for steady raw figures, use a dedicated machine");
 	free(text.data);
 }

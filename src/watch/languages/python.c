@@ -6,7 +6,9 @@
 #include "watch/sources.h"
 
 /* Parts of paths, with a bar between them. */
-#define LIBRARIES "/lib/python|/lib64/python|-packages/|<frozen "
+#define LIBRARIES "/lib/python|/lib64/python|-packages/"
+/* What stands for a file where the user's own code has none. */
+#define TYPED "<string>|<stdin|python-input-"
 #define THREADS "/threading.py"
 #define LAUNCHERS THREADS "|/multiprocessing/process.py"
 #define QUEUES                                                                           \
@@ -52,7 +54,8 @@ static const char *line_of(const struct tb_reading *reading, size_t frame)
 static bool is_library(const struct tb_source_frame *frame)
 {
 	return tb_has_any(frame->path, LIBRARIES) || tb_equal(frame->function, TB_IMPORTING) ||
-	       (*frame->path == '<' && tb_ends_with(frame->function, "__"));
+	       (*frame->path == '<' &&
+		(!tb_has_any(frame->path, TYPED) || tb_ends_with(frame->function, "__")));
 }
 
 static enum tb_activity wait_in_threading(const struct tb_reading *reading)
