@@ -26,8 +26,9 @@ fuzz() {
 export -f fuzz
 
 mkdir -p corpus/report
-cp "$root/tests/data/report-v1.json" "$root"/tests/data/0.1.0/*.json corpus/report/
+cp "$root/tests/data/report-v1.json" "$root"/tests/data/0.2.0/*.json corpus/report/
 ./tbench watch -o corpus/report/account sleep 0.2 2>/dev/null
+./tbench show "$root/tests/data/0.2.0/baselines" -o corpus/report/history >/dev/null
 ./tbench tune -q -o corpus/report/tune --env N=1,2 --metric 'a::higher=a (.)' --metric 'b::lower=b (.)' \
 	--limit 'b<=5' -- echo a '{N}' b '{N}' >/dev/null
 

@@ -1,5 +1,6 @@
+fuzz_sources = ['targets.c', 'libfuzzer.c'] + (sqlite.found() ? ['export.c'] : [])
 fuzz_targets = declare_dependency(
-  link_with: static_library('fuzz', 'targets.c', 'libfuzzer.c', dependencies: core, pic: false),
+  link_with: static_library('fuzz', fuzz_sources, dependencies: core, pic: false),
   include_directories: include_directories('.'),
   dependencies: core,
 )

@@ -5,6 +5,7 @@
 
 #include "advice/advice.h"
 #include "cli/hosts.h"
+#include "export.h"
 #include "judge/compare.h"
 #include "judge/fleet.h"
 #include "os/file.h"
@@ -237,14 +238,13 @@ static void reports(const char *text)
 }
 
 /* Every moment of a GPU's steady part is either busy or has a cause. */
-static void traces(const char *text)
+static void check_trace(const struct tb_trace_file *file)
 {
 	struct tb_error err = { 0 };
 	struct tb_traced_job job = { 0 };
-	const struct tb_trace_file file = { "trace", NULL, text };
 	/* Twice, as two ranks. */
-	bool is_read = tb_add_trace(&job, &file, &err);
-	is_read = is_read && tb_add_trace(&job, &file, &err);
+	bool is_read = tb_add_trace(&job, file, &err);
+	is_read = is_read && tb_add_trace(&job, file, &err);
 	struct tb_report *report = tb_finish_job(&job);
 	REQUIRE(is_read || (err.cause[0] && err.fix[0]));
 	if (!is_read) {
@@ -261,6 +261,24 @@ static void traces(const char *text)
 	render_every_way(report);
 	tb_report_free(report);
 }
+
+static void traces(const char *text)
+{
+	check_trace(&(struct tb_trace_file){ "trace", NULL, text });
+}
+
+#ifdef TB_HAVE_SQLITE
+static void exports(const char *text)
+{
+	char *path = write_export(text);
+	struct tb_input *input = tb_input_open(path, &(struct tb_error){ 0 });
+	REQUIRE(input);
+	check_trace(&(struct tb_trace_file){ path, input, tb_input_head(input) });
+	tb_input_close(input);
+	remove(path);
+	free(path);
+}
+#endif
 
 const struct fuzz_target fuzz_targets[] = {
 	{ "lists", "1-8,2Ki-1Mi:x2, 7,2(x3)", lists },
@@ -345,6 +363,14 @@ const struct fuzz_target fuzz_targets[] = {
 	  "{\"ph\":\"X\",\"cat\":\"Memcpy\",\"name\":\"Pageable\",\"ts\":17,\"dur\":4,\"args\":{"
 	  "\"correlation\":2,\"stream\":3}}]}",
 	  traces },
+#ifdef TB_HAVE_SQLITE
+	{ "nsight",
+	  "0 1 cudaLaunchKernel_v7\n0 2 ncclAllReduce\n0 3 step\n0 4 cudaMemcpy\n"
+	  "1 20 90 1 7 0 0 1 200 1 1\n1 91 99 2 8 0 0 2 1 1 1\n1 95 99 2 8 1 16777216 2 1 1 1\n"
+	  "2 120 130 4 7 0 0\n3 100 110 3 8 0 0 64 1 0 2\n4 10 12 5 1 1\n4 13 15 5 2 1\n"
+	  "4 16 111 5 3 4\n5 14 14 9 8 0 0 2\n6 5 140 5 59 3\n7 0 7 3\n8 0 g 100 2\n9 0 0 0\n",
+	  exports },
+#endif
 	{ 0 },
 };
 
