@@ -15,7 +15,6 @@ struct tb_column {
 struct tb_table {
 	TB_VECTOR(struct tb_column) columns;
 	struct tb_strings cells; /* row after row */
-	bool ends_in_note;	 /* of four columns; a narrow page puts the last below the others */
 };
 
 /* A gap is an empty line in text, and nothing elsewhere. */

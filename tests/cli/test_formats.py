@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from browser import boxes, needs_browser
+from browser import PHONE, boxes, needs_browser
 from harness import ROOT, load, on_terminal, report, tbench
 from made_up import row, write
 
@@ -92,6 +92,14 @@ def test_page_renders_within_a_phones_width():
     assert not re.search(r"\b(src|href)=|url\(|<script|nan|inf\b", page.split("</style>")[1])
     drawn = boxes(page, ".ratio circle", "polyline", ".ideal", ".heat td", ".core")
     assert all(each[0].width + each[0].height > 0 for each in drawn)
+
+
+@needs_browser
+@pytest.mark.parametrize("name", ["suite.json", "tune.json", "compare.json", "baselines"])
+def test_every_cell_of_a_table_can_be_read_on_a_phone(name):
+    page = tbench("show", ROOT / "tests/data/0.2.0" / name, "--format=html").stdout
+    [cells] = boxes(page, "table:not(.heat) td")
+    assert cells and all(cell.left + cell.width <= PHONE for cell in cells)
 
 
 @pytest.mark.parametrize("save", [

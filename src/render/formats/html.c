@@ -4,36 +4,70 @@
 #include "render/escape.h"
 #include "render/formats.h"
 #include "render/view.h"
+#include "util/unicode.h"
 
 /* The text of page.css. */
 extern const char tb_page_style[];
 
+/* `label` goes in front of the text where the table is stacked. */
 static void add_cell(struct tb_text *out, const char *tag, const struct tb_column *column,
-		     const char *text)
+		     const char *label, const char *text)
 {
 	enum { LONGEST_LABEL = 40 };
-	const char *markup = "<{}>{}</{}>";
+	tb_text_add(out, "<%s", tag);
 	if (column->align == TB_RIGHT)
-		markup = "<{} class=\"right\">{}</{}>";
+		tb_text_add(out, " class=\"right\"");
 	else if (text && strlen(text) > LONGEST_LABEL && strchr(text, ' '))
-		markup = "<{} class=\"prose\">{}</{}>";
-	tb_add_markup(out, markup, tag, text, tag);
+		tb_text_add(out, " class=\"prose\"");
+	if (label && *label)
+		tb_add_markup(out, " data-label=\"{}\"", label);
+	tb_add_markup(out, ">{}</{}>", text, tag);
 }
 
+/* Words wrap, but only down to a width that can still be read. Figures do not wrap. */
+static size_t least_width(const struct tb_column *column, const char *text)
+{
+	enum { NARROWEST_PROSE = 14 };
+	size_t whole = tb_display_width(tb_text_or(text, "")),
+	       width = TB_MIN(whole, NARROWEST_PROSE);
+	TB_EACH_PART(word, tb_text_or(text, ""), " ")
+		width = TB_MAX(width, tb_display_width(word));
+	return column->align == TB_RIGHT ? whole : width;
+}
+
+static bool fits_a_phone(const struct tb_table *table)
+{
+	enum { PHONE_CHARACTERS = 38, PADDING = 2 };
+	size_t sum = 0;
+	for (size_t i = 0; i < table->columns.count; i++) {
+		const struct tb_column *column = &table->columns.items[i];
+		size_t width = least_width(column, column->heading);
+		for (size_t row = 0; row < tb_table_rows(table); row++)
+			width = TB_MAX(width, least_width(column, tb_table_at(table, row, i)));
+		sum += width + PADDING;
+	}
+	return sum <= PHONE_CHARACTERS;
+}
+
+/* On a phone, each row of a stacked table is a paragraph of labelled values. */
 static void add_table(struct tb_text *out, const struct tb_table *table)
 {
-	tb_text_add(out, "<div class=\"wide\"><table%s>",
-		    table->ends_in_note ? " class=\"noted\"" : "");
+	bool is_stacked = !fits_a_phone(table);
+	tb_text_add(out, "<div class=\"wide\"><table%s>", is_stacked ? " class=\"stacked\"" : "");
 	if (tb_table_has_headings(table)) {
 		tb_text_add(out, "\n<tr>");
 		TB_EACH(column, &table->columns)
-			add_cell(out, "th", column, column->heading);
+			add_cell(out, "th", column, NULL, column->heading);
 	}
 	for (size_t row = 0; row < tb_table_rows(table); row++) {
 		tb_text_add(out, "\n<tr>");
-		for (size_t column = 0; column < table->columns.count; column++)
-			add_cell(out, "td", &table->columns.items[column],
-				 tb_table_at(table, row, column));
+		for (size_t i = 0; i < table->columns.count; i++) {
+			const struct tb_column *column = &table->columns.items[i];
+			bool is_title = i == 0 && column->align != TB_RIGHT;
+			add_cell(out, "td", column,
+				 is_stacked && !is_title ? column->heading : NULL,
+				 tb_table_at(table, row, i));
+		}
 	}
 	tb_text_add(out, "</table></div>");
 }

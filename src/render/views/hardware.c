@@ -90,7 +90,6 @@ static void add_winners(struct tb_document *document, const struct tb_report *re
 {
 	struct tb_table *table = tb_document_table(document);
 	size_t next = 0;
-	table->ends_in_note = true;
 	tb_table_columns(table, "work|winner|>by (95%)|note");
 	TB_EACH(ranking, rankings) {
 		if (!is_shown(rankings, ranking, most))
