@@ -133,9 +133,15 @@ void tb_add_report_paths(struct tb_strings *paths, const char *path)
 static bool load_all(const struct tb_args *args, const char *path, struct tb_reports *reports,
 		     struct tb_error *err)
 {
+	enum { MOST_IN_FOLDER = 20000 };
 	struct tb_strings files = { 0 };
-	bool loaded = true;
 	tb_add_report_paths(&files, path);
+	bool loaded = files.count <= MOST_IN_FOLDER;
+	if (!loaded) {
+		tb_error_cause(err, "%s: it has %zu reports, and the limit is %d", path,
+			       files.count, MOST_IN_FOLDER);
+		tb_error_fix(err, "move the oldest to another folder");
+	}
 	for (size_t i = 0; loaded && i < files.count; i++) {
 		struct tb_error why = { 0 };
 		struct stat status;

@@ -20,14 +20,16 @@ static uint32_t longest_operation(const struct tb_host *host, uint32_t thread,
 				  struct tb_stretch stretch, int64_t *times)
 {
 	const struct tb_op *first = tb_span_from(host, thread, stretch.start), *span = first;
+	if (!first)
+		return 0;
 	const struct tb_op *end = host->spans.items + host->spans.count;
 	uint32_t longest = 0;
-	for (; span && span < end && span->thread == thread && span->start < stretch.end; span++) {
+	for (; span < end && span->thread == thread && span->start < stretch.end; span++) {
 		times[span->name] += tb_time_within(stretch, span->start, span->end);
 		if (!longest || times[span->name] > times[longest - 1])
 			longest = span->name + 1;
 	}
-	for (; first && first < span; first++)
+	for (; first < span; first++)
 		times[first->name] = 0;
 	return longest;
 }

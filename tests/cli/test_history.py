@@ -288,3 +288,10 @@ def test_twenty_commits_through_the_documented_job_name_each_change_and_no_other
             for each in report("show", "kept", "--margin=threads=2$=25")["history"]
             for step in each["steps"]] == [(5, "it does less work", False),
                                            (14, "it does more work", True)]
+
+
+def test_folder_of_too_many_reports_is_refused_before_any_is_read():
+    Path("many").mkdir()
+    for number in range(20001):
+        Path(f"many/{number}.json").touch()
+    assert "the limit is 20000" in tbench("show", "many", status=2).stderr
