@@ -6,7 +6,7 @@ tbench-report - the JSON that tbench writes, and its saved machines
 
 # DESCRIPTION
 
-probe, run, tune, watch and compare all write reports with the same structure. Its
+Every command but exec writes reports with the same structure. Its
 schema, which describes every key, is installed as share/tbench/report.schema.json.
 A reader should ignore keys that it does not know. A value that tbench could not
 find out is null. Every later tbench will open a report or a saved machine of
@@ -169,10 +169,10 @@ So is a count, unless several counts were measured in at least three rounds.
 
 *cpu-streams*, *gpu-streams*
 	The streams that pay for spinning kernels on the CPU, and for small products
-	on the first GPU.
+	on the GPU.
 
 *gpu-gemm-rate*, *gpu-memory-bandwidth*, *gpu-upload-bandwidth*
-	Of the first GPU; the products are f16, of size 4096, and the copies are from
+	Of the median GPU; the products are f16, of size 4096, and the copies are from
 	pinned memory. The note names another GPU that is measurably slower.
 
 # ROWS

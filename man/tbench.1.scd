@@ -12,7 +12,7 @@ tbench - benchmark and diagnose threads and streams
 *tbench tune* [_OPTION_...] -- _COMMAND_...++
 *tbench watch* [_OPTION_...] {-- _COMMAND_... | *--pid* _PID_}++
 *tbench compare* [_OPTION_...] _REPORT_...++
-*tbench show* [_OPTION_...] _REPORT_|_DIR_
+*tbench show* [_OPTION_...] {_REPORT_ | _DIR_ | _TRACE_...}
 
 # DESCRIPTION
 
@@ -188,7 +188,8 @@ that the command keeps standard output.
 ## compare
 
 Judges each report against the first, which is the base. A folder stands for the
-JSON files in it.
+JSON files in it. Different machines get a winner for each kind of work. Two
+watches or two traces show where the time went instead.
 
 ; begin options of compare: ./dev generate writes this list
 *--best-over* _LIST_

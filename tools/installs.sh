@@ -36,9 +36,23 @@ mkdir unpacked bundle
 tar -xf source/build/meson-dist/*.tar.xz -C unpacked --strip-components 1
 install_from unpacked dist
 rm -rf source unpacked
-tar -xf "$("$root/tools/bundle.sh")" -C bundle --strip-components 1
-dpkg-deb -x "$("$root/tools/deb.sh")" package
+release=$work/host/releases/download/v$version
+mkdir -p "$release"
+"$root/tools/release.sh" "v$version" 2>/dev/null | xargs -d '\n' cp -t "$release"
+(cd "$release" && sha256sum -- *.tar.gz >SHA256SUMS)
+tar -xf "$release"/*.tar.gz -C bundle --strip-components 1
+dpkg-deb -x "$release"/*.deb package
 mv package/usr deb
 for way in clone dist bundle deb; do
 	main_job $way
+done
+
+# The CI services' scripts, which take the bundle for the tag and build the source for a branch.
+for ref in "v$version" main; do
+	git clone --quiet "file://$root" "ci-$ref"
+	bin=$("ci-$ref/ci/install.sh" "file://$work/host" "$ref")
+	env PATH="$bin:$PATH" TBENCH_JOB_{THREADS=1,COMMAND=true,OPTIONS=,ACCEPT=,KEEP=true} \
+		"ci-$ref/ci/job.sh" >/dev/null
+	rm .tbench/results/history.html .tbench/baselines/*.json
+	echo "ok: the CI job, from $ref"
 done
