@@ -238,7 +238,7 @@ static void reports(const char *text)
 }
 
 /* Every moment of a GPU's steady part is either busy or has a cause. */
-static void check_trace(const struct tb_trace_file *file)
+static void check_trace(const struct tb_trace_file *file, bool also_render)
 {
 	struct tb_error err = { 0 };
 	struct tb_traced_job job = { 0 };
@@ -258,13 +258,14 @@ static void check_trace(const struct tb_trace_file *file)
 		REQUIRE(device->steady.span_ns == 0 || fabs(sum - 1) < 1e-6);
 	}
 	tb_advise(report, TB_ON_TRACE);
-	render_every_way(report);
+	if (also_render)
+		render_every_way(report);
 	tb_report_free(report);
 }
 
 static void traces(const char *text)
 {
-	check_trace(&(struct tb_trace_file){ "trace", NULL, text });
+	check_trace(&(struct tb_trace_file){ "trace", NULL, text }, true);
 }
 
 #ifdef TB_HAVE_SQLITE
@@ -273,7 +274,8 @@ static void exports(const char *text)
 	char *path = write_export(text);
 	struct tb_input *input = tb_input_open(path, &(struct tb_error){ 0 });
 	REQUIRE(input);
-	check_trace(&(struct tb_trace_file){ path, input, tb_input_head(input) });
+	/* Rendering would take most of the time, and the other source covers it. */
+	check_trace(&(struct tb_trace_file){ path, input, tb_input_head(input) }, false);
 	tb_input_close(input);
 	remove(path);
 	free(path);
