@@ -59,16 +59,17 @@ if is_disabler(python)
   subdir_done()
 endif
 
-cli_tests = [
-  'usage', 'probe', 'machines', 'budget', 'settings', 'real_runtimes', 'run', 'faults', 'streams',
-  'cuda', 'cuda_toolkit', 'suite', 'advice', 'command', 'watch', 'compare', 'gate', 'judging',
-  'formats', 'import', 'manual', 'structure', 'extending', 'skips', 'card', 'planning',
-  'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'account', 'speedup',
-  'tune', 'server', 'metrics', 'sweep_answer', 'one_decision', 'files', 'processes', 'release', 'ceiling',
-  'secrets', 'given', 'runtime_rows', 'readings', 'keeping', 'real_runs', 'history',
-  'hardware', 'waits', 'profiles', 'nsight', 'ranks', 'ci_jobs',
-]
+# Each of these runs alone, so they stand together.
 need_idle_cpus = ['cuda', 'command', 'watch', 'account', 'waits', 'history']
+# The longest come next: one that started last would leave the other CPUs idle.
+cli_tests = need_idle_cpus + [
+  'judging', 'planning', 'extending', 'tune', 'one_decision', 'keeping', 'suite', 'secrets', 'ci_jobs',
+  'usage', 'probe', 'machines', 'budget', 'settings', 'real_runtimes', 'run', 'faults', 'streams',
+  'cuda_toolkit', 'advice', 'compare', 'gate', 'formats', 'import', 'manual', 'structure', 'skips',
+  'card', 'launchers', 'odd_trees', 'gpu_node', 'gpu_figures', 'traces', 'speedup', 'server',
+  'metrics', 'sweep_answer', 'files', 'processes', 'release', 'ceiling', 'given', 'runtime_rows',
+  'readings', 'real_runs', 'hardware', 'profiles', 'nsight', 'ranks',
+]
 # These start few processes, which is what sanitizers slow most, so CI has time for them.
 quick_tests = [
   'probe', 'budget', 'settings', 'advice', 'compare', 'gate', 'import', 'traces', 'odd_trees',

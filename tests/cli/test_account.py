@@ -205,7 +205,9 @@ def sweep(*command, options=()):
 
 def test_sweep_watches_two_more_runs_unless_told_not_to():
     for options, runs in (([], 10), (["--no-diagnosis"], 8)):
-        document = sweep("sh", "-c", f"echo >>{runs}", options=options)
+        # If two threads won by chance, more runs would check that their work is the same.
+        document = sweep("sh", "-c", f"echo >>{runs}; [ {{threads}} = 1 ] || sleep 0.1",
+                         options=options)
         assert len(Path(str(runs)).read_text()) == runs
         assert [each["threads"] for each in document.get("diagnoses", [])] == [1, 2][:runs - 8]
         assert all(len(row["samples"]) == 4 for row in document["results"])

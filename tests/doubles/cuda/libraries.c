@@ -116,6 +116,25 @@ static double element(const void *matrix, int type, size_t at)
 	return from_16_bits(bits, BF16_FRACTION_BITS, BF16_BIAS);
 }
 
+/* Column by column, with A decoded once, so that the compiler can use vectors. */
+static double *multiply(const void *a, const void *b, int type, size_t n)
+{
+	double *decoded = calloc(n * n, sizeof(double)), *product = calloc(n * n, sizeof(double));
+	if (!decoded || !product)
+		abort();
+	for (size_t i = 0; i < n * n; i++)
+		decoded[i] = element(a, type, i);
+	for (size_t i = 0; i < n * n; i++) {
+		double factor = element(b, type, i);
+		const double *from = decoded + i % n * n;
+		double *to = product + i / n * n;
+		for (size_t row = 0; row < n; row++)
+			to[row] += from[row] * factor;
+	}
+	free(decoded);
+	return product;
+}
+
 static void run_gemm(const struct fake_op *op)
 {
 	size_t n = op->arguments[2];
@@ -128,15 +147,15 @@ static void run_gemm(const struct fake_op *op)
 	if (fake_breaks("last-product"))
 		wrong = n * n - 1;
 	fake_pause("FAKE_CUDA_PRODUCT_NS");
-	for (size_t i = 0; a && b && c && i < n * n; i++) {
-		double sum = i == wrong;
-		for (size_t k = 0; k < n; k++)
-			sum += element(a, type, k * n + i % n) * element(b, type, i / n * n + k);
+	double *product = a && b && c ? multiply(a, b, type, n) : NULL;
+	for (size_t i = 0; product && i < n * n; i++) {
+		double value = product[i] + (i == wrong);
 		if (type == TB_CUDA_R_64F)
-			((double *)c)[i] = sum;
+			((double *)c)[i] = value;
 		else
-			((float *)c)[i] = (float)sum;
+			((float *)c)[i] = (float)value;
 	}
+	free(product);
 }
 
 /* The combinations of cuBLAS's manual that give a result of 32 or 64 bits. */

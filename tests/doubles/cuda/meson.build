@@ -6,7 +6,7 @@ doubles += fake_cuda
 foreach name, soversion : {'cudnn': 9, 'cublas': 13}
   fake_library = shared_library(
     name, 'libraries.c',
-    c_args: '-DFAKE_RELEASE=@0@'.format(soversion),
+    c_args: '-DFAKE_RELEASE=@0@'.format(soversion), override_options: 'optimization=3',
     soversion: soversion, include_directories: source_root, link_with: fake_cuda,
     dependencies: cc.find_library('m', required: false),
   )
