@@ -79,6 +79,28 @@ def test_peak_loops_keep_their_sums_in_registers():
     assert len(re.findall(r"vfmadd\w+ +%ymm", code)) >= 12
 
 
+@not_sanitized
+def test_peak_is_that_of_the_cpus_however_many_threads_want_them():
+    on_one = ["taskset", "-c", str(CPUS[0])]
+
+    def peak(threads):
+        [row] = report("run", "gemm", "--backend=cpu", f"--threads={threads}", "--axis=size=32",
+                       "--axis=dtype=f64", "--rounds=4", under=on_one)["results"]
+        return row["counters"]["peak_gflops"]
+
+    alone = peak(1)
+    if alone is None:
+        pytest.skip("it takes AVX2")
+    hogs = [subprocess.Popen([*on_one, "yes"], stdout=subprocess.DEVNULL) for _ in range(6)]
+    try:
+        assert peak(1) > alone / 3
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    assert peak(8) < alone * 3
+
+
 def test_triad_outgrows_the_caches():
     document = report("run", "triad", "--backend=cpu", *ONCE)
     caches = document["machine"]["cpu"]["caches"]

@@ -34,6 +34,7 @@ struct burst {
 	const struct tb_fma *fma;
 	int64_t deadline;
 	_Atomic uint64_t flops;
+	_Atomic int64_t cpu_ns;
 };
 
 /* Until a deadline, so that fast cores do not wait for slow ones, and the members' rates add up. */
@@ -43,18 +44,27 @@ static bool run_burst(void *context, unsigned member, struct tb_error *err)
 	(void)err;
 	struct burst *burst = context;
 	double flops = 0;
+	int64_t start = tb_thread_cpu_ns();
 	do
 		flops += burst->fma->run(ROUNDS_PER_CLOCK_READ);
 	while (tb_now_ns() < burst->deadline);
 	atomic_fetch_add_explicit(&burst->flops, (uint64_t)flops, memory_order_relaxed);
+	atomic_fetch_add_explicit(&burst->cpu_ns, tb_thread_cpu_ns() - start, memory_order_relaxed);
 	return true;
 }
 
-static double rate_over(struct tb_thread_set *set, const struct tb_fma *fma, int64_t ns)
+/*
+ * Over the time for which the members had their CPUs, or other load would lower the peak and
+ * flatter every share of it. The wall time bounds that, since some sandboxes count CPU time in
+ * ticks.
+ */
+static double rate_over(struct tb_thread_set *set, const struct tb_fma *fma, size_t cpus,
+			int64_t ns)
 {
 	struct burst burst = { .fma = fma, .deadline = tb_now_ns() + ns };
 	tb_thread_set_run(set, run_burst, &burst, &(struct tb_error){ 0 });
-	return (double)burst.flops / (double)tb_thread_set_elapsed_ns(set);
+	int64_t busy_ns = TB_MIN(burst.cpu_ns / (int64_t)cpus, tb_thread_set_elapsed_ns(set));
+	return busy_ns > 0 ? (double)burst.flops / (double)busy_ns : NAN;
 }
 
 double tb_measure_peak(struct tb_thread_set *set, struct tb_trial *trial, int64_t ns)
@@ -63,6 +73,7 @@ double tb_measure_peak(struct tb_thread_set *set, struct tb_trial *trial, int64_
 	tb_trial_detail(trial, TB_PEAK_ISA, fma ? fma->name : NULL);
 	if (!fma)
 		return NAN;
-	rate_over(set, fma, PEAK_WARM_UP_NS);
-	return rate_over(set, fma, ns);
+	size_t cpus = TB_MAX(trial->request->cpu_order.count, 1);
+	rate_over(set, fma, cpus, PEAK_WARM_UP_NS);
+	return rate_over(set, fma, cpus, ns);
 }
