@@ -124,12 +124,12 @@ static double *multiply(const void *a, const void *b, int type, size_t n)
 		abort();
 	for (size_t i = 0; i < n * n; i++)
 		decoded[i] = element(a, type, i);
-	for (size_t i = 0; i < n * n; i++) {
-		double factor = element(b, type, i);
-		const double *from = decoded + i % n * n;
-		double *to = product + i / n * n;
-		for (size_t row = 0; row < n; row++)
-			to[row] += from[row] * factor;
+	for (size_t column = 0; column < n; column++) {
+		for (size_t k = 0; k < n; k++) {
+			double factor = element(b, type, column * n + k);
+			for (size_t row = 0; row < n; row++)
+				product[column * n + row] += decoded[k * n + row] * factor;
+		}
 	}
 	free(decoded);
 	return product;
