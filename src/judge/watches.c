@@ -64,23 +64,28 @@ static void add_places(struct tb_watch_change *change, struct tb_portion portion
 	}
 }
 
+/* A part that only one side tells apart would seem to have grown, so it stays within its whole. */
 static double seconds_in(const struct tb_watch_facts *watch, struct tb_portion portion,
-			 bool by_part)
+			 const struct tb_watch_facts *other)
 {
-	double whole = portion.part ? 0 : watch->time.shares[portion.use];
-	double share = by_part ? tb_share_of(&watch->time, &watch->account, portion) : whole;
+	struct tb_account_facts shared = { 0 };
+	TB_EACH(part, &watch->account.parts)
+		if (tb_dict_find(&other->account.parts, part->name))
+			*TB_PUSH(&shared.parts) = *part;
+	double share = tb_share_of(&watch->time, &shared, portion);
+	free(shared.parts.items);
 	return cpu_seconds(watch, fmax(0, share));
 }
 
 static void add_times(struct tb_watch_change *change,
-		      const struct tb_watch_facts *const watches[SIDES], bool by_part)
+		      const struct tb_watch_facts *const watches[SIDES])
 {
 	struct tb_portion_list all = tb_all_portions();
 	TB_VECTOR(struct portion_change) changes = { 0 };
 	TB_EACH(portion, &all) {
 		struct portion_change each = { *portion };
 		for (int side = BASE; side < SIDES; side++)
-			each.seconds[side] = seconds_in(watches[side], *portion, by_part);
+			each.seconds[side] = seconds_in(watches[side], *portion, watches[!side]);
 		if (each.seconds[BASE] + each.seconds[NEW] > 0)
 			*TB_PUSH(&changes) = each;
 	}
@@ -115,9 +120,7 @@ void tb_compare_watches(const struct tb_report *base, const struct tb_report *ne
 	struct tb_watch_change *change = &into->watch_change;
 	*change = (struct tb_watch_change){ .base_seconds = base->watch.seconds,
 					    .new_seconds = new->watch.seconds };
-	/* A part that only one release tells apart, such as start-up, would seem to have grown. */
-	add_times(change, (const struct tb_watch_facts *const[]){ &base->watch, &new->watch },
-		  tb_equal(base->tbench_version, new->tbench_version));
+	add_times(change, (const struct tb_watch_facts *const[]){ &base->watch, &new->watch });
 	add_warnings_only_in(&change->findings_gone, base, new);
 	add_warnings_only_in(&change->findings_new, new, base);
 }

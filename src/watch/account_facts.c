@@ -264,7 +264,7 @@ void tb_add_account_facts(struct tb_watch_facts *facts, const struct tb_watch *w
 	facts->account.spinning_share = amounts[TB_FOR_SPINNING] / sum;
 	facts->account.fork_join_share = amounts[TB_FOR_FORK_JOIN] / sum;
 	for (enum tb_cause cause = 0; cause < TB_CAUSES; cause++)
-		if (portion_of[cause].part && amounts[cause] > 0)
+		if (portion_of[cause].part)
 			tb_dict_set_number(&facts->account.parts,
 					   tb_part_name(portion_of[cause].part),
 					   amounts[cause] / sum);

@@ -54,6 +54,16 @@ def test_part_of_the_time_that_a_release_did_not_tell_apart_has_not_grown():
     assert times and all(each["base"] == each["new"] for each in times)
 
 
+def test_part_of_the_time_that_both_releases_tell_apart_is_compared():
+    tbench("watch", "-o", "base.json", "--", "sleep", "0.3")
+    new = {**load("base.json"), "tbench_version": "9.0.0"}
+    new["watch"]["account"]["parts"]["gc"] = 0.5
+    Path("new.json").write_text(json.dumps(new))
+    times = report("compare", "base.json", "new.json")["watch_change"]["times"]
+    [collecting] = [each for each in times if each.get("part") == "gc"]
+    assert collecting["base"] == 0 < collecting["new"]
+
+
 def test_gate_passes_on_a_baseline_from_the_release():
     old = stored(DATA / "0.1.0/sweep.json")
     tbench(*old["command"])
