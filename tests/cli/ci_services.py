@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from harness import ROOT, VERSION, environment
+from harness import ROOT, VERSION, environment, git, write_script
 
 TAG = f"v{VERSION}"
 BUNDLE = f"tbench-{VERSION}-linux-{platform.machine()}"
@@ -20,18 +20,6 @@ SMALL_PROJECT = f"""project(
 )
 install_data('tbench', install_dir: 'bin')
 """
-
-
-def git(*args):
-    return subprocess.check_output(
-        ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", *map(str, args)],
-        text=True, env=environment({"HOME": Path.cwd()})).strip()
-
-
-def write_script(path, lines):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{lines}\n")
-    path.chmod(0o755)
 
 
 def shell(script, variables, folder=None):

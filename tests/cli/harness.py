@@ -1,4 +1,5 @@
 """Runs the built tbench as a user would, and holds every report against the schema."""
+import contextlib
 import json
 import os
 import re
@@ -108,6 +109,29 @@ def is_alive(pid):
         return Path(f"/proc/{pid}/stat").read_bytes().rsplit(b")", 1)[1].split()[0] != b"Z"
     except OSError:
         return False
+
+
+def git(*args):
+    return subprocess.check_output(
+        ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", *map(str, args)],
+        text=True, env=environment({"HOME": Path.cwd()})).strip()
+
+
+def write_script(path, lines):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{lines}\n")
+    path.chmod(0o755)
+
+
+@contextlib.contextmanager
+def busy_neighbours(count, under):
+    hogs = [subprocess.Popen([*under, "yes"], stdout=subprocess.DEVNULL) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
 
 
 def library(pattern):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, CPUS, TBENCH, environment, findings, needs_two_cpus, not_sanitized,
-                     parse, report, tbench, warnings)
+from harness import (BUILD, CPUS, TBENCH, busy_neighbours, environment, findings, needs_two_cpus,
+                     not_sanitized, parse, report, tbench, warnings)
 from watching import IN_PYTHON, LAYERS, ON_TWO, PLANTED, top_place, watch, watch_once
 
 pytestmark = needs_two_cpus
@@ -140,13 +140,8 @@ def test_child_that_hangs_after_fork_is_named():
 
 @not_sanitized
 def test_neighbour_is_blamed_and_not_the_team():
-    hogs = [subprocess.Popen([*ON_TWO, "yes"], stdout=subprocess.DEVNULL) for _ in range(3)]
-    try:
+    with busy_neighbours(3, ON_TWO):
         document = watch_once("perf", PLANTED, "imbalance", "cured")
-    finally:
-        for hog in hogs:
-            hog.kill()
-            hog.wait()
     assert warnings(document) == {"other-load"}
 
 

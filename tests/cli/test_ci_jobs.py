@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ci_services import BUNDLE, TAG, GitHub, GitLab, git, make_repository, shell, write_script
-from harness import ROOT, TBENCH, VERSION, environment, load, not_sanitized, rows
+from ci_services import BUNDLE, TAG, GitHub, GitLab, make_repository, shell
+from harness import ROOT, TBENCH, VERSION, environment, git, load, not_sanitized, rows, write_script
 from made_up import row, write
 
 pytestmark = not_sanitized

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, ROOT, SHARED, TBENCH, environment, load, needs_shared,
+from harness import (BUILD, ROOT, SHARED, TBENCH, environment, git, load, needs_shared,
                      needs_two_cpus, not_sanitized, report, start, tbench)
 from made_up import machine, row, tight, write
 from scripted import COST, script
@@ -33,12 +33,6 @@ def store(rows_of_each, **changes):
 def steps(*args):
     return [(each["id"], step["commit"], round(step["ratio"], 1))
             for each in report("show", "kept", *args)["history"] for step in each["steps"]]
-
-
-def git(*args):
-    return subprocess.check_output(
-        ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", *args], text=True,
-        env=environment({"HOME": Path.cwd()})).strip()
 
 
 def commit(**files):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, CPUS, NO_GPU, TBENCH, environment, findings, library, load,
-                     needs_two_cpus, not_sanitized, parse, report, rows, tbench)
+from harness import (BUILD, CPUS, NO_GPU, TBENCH, busy_neighbours, environment, findings, library,
+                     load, needs_two_cpus, not_sanitized, parse, report, rows, tbench)
 from made_up import advise, tight
 from trees import hybrid, tree
 
@@ -91,13 +91,8 @@ def test_peak_is_that_of_the_cpus_however_many_threads_want_them():
     alone = peak(1)
     if alone is None:
         pytest.skip("it takes AVX2")
-    hogs = [subprocess.Popen([*on_one, "yes"], stdout=subprocess.DEVNULL) for _ in range(6)]
-    try:
+    with busy_neighbours(6, on_one):
         assert peak(1) > alone / 3
-    finally:
-        for hog in hogs:
-            hog.kill()
-            hog.wait()
     assert peak(8) < alone * 3
 
 
@@ -281,13 +276,8 @@ def test_waking_an_openmp_team_adds_no_member():
 def repeats(*args):
     """With every CPU of the run held by a busy loop."""
     on_one = ["taskset", "-c", str(CPUS[0])]
-    hogs = [subprocess.Popen([*on_one, "sh", "-c", "while :; do :; done"]) for _ in range(4)]
-    try:
+    with busy_neighbours(4, on_one):
         [row] = report("run", "--rounds=2", *args, under=on_one)["results"]
-    finally:
-        for hog in hogs:
-            hog.kill()
-            hog.wait()
     assert len(row["samples"]) == 2
     return row["counters"].get("repeats")
 
