@@ -4,7 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=tools/common.sh
 . "$root/tools/common.sh"
-need "${build_packages[@]}" "${release_packages[@]}" patchelf
+need "${packaging_packages[@]}"
 
 build_release
 name=$(bundle_name)

@@ -9,6 +9,8 @@ build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config scdoc libhwloc-de
 case $(uname -m) in x86_64 | i?86) build_packages+=(libcpuid-dev) ;; esac
 # So that every release has the same pools.
 release_packages=(libomp-dev)
+# For the bundle and the package at once, since one that comes later makes the build start again.
+packaging_packages=("${build_packages[@]}" "${release_packages[@]}" patchelf dpkg-dev)
 test_packages=(check python3-pytest python3-jsonschema python3-scipy python3-yaml git make curl
 	libopenblas0-serial libblis4-openmp libomp-dev xz-utils libbenchmark-dev libbenchmark-tools
 	musl-tools libblas3)

@@ -4,7 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=tools/common.sh
 . "$root/tools/common.sh"
-need "${build_packages[@]}" "${release_packages[@]}" dpkg-dev
+need "${packaging_packages[@]}"
 
 build_release
 stage=$(mktemp -d)

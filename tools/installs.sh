@@ -38,7 +38,7 @@ install_from unpacked dist
 rm -rf source unpacked
 release=$work/host/releases/download/v$version
 mkdir -p "$release"
-"$root/tools/release.sh" "v$version" 2>/dev/null | xargs -d '\n' cp -t "$release"
+"$root/tools/release.sh" "v$version" | xargs -d '\n' cp -t "$release"
 (cd "$release" && sha256sum -- *.tar.gz >SHA256SUMS)
 tar -xf "$release"/*.tar.gz -C bundle --strip-components 1
 dpkg-deb -x "$release"/*.deb package

@@ -9,8 +9,6 @@ if [ "${1:-}" != "v$version" ]; then
 	echo "  fix: release it as v$version, or change the version first" >&2
 	exit 2
 fi
-# All at once, since a package that comes later makes the build start again.
-need "${build_packages[@]}" "${release_packages[@]}" patchelf dpkg-dev
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
