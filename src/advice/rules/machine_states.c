@@ -90,14 +90,14 @@ static bool add_cost(struct tb_text *text, const struct aspect *aspect, const st
 			worst = row;
 		}
 	}
-	if (worst)
+	if (worst) {
 		tb_text_add(text, " (%s, %s cost %.2f times as much", aspect->slow,
 			    tb_case_in_words(out, worst), exp(most));
-	if (worst && costs.count > 2)
-		tb_text_add(text, ", and the median case %.2f",
-			    exp(tb_median(costs.items, costs.count)));
-	if (worst)
+		if (costs.count > 2)
+			tb_text_add(text, ", and the median case %.2f",
+				    exp(tb_median(costs.items, costs.count)));
 		tb_text_add(text, ")");
+	}
 	free(costs.items);
 	return worst != NULL;
 }

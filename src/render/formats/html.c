@@ -28,11 +28,13 @@ static void add_cell(struct tb_text *out, const char *tag, const struct tb_colum
 static size_t least_width(const struct tb_column *column, const char *text)
 {
 	enum { NARROWEST_PROSE = 14 };
-	size_t whole = tb_display_width(tb_text_or(text, "")),
-	       width = TB_MIN(whole, NARROWEST_PROSE);
+	size_t width = tb_display_width(tb_text_or(text, ""));
+	if (column->align == TB_RIGHT)
+		return width;
+	width = TB_MIN(width, NARROWEST_PROSE);
 	TB_EACH_PART(word, tb_text_or(text, ""), " ")
 		width = TB_MAX(width, tb_display_width(word));
-	return column->align == TB_RIGHT ? whole : width;
+	return width;
 }
 
 static bool fits_a_phone(const struct tb_table *table)
