@@ -185,11 +185,11 @@ const char *tb_work_difference(const struct tb_work_seen *work, const struct tb_
 	TB_EACH(line, &today->steady_lines)
 		if (!work->lacks_text && tb_index_find(&work->any_lines, *line) == TB_NOT_FOUND)
 			return "it prints other results";
-	/* Processes that pass their data through pipes write more, for the same results. */
-	if (have_fallen(&work->file_bytes, &today->file_bytes) ||
-	    (today->steady_lines.count == 0 &&
-	     have_fallen(&work->other_bytes, &today->other_bytes)))
+	if (have_fallen(&work->file_bytes, &today->file_bytes))
 		return "it writes less";
+	/* Processes that pass their data through pipes write more, for the same results. */
+	if (today->steady_lines.count == 0 && have_fallen(&work->other_bytes, &today->other_bytes))
+		return "it writes less, and prints no steady result to go by";
 	return NULL;
 }
 

@@ -85,7 +85,8 @@ def test_sweep_cannot_tell_when_a_setting_failed_by_chance():
 @either
 @pytest.mark.parametrize("work, words", [
     ("echo processed $((A == 2 ? 0 : 10)) of 10", "prints other results"),
-    ("head -c $((A == 2 ? 1000 : 4000000)) /dev/zero >out", "writes less")])
+    ("head -c $((A == 2 ? 1000 : 4000000)) /dev/zero >out", "writes less"),
+    ("head -c $((A == 2 ? 1000 : 4000000)) /dev/zero | cat >/dev/null", "no steady result")])
 def test_setting_that_does_less_work_is_not_advised(command, work, words):
     tuning = answer_of(command, f"{work}; echo cost $((A == 2 ? 10 : 100))")
     assert (tuning["answer"], tuning["env"]) == ("keep", {"A": "1"})
