@@ -92,8 +92,13 @@ from_conda_forge() {
 
 # For the tests that Meson does not list, since they need such an environment.
 run_slow_tests() {
+	local log=$root/build/$1.log
 	PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 -m pytest -q -ra -p no:cacheprovider \
-		"$root/tests/cli/$1"
+		"$root/tests/cli/$1" | tee "$log" || return
+	if ! tail -n 1 "$log" | grep -q ' passed'; then
+		echo "error: every test was skipped, for the reasons above, so nothing was checked" >&2
+		return 3
+	fi
 }
 
 # build FOLDER [MESON_OPTION...]: configures and compiles, quietly unless that fails.
