@@ -72,6 +72,15 @@ static double written_bytes(void)
 	return bytes;
 }
 
+/* Since it began its program, so also between samples. NAN if it has ended. */
+static double peak_bytes_of(const struct tb_live_process *process)
+{
+	char *status = tb_root_read("", "/proc/%ld/status", process->pid);
+	double bytes = 1024 * tb_field_number(status, "VmHWM");
+	free(status);
+	return bytes;
+}
+
 static void sample(struct follower *follower)
 {
 	struct tb_job *job = follower->job;
@@ -83,6 +92,9 @@ static void sample(struct follower *follower)
 	TB_EACH(process, &follower->tree.processes) {
 		threads += (double)process->threads.count;
 		rss_bytes += process->rss_bytes;
+		/* A server's peak may be from before the load. */
+		if (!job->servers)
+			job->peak_rss_bytes = fmax(job->peak_rss_bytes, peak_bytes_of(process));
 		TB_EACH(thread, &process->threads) {
 			follower->cpu_ns += thread->new_cpu_ns;
 			follower->waiting_ns +=

@@ -3,6 +3,7 @@ import os
 import random
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -169,6 +170,13 @@ def test_judge_chooses_what_of_a_command_is_gated(what, slower):
     document = report("compare", *KEEP, f"--judge={what}", new, status=int(bool(slower)))
     assert [each["id"] for each in document["comparisons"] if each["verdict"] == "slower"] == [
         f"app/threads=2/measure={each}" for each in slower]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="processes cannot be sampled")
+def test_brief_peak_of_a_program_smaller_than_tbench_is_seen_in_every_round():
+    [result] = report("run", "--threads=1", "--rounds=6", "--", BUILD / "tests/helpers/stages",
+                      100, "together", 3)["results"]
+    assert min(result["memory_samples"]) > 2 << 20
 
 
 def test_programs_share_a_folder():
