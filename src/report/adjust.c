@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "stats/regression.h"
+#include "util/number.h"
 
 /* Each reading, its square, and the product of the first with each other one. */
 static_assert(3 * TB_READINGS - 1 == TB_PREDICTORS, "there is a predictor for each term");
@@ -144,9 +145,27 @@ void tb_adjust_runs(struct tb_costs *runs, size_t count)
 	free(data.items);
 }
 
+static bool is_constant(const struct tb_numbers *logs)
+{
+	TB_EACH(cost, logs)
+		if (*cost != logs->items[0])
+			return false;
+	return logs->count > 1;
+}
+
+/* A figure that no round changes is exact, unless it is a rounded speed that has moved a step. */
+static bool is_exact(const struct tb_costs sides[2])
+{
+	const struct tb_row *row = sides[1].row;
+	bool may_be_speed = row->better == TB_HIGHER || !isnan(tb_unit_nanoseconds(row->unit));
+	return is_constant(&sides[0].logs) && is_constant(&sides[1].logs) &&
+	       (!may_be_speed || sides[0].logs.items[0] == sides[1].logs.items[0]);
+}
+
 double tb_adjust_sides(struct tb_costs sides[2])
 {
-	if (!tb_has_readings(&sides[0].row->readings) || !tb_has_readings(&sides[1].row->readings))
+	if (!tb_has_readings(&sides[0].row->readings) ||
+	    !tb_has_readings(&sides[1].row->readings) || is_exact(sides))
 		return 0;
 	struct tb_data data = { 0 };
 	double error = 0;

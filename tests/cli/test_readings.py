@@ -62,6 +62,17 @@ def test_slower_command_is_not_excused_by_a_state_that_it_does_not_follow():
                    following(cost=120, far_rounds=10, seed=1, **name))["verdict"] == "slower"
 
 
+@pytest.mark.parametrize("unit, better, figure, verdict", [
+    ("ms", "lower", 10, "same"), ("tok/s", "higher", 10, "same"), ("calls", "lower", 12, "slower"),
+    ("ms", "lower", 12, "unresolved"), ("tok/s", "higher", 8, "unresolved")])
+def test_constant_figure_follows_the_machine_only_if_it_may_be_a_rounded_speed(unit, better, figure,
+                                                                               verdict):
+    base, new = (row("command/metric=cost/threads=1", [value] * 10, unit=unit, better=better,
+                     readings={"chain_ns": [clock] * 10})
+                 for value, clock in ((10, 0.8), (figure, 1.2)))
+    assert compare(base, new)["verdict"] == verdict
+
+
 def test_readings_of_different_machines_adjust_nothing():
     result = compare(following("A", 100, 1), following("A", 100, 9, seed=1),
                      changes={"machine": machine("Other CPU")})
