@@ -157,7 +157,7 @@ static bool is_constant(const struct tb_numbers *logs)
 static bool is_exact(const struct tb_costs sides[2])
 {
 	const struct tb_row *row = sides[1].row;
-	bool may_be_speed = row->better == TB_HIGHER || !isnan(tb_unit_nanoseconds(row->unit));
+	bool may_be_speed = row->better == TB_HIGHER || tb_is_time_unit(row->unit);
 	return is_constant(&sides[0].logs) && is_constant(&sides[1].logs) &&
 	       (!may_be_speed || sides[0].logs.items[0] == sides[1].logs.items[0]);
 }

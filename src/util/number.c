@@ -106,6 +106,11 @@ double tb_unit_nanoseconds(const char *unit)
 	return power < 0 ? NAN : pow(1000, power);
 }
 
+bool tb_is_time_unit(const char *unit)
+{
+	return !isnan(tb_unit_nanoseconds(unit));
+}
+
 /* Units like GB/s and MFLOP/s carry a prefix already, and start with a capital. */
 static bool counts_things(const char *unit)
 {
@@ -134,7 +139,7 @@ struct tb_shown tb_show_quantity(double value, const char *unit)
 		return with_unit(tb_show_number(value / 1000), "TFLOP/s");
 	if (unit && counts_things(unit))
 		return with_unit(show_scaled(value, prefixes), unit);
-	if (isnan(tb_unit_nanoseconds(unit)))
+	if (!tb_is_time_unit(unit))
 		return with_unit(tb_show_number(value), unit ? unit : "");
 	return show_scaled(value * tb_unit_nanoseconds(unit), times);
 }

@@ -38,3 +38,4 @@ struct tb_shown tb_show_spread(double fraction);
 struct tb_shown tb_show_exact(double value);
 /* Nanoseconds in one `unit`, or NAN if it is no unit of time. */
 double tb_unit_nanoseconds(const char *unit);
+bool tb_is_time_unit(const char *unit);

@@ -67,11 +67,6 @@ static void add_line(struct tb_text *out, const struct frame *frame, const struc
 }
 
 /* A unit of time is scaled for each label. Any other may be long, and stands in the caption. */
-static bool is_time(const char *unit)
-{
-	return !isnan(tb_unit_nanoseconds(unit));
-}
-
 static void add_labels(struct tb_text *out, const struct frame *frame, double threads,
 		       double median, const char *unit)
 {
@@ -79,7 +74,7 @@ static void add_labels(struct tb_text *out, const struct frame *frame, double th
 		    x_of(frame, threads), threads);
 	tb_text_add(out, "<text x=\"66\" y=\"%.1f\" text-anchor=\"end\">", y_of(frame, median) + 4);
 	struct tb_shown label =
-		is_time(unit) ? tb_show_quantity(median, unit) : tb_show_number(median);
+		tb_is_time_unit(unit) ? tb_show_quantity(median, unit) : tb_show_number(median);
 	tb_add_markup(out, "{}</text>", label.text);
 }
 
@@ -102,7 +97,7 @@ static void add_figure(struct tb_text *out, const struct overlay *overlay,
 	char *id = overlay->title ? tb_strdup(overlay->title) : tb_id_as_typed(overlay->first->id);
 	tb_add_markup(out, "<figure><figcaption>{}", id);
 	free(id);
-	if (!is_time(unit)) {
+	if (!tb_is_time_unit(unit)) {
 		tb_add_markup(out, ", in {}", unit);
 	}
 

@@ -11,7 +11,7 @@ enum { LONGEST_SLUG = 56, LONGEST_NAME = 1024, NAME_KEPT = 1000 };
 
 static bool is_latency(const struct tb_row *row)
 {
-	return !isnan(tb_unit_nanoseconds(row->unit)) && row->better == TB_LOWER;
+	return tb_is_time_unit(row->unit) && row->better == TB_LOWER;
 }
 
 /* A new string: Bencher's own measure where that fits, else the unit as a slug. */
@@ -86,7 +86,7 @@ static double reciprocal(const struct tb_row *row, double value)
 static char *reciprocal_unit(const char *unit)
 {
 	const char *slash = strchr(unit, '/');
-	if (!isnan(tb_unit_nanoseconds(unit)))
+	if (tb_is_time_unit(unit))
 		return tb_strdup("1/s");
 	if (!slash)
 		return tb_format("1/%s", *unit ? unit : "value");
