@@ -2,14 +2,15 @@
 import subprocess
 from pathlib import Path
 
+from harness import write_script
+
 COST = "--metric=cost:ms:lower=cost ([0-9.]+)"
 RATE = "--metric=rate:req/s:higher=rate ([0-9.]+)"
 P99 = "--metric=p99:ms:lower=p99 ([0-9.]+)"
 
 
 def script(text, name="program"):
-    Path(name).write_text(f"#!/bin/sh\n{text}\n")
-    Path(name).chmod(0o755)
+    write_script(Path(name), text)
     return f"./{name}"
 
 

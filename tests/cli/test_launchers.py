@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import (CPUS, TBENCH, environment, findings, library, needs_two_cpus, not_sanitized,
-                     tbench, warnings)
+                     tbench, warnings, write_script)
 from trees import predicted, probe, tree
 
 SHOW = [sys.executable, "-c", "import json, os; print(json.dumps(dict(os.environ)))"]
@@ -106,8 +106,7 @@ def test_exec_gives_a_rank_its_share_unasked_and_pins_the_innermost():
 def before_launcher(line, *options, **more):
     """Two CPUs are shared. The launcher prints the count that each of its copies would get."""
     name, *words = shlex.split(line)
-    Path(name).write_text("#!/bin/sh\necho $OMP_NUM_THREADS\n")
-    Path(name).chmod(0o755)
+    write_script(Path(name), "echo $OMP_NUM_THREADS")
     return tbench("exec", *options, "--", f"./{name}", *words,
                   under=["taskset", "-c", f"{CPUS[0]},{CPUS[-1]}"], **more)
 

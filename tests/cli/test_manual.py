@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import NO_GPU, ROOT, TBENCH, VERSION, environment, not_sanitized, tbench
+from harness import NO_GPU, ROOT, TBENCH, VERSION, environment, not_sanitized, tbench, write_script
 from made_up import row, write
 from made_up_nsight import Export
 from made_up_trace import slow_launcher
@@ -108,9 +108,7 @@ STAND_IN_PROGRAMS = {
 def make_stand_ins():
     """The reader's own programs and files. Only new/bench and after.json show a slowdown."""
     for path, script in STAND_IN_PROGRAMS.items():
-        Path(path).parent.mkdir(exist_ok=True)
-        Path(path).write_text(f"#!/bin/sh\n{script}\n")
-        Path(path).chmod(0o755)
+        write_script(Path(path), script)
     for name in "base new laptop epyc xeon h100 node-1 node-2".split():
         shutil.copy(ROOT / "tests/data/report-v1.json", f"{name}.json")
     write("before.json", [row("bench/threads=1", 100)])
